@@ -1,0 +1,61 @@
+/* What uncoil offers beyond the ABI's _Unwind_* functions. Usable with any <unwind.h>. */
+#ifndef UNCOIL_H
+#define UNCOIL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "uncoil/status.h"
+#include "uncoil/trace.h"
+
+#define UNCOIL_VERSION "0.1.0"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct _Unwind_Context;
+
+/* Whether the _Unwind_* calls of this process reach uncoil. Cannot fail. Signal-safe. */
+bool uncoil_is_active(void);
+
+/* The two meanings of _Unwind_GetCFA (compat/README.md), which no setting overrides. The psABI's is
+   %rsp in the caller of the context's frame, or 0 where no table gives it; GCC's is %rsp in the
+   frame itself. Both accept libgcc's contexts too. Signal-safe. */
+uintptr_t uncoil_cfa_psabi(struct _Unwind_Context *context);
+uintptr_t uncoil_cfa_gcc(struct _Unwind_Context *context);
+
+typedef enum uncoil_cfa_convention {
+  UNCOIL_CFA_DEFAULT = 0,
+  UNCOIL_CFA_PSABI = 1,
+  UNCOIL_CFA_GCC = 2
+} uncoil_cfa_convention;
+
+/* Any personality, stop or trace function, cast. */
+typedef void (*uncoil_callback)(void);
+
+/* Sets what _Unwind_GetCFA means while uncoil is calling `function`. UNCOIL_CFA_DEFAULT forgets the
+   function: do that before unloading it. Fails with UNCOIL_INVALID_ARGUMENT, or UNCOIL_NO_MEMORY
+   when 256 functions are set. Signal-safe. */
+uncoil_status uncoil_set_cfa_convention(uncoil_callback function, uncoil_cfa_convention convention);
+
+typedef enum uncoil_counter {
+  UNCOIL_COUNT_THROWS = 0,      /* Raises, rethrows and forced unwinds begun. */
+  UNCOIL_COUNT_FRAMES = 1,      /* Steps from a frame to its caller, in any phase or backtrace. */
+  UNCOIL_COUNT_CACHE_MISSES = 2 /* Addresses that had to be looked up in the tables. */
+} uncoil_counter;
+
+/* A count for the whole process. 0 unless it started with UNCOIL_STATS=1, and for an unknown
+   counter. Signal-safe. */
+uint64_t uncoil_count(uncoil_counter counter);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* Source written for libgcc keeps its meaning when compiled with -DUNCOIL_GCC_CFA. */
+#if defined(UNCOIL_GCC_CFA) && !defined(_Unwind_GetCFA)
+#define _Unwind_GetCFA uncoil_cfa_gcc
+#endif
+
+#endif

@@ -1,0 +1,33 @@
+/* Why a walk ended or a call failed. The numbers never change; later releases may add more. */
+#ifndef UNCOIL_STATUS_H
+#define UNCOIL_STATUS_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum uncoil_status {
+  UNCOIL_OK = 0,
+  UNCOIL_END_OF_STACK = 1,      /* The outermost frame: the only normal end of a walk. */
+  UNCOIL_NO_TABLE = 2,          /* No unwind table covers the address. */
+  UNCOIL_NO_RULES = 3,          /* Its table does not say where the caller's frame is. */
+  UNCOIL_BAD_TABLE = 4,         /* Its table is malformed. */
+  UNCOIL_BAD_EXPRESSION = 5,    /* A DWARF expression is malformed or exceeds a limit. */
+  UNCOIL_BAD_LSDA = 6,          /* Its call-site table is malformed. */
+  UNCOIL_BAD_ADDRESS = 7,       /* A return address points at nothing. */
+  UNCOIL_UNREADABLE_MEMORY = 8, /* A rule points at memory that cannot be read. */
+  UNCOIL_REGISTER_LOST = 9,     /* A rule needs a register that a callee did not preserve. */
+  UNCOIL_NO_PROGRESS = 10,      /* The frames go round in a circle. */
+  UNCOIL_PROVIDER_FAILED = 11,  /* A frame provider failed, or runs in another process. */
+  UNCOIL_INVALID_ARGUMENT = 12,
+  UNCOIL_NO_MEMORY = 13,
+  UNCOIL_OVERLAP = 14 /* The address range holds registered code already. */
+} uncoil_status;
+
+/* A phrase for `status`, in static storage. Never null. Signal-safe. */
+const char *uncoil_status_text(uncoil_status status);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

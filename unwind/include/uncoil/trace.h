@@ -1,0 +1,121 @@
+/* Backtraces and the cursor. Every function here is signal-safe: it takes no lock, allocates
+   nothing and keeps errno. The manual is unwind/trace/README.md. */
+#ifndef UNCOIL_TRACE_H
+#define UNCOIL_TRACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Stores the return addresses of the calling thread, innermost first, as glibc's backtrace() does,
+   and returns how many: at most `capacity`, and fewer if the walk cannot go on. Uses unwind tables
+   alone, so it ends at code that has none; the cursor goes further. */
+int uncoil_backtrace(void **addresses, int capacity);
+
+/* The same, from the ucontext_t that an SA_SIGINFO handler gets. The first address is the
+   interrupted instruction. Returns 0 if `ucontext` is null. */
+int uncoil_backtrace_from(const void *ucontext, void **addresses, int capacity);
+
+/* The psABI's DWARF register numbers. */
+typedef enum uncoil_register {
+  UNCOIL_RAX,
+  UNCOIL_RDX,
+  UNCOIL_RCX,
+  UNCOIL_RBX,
+  UNCOIL_RSI,
+  UNCOIL_RDI,
+  UNCOIL_RBP,
+  UNCOIL_RSP,
+  UNCOIL_R8,
+  UNCOIL_R9,
+  UNCOIL_R10,
+  UNCOIL_R11,
+  UNCOIL_R12,
+  UNCOIL_R13,
+  UNCOIL_R14,
+  UNCOIL_R15,
+  UNCOIL_RIP,
+  UNCOIL_REGISTER_COUNT
+} uncoil_register;
+
+/* One frame's registers. The layout is final. */
+typedef struct uncoil_registers {
+  uint64_t value[UNCOIL_REGISTER_COUNT];
+  uint32_t known;       /* Bit N says that value[N] holds. */
+  uint32_t interrupted; /* 1 if RIP is an interrupted instruction, 0 if it is a return address. */
+} uncoil_registers;
+
+/* Where a target's find_fde says that an FDE lies. The cursor zeroes it first. */
+typedef struct uncoil_fde_location {
+  const void *section; /* A copy of bytes that hold the FDE and its CIE; all of a .debug_frame. */
+  size_t section_size;
+  size_t fde_offset;        /* From `section` to the FDE's length field. */
+  uint64_t section_address; /* Where the target has `section`, for pc-relative pointers. */
+  uint64_t load_bias;       /* Added to absolute code addresses, for tables read from a file. */
+  bool is_debug_frame;
+} uncoil_fde_location;
+
+/* A stack that is not the caller's own: a saved sample, another process or a core file. */
+typedef struct uncoil_target {
+  size_t size; /* sizeof(uncoil_target) */
+  void *data;  /* Passed to both functions. */
+  /* Copies `size` bytes from the target's `address`, or returns false. */
+  bool (*read)(void *data, uint64_t address, void *out, size_t size);
+  /* Finds the FDE that covers `address`. Returns UNCOIL_OK, UNCOIL_NO_TABLE, or any other status to
+     end the walk with. The bytes must last until its next call. Null means this process's code. */
+  uncoil_status (*find_fde)(void *data, uint64_t address, uncoil_fde_location *out);
+} uncoil_target;
+
+/* How a frame was found from the one before it. */
+typedef enum uncoil_found_by {
+  UNCOIL_FOUND_AT_START = 0,
+  UNCOIL_FOUND_BY_TABLE = 1,
+  UNCOIL_FOUND_BY_SIGNAL_CONTEXT = 2,
+  UNCOIL_FOUND_BY_PROVIDER = 3,
+  UNCOIL_FOUND_BY_FRAME_POINTER = 4, /* A guess: the callee has no table. */
+  UNCOIL_FOUND_BY_STACK_TOP = 5      /* A guess: the callee was interrupted with no frame yet. */
+} uncoil_found_by;
+
+/* A position in a stack. It owns nothing, and may be copied. */
+typedef struct uncoil_cursor {
+  uint64_t opaque[64];
+} uncoil_cursor;
+
+/* Puts the cursor on the function that calls this, and is good until that function returns.
+   Fails with UNCOIL_INVALID_ARGUMENT on a null pointer, as do the next two. */
+uncoil_status uncoil_cursor_init(uncoil_cursor *cursor);
+
+/* Puts the cursor on the instruction that a signal interrupted. */
+uncoil_status uncoil_cursor_init_signal(uncoil_cursor *cursor, const void *ucontext);
+
+/* Puts the cursor on `registers`, in which RIP and RSP must be known, and reads all memory through
+   `target`, which must outlive the cursor. As signal-safe as the target's functions are. */
+uncoil_status uncoil_cursor_init_target(uncoil_cursor *cursor, const uncoil_registers *registers,
+                                        const uncoil_target *target);
+
+/* Moves to the caller. Otherwise stays, and returns why the walk ends here. */
+uncoil_status uncoil_cursor_step(uncoil_cursor *cursor);
+
+/* The frame's return address or interrupted instruction, and its %rsp. These cannot fail. */
+uint64_t uncoil_cursor_address(const uncoil_cursor *cursor);
+uint64_t uncoil_cursor_sp(const uncoil_cursor *cursor);
+
+/* The psABI's CFA: %rsp in the caller at its call to this frame. 0 if it cannot be found. */
+uint64_t uncoil_cursor_cfa(const uncoil_cursor *cursor);
+
+/* The registers as this frame has them, in storage that the next step changes. Cannot fail. */
+const uncoil_registers *uncoil_cursor_registers(const uncoil_cursor *cursor);
+
+/* How this frame was found. Cannot fail. */
+uncoil_found_by uncoil_cursor_found_by(const uncoil_cursor *cursor);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
