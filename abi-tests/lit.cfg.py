@@ -1,14 +1,18 @@
-"""lit configuration for uncoil's own tests. The conformance suite has its own."""
+"""lit configuration for uncoil's own tests. README.md lists the substitutions and features."""
 
 import os
-import shutil
+import sys
 from pathlib import Path
 
 import lit.formats
 
 tests = Path(__file__).resolve().parent
 root = tests.parent
+support = tests / "support"
 build = Path(lit_config.params.get("build", root / "build")).resolve()
+
+sys.path.insert(0, str(support))
+import features
 
 config.name = "uncoil"
 config.test_format = lit.formats.ShTest(execute_external=True)
@@ -16,21 +20,33 @@ config.suffixes = [".c", ".cc", ".rs", ".lua", ".test"]
 config.excludes = ["Inputs", "bench", "conformance", "support"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests")
+lit_config.bashPath = str(support / "timed-bash")
 
 config.environment["PATH"] = os.environ["PATH"] + ":/usr/lib/llvm-14/bin"
 config.environment["HOME"] = os.environ.get("HOME", "/")
+config.environment["LC_ALL"] = "C"
+for name in ["TEST_TIME_LIMIT", "CARGO_HOME", "RUSTUP_HOME"]:
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+# lit passes these on, but the tests choose the unwinder themselves.
+for name in ["LD_PRELOAD", "LD_LIBRARY_PATH"]:
+    config.environment.pop(name, None)
 
-for program in ["clang", "ld.lld", "mold", "luajit", "rustc", "gdb", "valgrind", "eu-stack", "lli"]:
-    if shutil.which(program, path=config.environment["PATH"]):
-        config.available_features.add(program)
+config.available_features |= features.probe(config.environment["PATH"])
 
-config.substitutions += [
-    ("%cc", "gcc"),
-    ("%cxx", "g++"),
-    ("%root", str(root)),
-    ("%build", str(build)),
-    ("%include", f"-I{root}/unwind/include -I{tests}/support"),
-    ("%link", f"-L{build} -Wl,-rpath,{build} -luncoil"),
-    ("%dropin", f"{build}/libgcc_s.so.1"),
-    ("%uncoil", f"{build}/uncoil"),
-]
+substitutions = {
+    "cc": "gcc",
+    "cxx": "g++",
+    "python": sys.executable,
+    "root": root,
+    "build": build,
+    "support": support,
+    "include": f"-I{root}/unwind/include -I{support}",
+    "link": f"-L{build} -Wl,-rpath,{build} -luncoil",
+    "dropin": build / "libgcc_s.so.1",
+    "uncoil": build / "uncoil",
+    "unwound": support / "unwound",
+    "preloaded": f"{support}/unwound LD_PRELOAD={build}/libgcc_s.so.1",
+    "luajit_include": "-I/usr/include/luajit-2.1",
+}
+config.substitutions += [(rf"%{name}\b", str(text)) for name, text in substitutions.items()]
