@@ -1,0 +1,44 @@
+/* The platform that uncoil is for, and short names for compiler extensions. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if !defined(__x86_64__) || defined(__ILP32__) || !defined(__linux__) || !defined(__GLIBC__)
+#error "uncoil supports only x86-64 Linux with glibc"
+#endif
+
+/* An exported definition. Link-time optimisation cannot see that a version script wants it. */
+#define PUBLIC __attribute__((visibility("default"), used))
+/* On declarations of data, so that it is reached without the GOT. */
+#define HIDDEN __attribute__((visibility("hidden")))
+#define CALLED_FROM_ASSEMBLY __attribute__((used))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+#define COLD __attribute__((noinline, cold))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { PAGE_BYTES = 4096, CACHE_LINE_BYTES = 64 };
+
+/* Addresses are integers, since they may belong to another process. These two cross over. */
+ALWAYS_INLINE void *pointer_at(uint64_t address) {
+  return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+}
+
+ALWAYS_INLINE uint64_t address_of(const void *pointer) {
+  return (uintptr_t)pointer;
+}
+
+ALWAYS_INLINE uint64_t load_word(uint64_t address) {
+  uint64_t word;
+  __builtin_memcpy(&word, pointer_at(address), sizeof word);
+  return word;
+}
+
+ALWAYS_INLINE uint64_t page_start(uint64_t address) {
+  return address & ~(uint64_t)(PAGE_BYTES - 1);
+}

@@ -1,0 +1,72 @@
+/* Code that no module describes: JIT functions and frame providers, by address.
+   Readers take no lock and write nothing. Writers hold the registry's lock. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "unwind/dwarf/fde.h"
+#include "unwind/dwarf/frame.h"
+
+/* Stands in for tables and guesses throughout its range. Its owner embeds it in a larger record. */
+struct frame_provider {
+  /* Turns a frame's registers into its caller's; RIP and RSP must come back known. Any status but
+     UNCOIL_OK ends the walk. Called from signal handlers, and more than once for a frame. */
+  uncoil_status (*step)(const struct frame_provider *self, uncoil_registers *registers,
+                        const struct memory *memory);
+};
+
+enum code_kind {
+  CODE_TABLE,    /* From __register_frame: `data` is the FDE. */
+  CODE_BUILT,    /* From the builder: `data` is the FDE. */
+  CODE_PROVIDER, /* `data` is a struct frame_provider. */
+};
+
+/* What a range of code is. Fixed while it is registered. */
+struct code {
+  uint64_t start, end;
+  const void *data;
+  /* The owner's record. For CODE_TABLE it is null, or holds the text and data bases. */
+  const void *owner;
+  uint32_t readable_before, readable_after; /* Around `data`: enough for the FDE and its CIE. */
+};
+
+/* An entry's memory is never unmapped nor put to another use, so a stale pointer is safe to read.
+   `stamp` is 0 while the entry is free. Otherwise its low two bits are the code_kind, and the rest
+   is a number that no entry has had before; it is renewed when newer code overlaps this. A copy of
+   `code` is good if the stamp was the same, and not 0, before and after. */
+struct code_entry {
+  _Atomic uint64_t stamp;
+  struct code code;
+  uint64_t age;            /* Its place in the order of registration. */
+  struct code_entry *next; /* For the writer that added it. */
+};
+
+ALWAYS_INLINE enum code_kind code_kind_of(uint64_t stamp) {
+  return (enum code_kind)(stamp & 3);
+}
+
+struct found_code {
+  const struct code_entry *entry;
+  uint64_t stamp;
+  struct code code;
+};
+
+/* Finds what covers `address`: a provider before a table, and the newest among equals. What `data`
+   and `owner` point to lasts only while the code is registered, which a frame in it vouches for. */
+bool registry_find(uint64_t address, struct found_code *found);
+
+/* Parses the FDE of code that is not a provider. */
+uncoil_status registry_parse_fde(const struct found_code *found, struct fde *fde);
+
+/* Held across fork. Not for signal handlers. */
+void registry_lock(void);
+void registry_unlock(void);
+
+/* With the lock held: whether any entry overlaps the range. */
+bool registry_overlaps(uint64_t start, uint64_t end);
+
+/* With the lock held: adds a range that is not empty and ends below 2^62. Null if out of memory. */
+struct code_entry *registry_add(enum code_kind kind, const struct code *code);
+
+/* With the lock held. Never waits for readers: a walk that starts later cannot find the entry. */
+void registry_remove(struct code_entry *entry);
