@@ -1,0 +1,19 @@
+/* What the registry holds for a built function or a provider. Other processes read this, so a
+   change takes a new NOTE_CODE_INDEX.
+
+   A record is the `readable_after` bytes at `data`:
+
+     CODE_BUILT      FDE | call-site table, if any | name | what GDB is shown, if anything
+     CODE_PROVIDER   the callbacks | name
+
+   `owner` points to the name, which ends in a zero byte. An FDE is in .eh_frame's format, with
+   pointers that are absolute or pc-relative. Its CIE is shared, and lies in the `readable_before`
+   bytes before it, which are fewer than 64 KiB. */
+#pragma once
+
+#include "unwind/lookup/registry.h"
+
+/* How many bytes may be read at `owner`. The name and its zero are within them. */
+static inline uint64_t record_name_room(const struct code *code) {
+  return address_of(code->data) + code->readable_after - address_of(code->owner);
+}
