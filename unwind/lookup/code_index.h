@@ -14,7 +14,7 @@ enum { CODE_LINK_IS_ENTRY = 1 };
    child 1. An odd split joins entries of one start, with the newest as child 1. */
 struct code_node {
   _Atomic uint64_t split;
-  _Atomic uint64_t reach; /* No entry below ends later. Not lowered when one goes. */
+  _Atomic uint64_t low_reach; /* No entry under child 0 ends later. Not lowered when one goes. */
   code_link child[2];
 };
 
