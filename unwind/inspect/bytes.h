@@ -1,0 +1,55 @@
+/* Bounded views of bytes that nobody has checked, and files as such views. */
+#pragma once
+
+#include <string.h>
+
+#include "unwind/base/compiler.h"
+
+/* `data` is null if there are none to be had. */
+struct bytes {
+  const uint8_t *data;
+  size_t size;
+};
+
+/* Exactly that part, or none. */
+static inline struct bytes bytes_part(struct bytes bytes, uint64_t offset, uint64_t size) {
+  if (bytes.data == NULL || offset > bytes.size || size > bytes.size - offset)
+    return (struct bytes){0};
+  return (struct bytes){bytes.data + offset, size};
+}
+
+/* As much of that part as there is. */
+static inline struct bytes bytes_up_to(struct bytes bytes, uint64_t offset, uint64_t size) {
+  return bytes_part(bytes, offset, size < bytes.size - offset ? size : bytes.size - offset);
+}
+
+/* Structures are copied out, since a file need not align them. */
+static inline bool bytes_read(struct bytes bytes, uint64_t offset, void *out, size_t size) {
+  const struct bytes part = bytes_part(bytes, offset, size);
+  if (part.data != NULL)
+    memcpy(out, part.data, size);
+  return part.data != NULL;
+}
+
+static inline bool bytes_item(struct bytes array, uint64_t index, void *out, size_t size) {
+  return index < array.size / size && bytes_read(array, index * size, out, size);
+}
+
+/* The string at `offset`, or null if it does not end within the bytes. */
+static inline const char *bytes_string(struct bytes bytes, uint64_t offset) {
+  if (bytes.data == NULL || offset >= bytes.size)
+    return NULL;
+  const bool ends = bytes.data[bytes.size - 1] == '\0' ||
+                    memchr(bytes.data + offset, '\0', bytes.size - offset) != NULL;
+  return ends ? (const char *)bytes.data + offset : NULL;
+}
+
+static inline bool bytes_equal(struct bytes left, struct bytes right) {
+  return left.size == right.size &&
+         (left.size == 0 || memcmp(left.data, right.data, left.size) == 0);
+}
+
+/* Maps a regular file, and keeps no descriptor. Returns null, or why it cannot; errno is then
+   ENOENT only if there is no such file. */
+const char *bytes_map_file(const char *path, struct bytes *file);
+void bytes_unmap_file(struct bytes *file);

@@ -1,0 +1,184 @@
+/* Headers, segments, sections and notes. elf_dynamic.c has the dynamic section and symbols. */
+#include "unwind/inspect/elf_file.h"
+
+const char *elf_check_header(const Elf64_Ehdr *header) {
+  if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+    return "not an ELF file";
+  if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
+      header->e_machine != EM_X86_64)
+    return "an ELF file, but not for x86-64";
+  if (header->e_phnum != 0 && header->e_phentsize != sizeof(Elf64_Phdr))
+    return "malformed ELF header";
+  return NULL;
+}
+
+/* The whole entries that the file has of a table. */
+static struct bytes header_table(struct elf *elf, uint64_t offset, uint64_t count, size_t size) {
+  if (offset == 0 || count == 0)
+    return (struct bytes){0};
+  const uint64_t room = bytes_up_to(elf->file, offset, UINT64_MAX).size / size;
+  elf->is_truncated |= count > room;
+  return bytes_part(elf->file, offset, (count < room ? count : room) * size);
+}
+
+const char *elf_parse(struct bytes file, struct elf *elf) {
+  *elf = (struct elf){.file = file};
+  const Elf64_Ehdr *header = &elf->header;
+  if (!bytes_read(file, 0, &elf->header, sizeof elf->header)) {
+    const struct bytes magic = {(const uint8_t *)ELFMAG, SELFMAG};
+    return bytes_equal(bytes_part(file, 0, SELFMAG), magic) ? "truncated in its ELF header"
+                                                            : "not an ELF file";
+  }
+  const char *error = elf_check_header(header);
+  if (error != NULL)
+    return error;
+
+  /* Numbers too large for the header are kept in section 0. */
+  Elf64_Shdr first = {.sh_info = PN_XNUM};
+  if (header->e_shoff != 0 && header->e_shentsize == sizeof first) {
+    bytes_read(file, header->e_shoff, &first, sizeof first);
+    elf->sections = header_table(
+        elf, header->e_shoff, header->e_shnum != 0 ? header->e_shnum : first.sh_size, sizeof first);
+  }
+  elf->segments = header_table(elf, header->e_phoff,
+                               header->e_phnum != PN_XNUM ? header->e_phnum : first.sh_info,
+                               sizeof(Elf64_Phdr));
+  Elf64_Shdr names;
+  if (elf_section(elf, header->e_shstrndx != SHN_XINDEX ? header->e_shstrndx : first.sh_link,
+                  &names))
+    elf->section_names = elf_section_bytes(elf, &names);
+  Elf64_Phdr segment;
+  for (size_t i = 0; elf_segment(elf, i, &segment); i++)
+    elf->is_truncated |= elf_segment_bytes(elf, &segment).size < segment.p_filesz;
+  return NULL;
+}
+
+bool elf_segment(const struct elf *elf, size_t index, Elf64_Phdr *segment) {
+  return bytes_item(elf->segments, index, segment, sizeof *segment);
+}
+
+bool elf_section(const struct elf *elf, size_t index, Elf64_Shdr *section) {
+  return bytes_item(elf->sections, index, section, sizeof *section);
+}
+
+bool elf_find_segment(const struct elf *elf, uint32_t type, Elf64_Phdr *segment) {
+  for (size_t i = 0; elf_segment(elf, i, segment); i++)
+    if (segment->p_type == type)
+      return true;
+  return false;
+}
+
+bool elf_find_section(const struct elf *elf, const char *name, Elf64_Shdr *section) {
+  for (size_t i = 0; elf_section(elf, i, section); i++)
+    if (strcmp(elf_section_name(elf, section), name) == 0)
+      return true;
+  return false;
+}
+
+bool elf_segment_at(const struct elf *elf, uint64_t address, Elf64_Phdr *segment) {
+  for (size_t i = 0; elf_segment(elf, i, segment); i++)
+    if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_memsz)
+      return true;
+  return false;
+}
+
+bool elf_section_at(const struct elf *elf, uint64_t address, Elf64_Shdr *section) {
+  for (size_t i = 0; elf_section(elf, i, section); i++) {
+    /* .tbss has an address, but shares it with whatever follows. */
+    const bool takes_room = (section->sh_flags & SHF_ALLOC) != 0 &&
+                            !((section->sh_flags & SHF_TLS) != 0 && section->sh_type == SHT_NOBITS);
+    if (takes_room && address - section->sh_addr < section->sh_size)
+      return true;
+  }
+  return false;
+}
+
+bool elf_extent(const struct elf *elf, uint64_t *start, uint64_t *end) {
+  *start = UINT64_MAX;
+  *end = 0;
+  Elf64_Phdr segment;
+  for (size_t i = 0; elf_segment(elf, i, &segment); i++) {
+    if (segment.p_type != PT_LOAD)
+      continue;
+    if (segment.p_vaddr < *start)
+      *start = page_start(segment.p_vaddr);
+    if (segment.p_vaddr + segment.p_memsz > *end)
+      *end = segment.p_vaddr + segment.p_memsz;
+  }
+  return *start < *end;
+}
+
+const char *elf_section_name(const struct elf *elf, const Elf64_Shdr *section) {
+  const char *name = bytes_string(elf->section_names, section->sh_name);
+  return name != NULL ? name : "";
+}
+
+struct bytes elf_section_bytes(const struct elf *elf, const Elf64_Shdr *section) {
+  if (section->sh_type == SHT_NOBITS || section->sh_type == SHT_NULL)
+    return (struct bytes){0};
+  return bytes_part(elf->file, section->sh_offset, section->sh_size);
+}
+
+struct bytes elf_segment_bytes(const struct elf *elf, const Elf64_Phdr *segment) {
+  return bytes_up_to(elf->file, segment->p_offset, segment->p_filesz);
+}
+
+struct bytes elf_bytes_at(const struct elf *elf, uint64_t address) {
+  Elf64_Phdr segment;
+  if (!elf_segment_at(elf, address, &segment))
+    return (struct bytes){0};
+  return bytes_up_to(elf_segment_bytes(elf, &segment), address - segment.p_vaddr, UINT64_MAX);
+}
+
+bool elf_next_held_note(struct elf_notes *notes, struct elf_note *note) {
+  const uint64_t padding = notes->alignment == 8 ? 7 : 3;
+  Elf64_Nhdr header;
+  if (!bytes_read(notes->holder, notes->offset, &header, sizeof header))
+    return false;
+  const uint64_t name = notes->offset + sizeof header;
+  const uint64_t content = (name + header.n_namesz + padding) & ~padding;
+  *note = (struct elf_note){bytes_part(notes->holder, name, header.n_namesz),
+                            bytes_part(notes->holder, content, header.n_descsz), header.n_type,
+                            notes->address + content};
+  notes->offset = (content + header.n_descsz + padding) & ~padding;
+  return note->content.data != NULL;
+}
+
+bool elf_next_note(const struct elf *elf, struct elf_notes *notes, struct elf_note *note) {
+  while (!elf_next_held_note(notes, note)) {
+    const size_t index = notes->next_holder;
+    *notes = (struct elf_notes){.next_holder = index + 1};
+    Elf64_Phdr segment;
+    Elf64_Shdr section;
+    if (elf_segment(elf, index, &segment)) {
+      if (segment.p_type == PT_NOTE)
+        *notes = (struct elf_notes){index + 1, elf_segment_bytes(elf, &segment), segment.p_vaddr,
+                                    segment.p_align, 0};
+    } else if (elf->header.e_type == ET_CORE || /* GDB gives its cores a section of notes too. */
+               !elf_section(elf, index - elf->segments.size / sizeof segment, &section)) {
+      return false;
+    } else if (section.sh_type == SHT_NOTE) {
+      *notes = (struct elf_notes){index + 1, elf_section_bytes(elf, &section), section.sh_addr,
+                                  section.sh_addralign, 0};
+    }
+  }
+  return true;
+}
+
+bool elf_note_is(const struct elf_note *note, const char *name, uint32_t type) {
+  return note->type == type &&
+         bytes_equal(note->name, (struct bytes){(const uint8_t *)name, strlen(name) + 1});
+}
+
+bool elf_find_note(const struct elf *elf, const char *name, uint32_t type, struct elf_note *note) {
+  for (struct elf_notes notes = {0}; elf_next_note(elf, &notes, note);)
+    if (elf_note_is(note, name, type))
+      return true;
+  return false;
+}
+
+struct bytes elf_build_id(const struct elf *elf) {
+  struct elf_note note;
+  return elf_find_note(elf, ELF_NOTE_GNU, NT_GNU_BUILD_ID, &note) ? note.content
+                                                                  : (struct bytes){0};
+}
