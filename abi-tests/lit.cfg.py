@@ -33,6 +33,9 @@ for name in ["LD_PRELOAD", "LD_LIBRARY_PATH"]:
     config.environment.pop(name, None)
 
 config.available_features |= features.probe(config.environment["PATH"])
+linkers = {"ld.gold": "gold", "ld.lld": "lld", "mold": "mold"}
+installed = [name for feature, name in linkers.items() if feature in config.available_features]
+config.environment["TEST_LINKERS"] = " ".join(["bfd", *installed])
 
 substitutions = {
     "cc": "gcc",

@@ -1,0 +1,72 @@
+// std::terminate is called where the language says, however often the same path is taken.
+//
+// RUN: %each_toolchain
+// CHECK-NOT:     {{~.*|caught}}
+// CHECK-COUNT-2: terminated: noexcept
+// CHECK-NOT:     {{~.*|caught}}
+// CHECK-COUNT-2: terminated: throwing destructor
+// CHECK-NOT:     {{~.*|caught}}
+// CHECK-COUNT-2: terminated: no handler
+// CHECK-NOT:     {{~.*|caught}}
+
+#include <exception>
+#include <setjmp.h>
+
+#include "noisy.h"
+
+static void (*volatile fail)() = [] { throw 1; };
+
+__attribute__((noinline)) static void promises_not_to_throw() noexcept {
+  fail();
+}
+
+struct ThrowsWhenDestroyed {
+  ~ThrowsWhenDestroyed() noexcept(false) {
+    fail();
+  }
+};
+
+static void break_promise() {
+  try {
+    Noisy local{"beyond noexcept"};
+    promises_not_to_throw();
+  } catch (...) {
+    puts("caught");
+  }
+}
+
+static void throw_twice() {
+  try {
+    ThrowsWhenDestroyed local;
+    fail();
+  } catch (...) {
+    puts("caught");
+  }
+}
+
+// When the search fails, no cleanup may run.
+static void find_no_handler() {
+  Noisy local{"with no handler"};
+  fail();
+}
+
+static jmp_buf after_terminate;
+
+static void expect_terminate(const char *name, void (*volatile scenario)()) {
+  if (setjmp(after_terminate) == 0)
+    scenario();
+  else
+    printf("terminated: %s\n", name);
+}
+
+static void twice(const char *name, void (*scenario)()) {
+  expect_terminate(name, scenario);
+  expect_terminate(name, scenario);
+}
+
+int main() {
+  std::set_terminate([] { longjmp(after_terminate, 1); });
+  twice("noexcept", break_promise);
+  twice("throwing destructor", throw_twice);
+  twice("no handler", find_no_handler);
+}
