@@ -50,6 +50,7 @@ substitutions = {
     "uncoil": build / "uncoil",
     "unwound": support / "unwound",
     "preloaded": f"{support}/unwound LD_PRELOAD={build}/libgcc_s.so.1",
+    "static_link": f"-L{build} -luncoil",
     "luajit_include": "-I/usr/include/luajit-2.1",
 }
 config.substitutions += [(rf"%{name}\b", str(text)) for name, text in substitutions.items()]
