@@ -52,7 +52,7 @@ static void find_no_handler() {
 
 static jmp_buf after_terminate;
 
-static void expect_terminate(const char *name, void (*volatile scenario)()) {
+__attribute__((noinline)) static void expect_terminate(const char *name, void (*scenario)()) {
   if (setjmp(after_terminate) == 0)
     scenario();
   else
