@@ -1,0 +1,59 @@
+// Throws along one path, again and again.
+#include <exception>
+
+#include "chain.h"
+#include "fiber.h"
+
+template <class Local> NOINLINE static void recurse(long depth) {
+  [[maybe_unused]] Local local;
+  if (depth == 1)
+    throw_int();
+  else if (depth > 1)
+    recurse<Local>(depth - 1);
+  KEEP_FRAME();
+}
+
+// Nanoseconds per frame, which stay the same at any --size if time is linear in depth.
+template <class Local> static double throw_from_depth() {
+  const long depth = options.size;
+  require(depth > 0, "--size is missing");
+  const long destructors = std::is_same_v<Local, Guard> ? depth : 0;
+  const auto op = [=] { expect_throw(destructors, [=] { recurse<Local>(depth); }); };
+  return time_op(op, 1 + 2000 / depth) / static_cast<double>(depth);
+}
+
+static double rethrow_saved_exception() {
+  static const std::exception_ptr saved = std::make_exception_ptr(42);
+  return time_op(
+      [] { expect_throw(10, [] { chain<10, Guard>([] { std::rethrow_exception(saved); }); }); });
+}
+
+// Every throw is on another stack than the last. The switch between them is not timed.
+static double throw_on_fibers_in_turn() {
+  constexpr int kFibers = 64;
+  static Fiber fibers[kFibers];
+  const double end = now_ns() + kRunTimeNs;
+  double best = 1e18;
+  for (long done = 0; wants_more(done, end); done += kFibers) {
+    double total = 0;
+    for (Fiber &fiber : fibers)
+      total += fiber.call([] {
+        const double start = now_ns();
+        throw_through_chain<10, Guard>();
+        return now_ns() - start;
+      });
+    best = total < best ? total : best;
+  }
+  return best / kFibers;
+}
+
+static const Workload workloads[] = {
+    {"throw-1", [] { return time_op(throw_through_chain<1, Bare>); }},
+    {"throw-10", [] { return time_op(throw_through_chain<10, Bare>); }},
+    {"throw-10-dtors", [] { return time_op(throw_through_chain<10, Guard>); }},
+    {"throw-100-dtors", [] { return time_op(throw_through_chain<100, Guard>, 20); }},
+    {"depth", throw_from_depth<Bare>},
+    {"depth-dtors", throw_from_depth<Guard>},
+    {"rethrow", rethrow_saved_exception},
+    {"fibers-in-turn", throw_on_fibers_in_turn},
+};
