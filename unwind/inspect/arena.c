@@ -56,6 +56,13 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t size) {
   return larger == NULL ? NULL : memcpy(larger, items, count * size);
 }
 
+static const char no_memory[] = "(out of memory)";
+
+const char *arena_copy_text(struct arena *arena, const char *text, size_t length) {
+  char *copy = arena_allocate(arena, length + 1, 1);
+  return copy != NULL ? memcpy(copy, text, length) : no_memory;
+}
+
 static const char *format_in_arena(struct arena *arena, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);
@@ -64,7 +71,7 @@ static const char *format_in_arena(struct arena *arena, const char *format, va_l
   if (text != NULL)
     format_list(text, size, format, again);
   va_end(again);
-  return text != NULL ? text : "(out of memory)";
+  return text != NULL ? text : no_memory;
 }
 
 const char *arena_format(struct arena *arena, const char *format, ...) {

@@ -18,7 +18,8 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size);
    Returns the array, perhaps moved, or null. */
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t size);
 
-/* Never null: without memory, the text says so. */
+/* Neither is ever null: without memory, the text says so. */
+const char *arena_copy_text(struct arena *arena, const char *text, size_t length);
 const char *arena_format(struct arena *arena, const char *format, ...) FORMATS(2);
 
 /* Adds a line to `*lines`, which is null while there are none, unless it is there already. */

@@ -79,16 +79,11 @@ static bool try_path(struct debug_search *search, const char *directory, const c
          try_file(search, path);
 }
 
-static const char *copy_prefix(struct arena *arena, const char *text, size_t length) {
-  char *copy = arena_allocate(arena, length + 1, 1);
-  return copy == NULL ? "" : memcpy(copy, text, length);
-}
-
 static bool try_debug_directories(struct debug_search *search, const char *rest) {
   const char *list = search->object->paths.debug_directories;
   for (list = list != NULL ? list : "/usr/lib/debug"; *list != '\0';) {
     const size_t length = strcspn(list, ":");
-    if (length != 0 && try_path(search, copy_prefix(&search->scratch, list, length), rest))
+    if (length != 0 && try_path(search, arena_copy_text(&search->scratch, list, length), rest))
       return true;
     list += length + (list[length] == ':');
   }
@@ -109,7 +104,7 @@ static bool try_debuglink(struct debug_search *search) {
   if (search->link == NULL || path == NULL)
     return false;
   struct arena *scratch = &search->scratch;
-  const char *directory = copy_prefix(scratch, path, (size_t)(text_base_name(path) - path));
+  const char *directory = arena_copy_text(scratch, path, (size_t)(text_base_name(path) - path));
   return try_path(search, directory, search->link) ||
          try_path(search, directory, arena_format(scratch, ".debug/%s", search->link)) ||
          (path[0] == '/' &&

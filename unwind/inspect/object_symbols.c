@@ -24,8 +24,7 @@ static bool names_a_place(const struct elf *elf, const Elf64_Sym *symbol, const 
 
 static const char *without_version(struct arena *arena, const char *name) {
   const size_t length = strcspn(name, "@");
-  char *copy = name[length] == '\0' ? NULL : arena_allocate(arena, length + 1, 1);
-  return copy == NULL ? name : memcpy(copy, name, length);
+  return name[length] == '\0' ? name : arena_copy_text(arena, name, length);
 }
 
 static bool add_symbols(struct object *object, const struct elf *elf, struct elf_symbols table,
