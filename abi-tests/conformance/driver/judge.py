@@ -1,0 +1,68 @@
+"""Runs one case and gives its result, with FileCheck as the judge."""
+
+import itertools
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+
+from . import process
+from .cases import Case, SuiteError, directives
+from .programs import Builder
+from .tools import is_available, llvm_tool
+
+
+@dataclass(frozen=True)
+class Result:
+    status: str  # "met", "failed", "reading" or "skipped".
+    came: str = ""  # What went wrong, the reading, or what is not installed.
+    expected: str = ""
+
+    def __str__(self) -> str:
+        return f"expected {self.expected}; came {self.came}" if self.expected else self.came
+
+
+def _filecheck_accepts(case: Case, lines: list[str]) -> bool:
+    """The CHECK lines must be the whole transcript."""
+    with tempfile.NamedTemporaryFile("w") as checks:
+        checks.writelines(f"CHECK: {check}\n" for check in case.checks)
+        checks.flush()
+        options = ["--match-full-lines", "--implicit-check-not={{.}}", "--allow-empty"]
+        done = subprocess.run(
+            [llvm_tool("FileCheck", "bin/FileCheck"), *options, checks.name],
+            input="".join(f"{line}\n" for line in lines),
+            capture_output=True,
+            text=True,
+        )
+    if done.returncode not in (0, 1):
+        raise SuiteError(f"FileCheck failed on {case.name}: {done.stderr}")
+    return done.returncode == 0
+
+
+def _matches(check: str, line: str) -> bool:
+    parts = re.split(r"\{\{(.*?)\}\}", check)
+    pattern = "".join(f"(?:{part})" if i % 2 else re.escape(part) for i, part in enumerate(parts))
+    return re.fullmatch(pattern, line) is not None
+
+
+def _first_difference(case: Case, transcript: process.Transcript) -> Result:
+    ending = transcript.accident or "nothing more"
+    for check, line in itertools.zip_longest(case.checks, transcript.lines):
+        if check is None or line is None or not _matches(check, line):
+            expected = "nothing more" if check is None else f"`{check}`"
+            return Result("failed", ending if line is None else f"`{line}`", expected)
+    return Result("failed", ending, "a normal exit")
+
+
+def judge(case: Case, builder: Builder) -> Result:
+    needs = directives(case.file.read_text(), "REQUIRES")
+    if absent := [feature for feature in needs if not is_available(feature)]:
+        return Result("skipped", f"needs {' and '.join(absent)}")
+    program = builder.program(case.file)
+    transcript = process.run(program, case.function, builder.environment, case.cpu_seconds)
+    if case.is_reading:
+        said = transcript.lines + ([transcript.accident] if transcript.accident else [])
+        return Result("reading", "; ".join(said[:4]) or "no answer")
+    if transcript.accident is None and _filecheck_accepts(case, transcript.lines):
+        return Result("met")
+    return _first_difference(case, transcript)

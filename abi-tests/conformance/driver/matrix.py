@@ -1,0 +1,81 @@
+"""Lays out several unwinders' results as Markdown and JSON."""
+
+import dataclasses
+import json
+from typing import Iterable
+
+from .cases import GROUPS, Case
+from .grading import Results, score
+
+Matrix = dict[str, Results]  # By the unwinder's name.
+
+_CELLS = {"met": "yes", "failed": "**NO**", "skipped": "not run"}
+
+
+def _table(heading: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [heading, ["---"] * len(heading), *rows]
+    escaped = [[cell.replace("|", "\\|") for cell in line] for line in lines]
+    return "".join(f"| {' | '.join(line)} |\n" for line in escaped)
+
+
+def _cases(matrix: Matrix, group: str, readings: bool = False) -> list[Case]:
+    first = next(iter(matrix.values()))
+    return [case for case in first if case.group == group and case.is_reading == readings]
+
+
+def totals(matrix: Matrix) -> str:
+    rows = (
+        [name, *("%d of %d" % score(results, group) for group in GROUPS)]
+        for name, results in matrix.items()
+    )
+    return _table(["Unwinder", *GROUPS.values()], rows)
+
+
+def _row(matrix: Matrix, case: Case) -> list[str]:
+    return [_CELLS[results[case].status] for results in matrix.values()]
+
+
+def differences(matrix: Matrix) -> str:
+    """The rows in which some unwinder fails."""
+    cases = [case for group in GROUPS for case in _cases(matrix, group)]
+    rows = [[f"`{case.name}`", *_row(matrix, case)] for case in cases]
+    return _table(["Test", *matrix], (row for row in rows if _CELLS["failed"] in row))
+
+
+def _group_section(matrix: Matrix, group: str) -> list[str]:
+    cases, readings = _cases(matrix, group), _cases(matrix, group, readings=True)
+    rows = ([f"`{c.function}`", c.source, c.statement, *_row(matrix, c)] for c in cases)
+    parts = [f"## {GROUPS[group]}\n", _table(["Test", "Source", "Requirement", *matrix], rows)]
+    failures = [
+        [f"`{case.function}`", name, results[case].expected, results[case].came]
+        for case in cases
+        for name, results in matrix.items()
+        if results[case].status == "failed"
+    ]
+    if failures:
+        parts += ["### Failures\n", _table(["Test", "Unwinder", "Expected", "Came"], failures)]
+    if readings:
+        answers = ([c.source, c.statement, *(r[c].came for r in matrix.values())] for c in readings)
+        parts += ["### Readings, not scored\n", _table(["Source", "Question", *matrix], answers)]
+    return parts
+
+
+def as_markdown(matrix: Matrix) -> str:
+    sections = [part for group in GROUPS for part in _group_section(matrix, group)]
+    return "\n".join(["# Unwinder conformance\n", totals(matrix), *sections])
+
+
+def as_json(matrix: Matrix) -> str:
+    scores = {
+        name: {group: dict(zip(("met", "tested"), score(results, group))) for group in GROUPS}
+        for name, results in matrix.items()
+    }
+    tests = {
+        case.name: {
+            "source": case.source,
+            "statement": case.statement,
+            "results": {name: dataclasses.asdict(each[case]) for name, each in matrix.items()},
+        }
+        for case in next(iter(matrix.values()))
+    }
+    return json.dumps({"totals": scores, "tests": tests}, indent=1) + "\n"

@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""Grades uncoil and each other unwinder that is found, and writes the matrix."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+from typing import Iterator, NamedTuple
+
+from driver.cases import SUITE, SuiteError
+from driver.grading import grade
+from driver.matrix import Matrix, as_json, as_markdown, differences, totals
+
+sys.path.append(str(SUITE.parent / "support"))
+from peers import find_peers
+
+
+class Entrant(NamedTuple):
+    name: str
+    library: Path
+    preload: bool = False
+    settings: dict[str, str] | None = None
+
+
+def entrants(build: Path, fetch: bool) -> Iterator[Entrant]:
+    drop_in = build / "libgcc_s.so.1"
+    # LuaJIT is written for GCC's CFA, and a setting for the whole process would include it.
+    psabi = {"UNCOIL_CFA": "psabi,libluajit-5.1.so.2=gcc"}
+    yield Entrant("uncoil linked", build / "libuncoil.so")
+    yield Entrant("uncoil preloaded", drop_in, preload=True)
+    yield Entrant("uncoil preloaded, psABI CFA", drop_in, preload=True, settings=psabi)
+    yield from (Entrant(*peer) for peer in find_peers(build / "peers", fetch).items())
+
+
+def update_readme(matrix: Matrix) -> None:
+    readme = SUITE / "README.md"
+    text = readme.read_text()
+    for name, table in {"totals": totals(matrix), "differences": differences(matrix)}.items():
+        place = re.search(rf"<!-- {name} -->\n(.*?)<!-- end -->", text, re.DOTALL)
+        if place is None:
+            raise SuiteError(f"{readme} has no place marked for the {name}")
+        text = text[: place.start(1)] + table + text[place.end(1) :]
+    readme.write_text(text)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--build", type=Path, default=Path("build"), help="the report goes in BUILD/conformance")
+    add("--fetch", action="store_true", help="download more peers into BUILD/peers")
+    add("--only", default="", metavar="PATTERN", help="run the tests whose GROUP/NAME matches")
+    add("--output", type=Path, metavar="FOLDER", help="write the report here instead")
+    add("--update-readme", action="store_true", help="put the matrix in the suite's README.md")
+    arguments = parser.parse_args()
+
+    work = arguments.build / "conformance"
+    matrix: Matrix = {}
+    for name, library, preload, settings in entrants(arguments.build, arguments.fetch):
+        print(f"grading {name}: {library}", flush=True)
+        try:
+            matrix[name] = grade(library, preload, work, arguments.only, settings)
+        except SuiteError as error:
+            print(f"left out {name}: {error}", file=sys.stderr)
+    if not matrix:
+        return 2
+
+    folder = arguments.output or work
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "report.md").write_text(as_markdown(matrix))
+    (folder / "report.json").write_text(as_json(matrix))
+    if arguments.update_readme:
+        update_readme(matrix)
+    print(f"\n{totals(matrix)}\nWrote {folder / 'report.md'} and {folder / 'report.json'}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
