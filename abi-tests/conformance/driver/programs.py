@@ -12,7 +12,7 @@ _HARNESS = SUITE / "harness"
 _HARNESS_SOURCES = ["main.c", "frames.c", "frames.S", "names.c", "image.c", "tables.c"]
 _FLAGS = "-O1 -fPIE -fexceptions -fno-optimize-sibling-calls -U_FORTIFY_SOURCE -Wall -Wextra"
 # The assembly has no end-branch marks, and the tests leave frames by longjmp.
-_FLAGS += " -fcf-protection=none"
+_FLAGS += " -fcf-protection=none -D_GNU_SOURCE"
 
 
 class Builder:

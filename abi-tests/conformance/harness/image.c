@@ -1,5 +1,4 @@
 // Makes the memory that holds a specimen, and throws through it.
-#define _GNU_SOURCE 1
 #include "image.h"
 
 #include <dlfcn.h>
