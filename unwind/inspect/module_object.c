@@ -12,8 +12,11 @@ size_t module_paths(const uncoil_process *process, const struct module_entry *mo
   size_t count = 0;
   if (module->is_program && process->executable != NULL)
     paths[count++] = process->executable;
-  if (process->paths.root != NULL && path[0] == '/')
-    paths[count++] = arena_format(arena, "%s%s", process->paths.root, path);
+  /* /proc shows a path from the process's root if it has its own mounts, and from ours if not. */
+  if (process->sysroot == NULL && process->paths.root != NULL)
+    paths[count++] = arena_format(arena, "%s/%s", process->paths.root, path);
+  if (process->sysroot != NULL)
+    path = arena_format(arena, "%s/%s", process->sysroot, path);
   paths[count++] = path;
   /* These reach a deleted file. The second takes CAP_SYS_ADMIN or CAP_CHECKPOINT_RESTORE. */
   if (proc != NULL && module->is_program)
@@ -84,7 +87,8 @@ static struct object *open_file(uncoil_process *process, const struct module_ent
     }
     if (*refusal == NULL && paths[i] == process->executable)
       *refusal = arena_format(arena, "%s: %s", paths[i], error);
-    else if (*refusal == NULL && (object != NULL || paths[i] == module->shown.path))
+    else if (*refusal == NULL &&
+             (object != NULL || paths[i] == module->shown.path || process->sysroot != NULL))
       *refusal = module->shown.is_deleted ? "the file was deleted or replaced" : error;
     object_close(object);
   }

@@ -21,7 +21,8 @@ static void load_eh_frame(struct object *object, struct frame_table *frames) {
   Elf64_Phdr segment;
   struct dwarf_section header;
   uint64_t address = 0;
-  if (elf_find_segment(&object->elf, PT_GNU_EH_FRAME, &segment) && segment.p_filesz != 0 &&
+  if (elf_find_segment(&object->elf, PT_GNU_EH_FRAME, &segment) &&
+      elf_bytes_at(&object->elf, segment.p_vaddr).size != 0 &&
       object_segment_at(object, segment.p_vaddr, &header)) {
     struct fde_table table;
     if (!dwarf_read_header(&header, segment.p_vaddr, &address, &table)) {

@@ -36,7 +36,7 @@ uncoil_process *process_begin(const struct source *source, size_t state_size,
   }
   if (options != NULL) {
     process->paths.debug_directories = copy_option(&arena, options->debug_directories);
-    process->paths.root = copy_option(&arena, options->sysroot);
+    process->paths.root = process->sysroot = copy_option(&arena, options->sysroot);
     process->executable = copy_option(&arena, options->executable);
   }
   process->arena = arena;

@@ -55,7 +55,7 @@ struct uncoil_process {
   const struct source *source;
   void *state; /* The source's. */
   struct search_paths paths;
-  const char *executable;
+  const char *executable, *sysroot;
   const char *proc_directory; /* Null for a core. */
   const char *problems;
   struct module_map map;
