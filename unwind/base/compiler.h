@@ -39,6 +39,16 @@ ALWAYS_INLINE uint64_t load_word(uint64_t address) {
   return word;
 }
 
+/* Not memcpy: a sanitizer's would take saved registers for memory out of bounds. */
+ALWAYS_INLINE void load_bytes(uint64_t address, void *out, size_t size) {
+  const volatile uint8_t *bytes = pointer_at(address);
+  if (size == sizeof(uint64_t))
+    __builtin_memcpy(out, pointer_at(address), sizeof(uint64_t));
+  else
+    for (size_t i = 0; i < size; i++)
+      ((uint8_t *)out)[i] = bytes[i];
+}
+
 ALWAYS_INLINE uint64_t page_start(uint64_t address) {
   return address & ~(uint64_t)(PAGE_BYTES - 1);
 }

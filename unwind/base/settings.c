@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include "unwind/base/message.h"
+#include "unwind/base/status.h"
 #include "unwind/base/text.h"
 
-_Atomic uint32_t settings;
+/* Every walk reads it, so it starts a line, as does everything that is written often. */
+_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t settings;
 
 bool environment_is_ready(void) {
   return __environ != NULL;
@@ -19,6 +21,11 @@ const char *environment_value(const char *name) {
       return rest[1] == '\0' || getauxval(AT_SECURE) != 0 ? NULL : rest + 1;
   }
   return NULL;
+}
+
+bool this_copy_is_idle(void) {
+  const char *(*volatile bound_by_the_loader)(uncoil_status) = uncoil_status_text;
+  return bound_by_the_loader(UNCOIL_OK) != status_text(UNCOIL_OK);
 }
 
 static const struct {
@@ -38,7 +45,7 @@ static void read_switches(bool complain) {
       continue;
     if (text_equal(value, switches[i].changed))
       found |= switches[i].setting;
-    else if (complain)
+    else if (complain && !this_copy_is_idle())
       message("ignoring %s=%s: expected %s or %s", switches[i].name, value, switches[i].normal,
               switches[i].changed);
   }

@@ -28,3 +28,7 @@ bool environment_is_ready(void);
 
 /* Like secure_getenv, but null for an empty value, and never a program's own replacement. */
 const char *environment_value(const char *name);
+
+/* With the drop-in preloaded into a program that links libuncoil, every call binds to the first
+   copy. The second should keep quiet. */
+bool this_copy_is_idle(void);

@@ -14,9 +14,7 @@ PUBLIC uint64_t uncoil_count(uncoil_counter counter) {
 
 /* The last priority open to libraries, so that throws in other destructors are counted. */
 __attribute__((destructor(101))) static void print_at_exit(void) {
-  /* The drop-in may be preloaded into a program that links libuncoil; only one copy works. */
-  if (setting_is_on(SETTING_STATS) &&
-      uncoil_count(UNCOIL_COUNT_FRAMES) == count(UNCOIL_COUNT_FRAMES))
+  if (setting_is_on(SETTING_STATS) && !this_copy_is_idle())
     message("%lu throws, %lu frames, %lu cache misses", count(UNCOIL_COUNT_THROWS),
             count(UNCOIL_COUNT_FRAMES), count(UNCOIL_COUNT_CACHE_MISSES));
 }

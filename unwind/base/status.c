@@ -1,7 +1,6 @@
-#include "uncoil/status.h"
-#include "unwind/base/compiler.h"
+#include "unwind/base/status.h"
 
-PUBLIC const char *uncoil_status_text(uncoil_status status) {
+NOINLINE const char *status_text(uncoil_status status) {
   switch (status) {
   case UNCOIL_OK:
     return "no error";
@@ -33,6 +32,20 @@ PUBLIC const char *uncoil_status_text(uncoil_status status) {
     return "out of memory";
   case UNCOIL_OVERLAP:
     return "the range overlaps registered code";
+  case UNCOIL_OFFSET_OUT_OF_ORDER:
+    return "a code offset is out of order";
+  case UNCOIL_OFFSET_OUT_OF_RANGE:
+    return "a code offset is outside the function";
+  case UNCOIL_UNKNOWN_REGISTER:
+    return "unknown or unsuitable register";
+  case UNCOIL_BAD_FRAME_SHAPE:
+    return "impossible change to the frame's shape";
+  case UNCOIL_NOT_REGISTERED:
+    return "no registered code is at the address";
   }
   return "unknown status";
+}
+
+PUBLIC const char *uncoil_status_text(uncoil_status status) {
+  return status_text(status);
 }

@@ -1,7 +1,6 @@
 #include "unwind/base/system.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -61,7 +60,7 @@ static bool read_after_probe(void *data, uint64_t address, void *out, size_t siz
   (void)data;
   if (!system_range_is_readable(address, size))
     return false;
-  memcpy(out, pointer_at(address), size);
+  load_bytes(address, out, size);
   return true;
 }
 

@@ -20,6 +20,12 @@ static inline bool register_is_known(const uncoil_registers *registers, uint64_t
   return number < UNCOIL_REGISTER_COUNT && (registers->known & REGISTER_BIT(number)) != 0;
 }
 
+static inline void registers_clear_unknown(uncoil_registers *registers) {
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    if (!register_is_known(registers, number))
+      registers->value[number] = 0;
+}
+
 /* The address whose rules apply. A return address may lie beyond its function, after a call that
    never returns, so the call's last byte stands for it; an interrupted address stands for itself. */
 ALWAYS_INLINE uint64_t lookup_address(const uncoil_registers *registers) {

@@ -157,6 +157,7 @@ static bool run(const struct fde *fde, uint64_t address, struct progress *progre
         change.kind = initial->kind[change.column];
         change.operand = initial->operand[change.column];
       }
+      rules->mentioned |= REGISTER_BIT(change.column);
       rules->kind[change.column] = (uint8_t)change.kind;
       rules->operand[change.column] = change.operand;
       break;

@@ -21,11 +21,15 @@ enum code_kind {
   CODE_PROVIDER, /* `data` is a struct frame_provider. */
 };
 
+struct table_bases {
+  uint64_t text, data;
+};
+
 /* What a range of code is. Fixed while it is registered. */
 struct code {
   uint64_t start, end;
   const void *data;
-  /* The owner's record. For CODE_TABLE it is null, or holds the text and data bases. */
+  /* The owner's record. For CODE_TABLE it is null or a struct table_bases. */
   const void *owner;
   uint32_t readable_before, readable_after; /* Around `data`: enough for the FDE and its CIE. */
 };
@@ -37,13 +41,16 @@ struct code {
 struct code_entry {
   _Atomic uint64_t stamp;
   struct code code;
-  uint64_t age;            /* Its place in the order of registration. */
-  struct code_entry *next; /* For the writer that added it. */
+  uint64_t age;  /* Its place in the order of registration. */
+  uint64_t next; /* For the writer that added it. */
 };
 
 ALWAYS_INLINE enum code_kind code_kind_of(uint64_t stamp) {
   return (enum code_kind)(stamp & 3);
 }
+
+/* Counts the ranges that were registered over a module's own code, whose cached rows they end. */
+extern HIDDEN _Atomic uint64_t registry_epoch;
 
 struct found_code {
   const struct code_entry *entry;
@@ -54,6 +61,12 @@ struct found_code {
 /* Finds what covers `address`: a provider before a table, and the newest among equals. What `data`
    and `owner` point to lasts only while the code is registered, which a frame in it vouches for. */
 bool registry_find(uint64_t address, struct found_code *found);
+
+static inline struct table_bases registry_bases(const struct found_code *found) {
+  const struct table_bases *bases = found->code.owner;
+  return code_kind_of(found->stamp) == CODE_TABLE && bases != NULL ? *bases
+                                                                   : (struct table_bases){0, 0};
+}
 
 /* Parses the FDE of code that is not a provider. */
 uncoil_status registry_parse_fde(const struct found_code *found, struct fde *fde);

@@ -21,7 +21,12 @@ typedef enum uncoil_status {
   UNCOIL_PROVIDER_FAILED = 11,  /* A frame provider failed, or runs in another process. */
   UNCOIL_INVALID_ARGUMENT = 12,
   UNCOIL_NO_MEMORY = 13,
-  UNCOIL_OVERLAP = 14 /* The address range holds registered code already. */
+  UNCOIL_OVERLAP = 14,             /* The address range holds registered code already. */
+  UNCOIL_OFFSET_OUT_OF_ORDER = 15, /* A code offset is lower than one given before it. */
+  UNCOIL_OFFSET_OUT_OF_RANGE = 16, /* A code offset lies outside the function. */
+  UNCOIL_UNKNOWN_REGISTER = 17,    /* No such register, or not one for this purpose. */
+  UNCOIL_BAD_FRAME_SHAPE = 18,     /* A change that the frame as described cannot make. */
+  UNCOIL_NOT_REGISTERED = 19       /* No registered code is at the address. */
 } uncoil_status;
 
 /* A phrase for `status`, in static storage. Never null. Signal-safe. */

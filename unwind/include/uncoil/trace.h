@@ -15,11 +15,12 @@ extern "C" {
 
 /* Stores the return addresses of the calling thread, innermost first, as glibc's backtrace() does,
    and returns how many: at most `capacity`, and fewer if the walk cannot go on. Uses unwind tables
-   alone, so it ends at code that has none; the cursor goes further. */
+   alone, so it ends at code that has none. */
 int uncoil_backtrace(void **addresses, int capacity);
 
 /* The same, from the ucontext_t that an SA_SIGINFO handler gets. The first address is the
-   interrupted instruction. Returns 0 if `ucontext` is null. */
+   interrupted instruction. Where there is no table it guesses, as the cursor does. Returns 0 if
+   `ucontext` is null. */
 int uncoil_backtrace_from(const void *ucontext, void **addresses, int capacity);
 
 /* The psABI's DWARF register numbers. */

@@ -1,0 +1,150 @@
+# `make` builds everything into build/. README.md lists the other targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
+READELF ?= readelf
+PYTHON ?= python3
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wstrict-prototypes \
+	-Wundef -Wvla $(if $(WERROR),-Werror)
+# -fno-plt: the first call may come on a small signal stack, which lazy binding would overflow.
+CODE_FLAGS := -fPIC -fno-plt -fvisibility=hidden -fcf-protection=full -fasynchronous-unwind-tables
+COMPILE = $(CC) -I. -Iunwind/include -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) $(CODE_FLAGS) -MMD -MP -c
+# No start files: see compat/link/dso_handle.c.
+LINK_SHARED = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -shared -nostartfiles -static-libgcc \
+	-Wl,-soname,$(@F) -Wl,-z,defs -Wl,-z,nodelete -Wl,--eh-frame-hdr -o $@
+
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(1)))
+sources = $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.S))
+
+UNWINDER_OBJECTS := $(call objects,$(call sources,unwind/base unwind/dwarf unwind/lookup \
+	unwind/step personality unwind/abi compat unwind/jit unwind/trace))
+# The inspection library has its own copies of the pure readers.
+INSPECT_OBJECTS := $(call objects,$(call sources,unwind/inspect unwind/dwarf) \
+	personality/lsda.c unwind/base/system.c)
+COMMAND_OBJECTS := $(call objects,$(call sources,unwind/cli))
+DSO_HANDLE := $(call objects,compat/link/dso_handle.c)
+CPU_MODEL := $(call objects,compat/link/cpu_model.c)
+GET_CFA = $(BUILD)/obj/compat/link/get_cfa.$(1).o
+LIBGCC := $(BUILD)/obj/libgcc
+
+LIBRARIES := libgcc_s.so.1 libuncoil.so libuncoil.a \
+	$(if $(wildcard unwind/inspect/*.c),libuncoil-inspect.so libuncoil-inspect.a)
+
+.PHONY: all clean test lint bench fuzz coverage conformance conformance-report conformance-mutants
+.DELETE_ON_ERROR:
+
+all: $(addprefix $(BUILD)/,$(LIBRARIES) $(if $(wildcard unwind/cli/main.c),uncoil))
+
+# ---- Objects
+
+$(BUILD)/obj/%.c.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -std=gnu11 $(WARNINGS) $< -o $@
+
+$(BUILD)/obj/%.S.o: %.S
+	@mkdir -p $(@D)
+	$(COMPILE) $< -o $@
+
+$(foreach library,dropin shared archive,$(call GET_CFA,$(library))): $(call GET_CFA,%): \
+		compat/link/get_cfa.S
+	@mkdir -p $(@D)
+	$(COMPILE) -DFOR_$* $< -o $@
+
+# Link-time optimisation would part its .symver lines from their symbols.
+$(CPU_MODEL): CODE_FLAGS += -fno-lto
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+
+# ---- The drop-in
+
+$(LIBGCC)/libgcc.a: compat/link/libgcc_exports.sh unwind/base/assembly.h
+	AR="$(AR)" OBJCOPY="$(OBJCOPY)" READELF="$(READELF)" sh $< $(LIBGCC) $(CC)
+
+$(LIBGCC)/jumps.o: $(LIBGCC)/libgcc.a
+	$(COMPILE) $(LIBGCC)/jumps.S -o $@
+
+$(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(DSO_HANDLE) $(CPU_MODEL) \
+		$(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a compat/link/own.map
+	$(LINK_SHARED) $(filter %.o %.a,$^) \
+		-Wl,--version-script=$(LIBGCC)/versions.map -Wl,--version-script=compat/link/own.map
+
+# ---- libuncoil: each of its two names is a linker script that adds the anchor
+
+$(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(DSO_HANDLE) \
+		compat/link/unwinder.map compat/link/own.map
+	$(LINK_SHARED) $(filter %.o,$^) $(addprefix -Wl$(COMMA)--version-script=,$(filter %.map,$^))
+
+# One member, so that the linker takes all of it or none, with only the public names left global.
+COMMA := ,
+PUBLIC_NAMES := uncoil_* _Unwind_* _SUNW_Unwind_* __register_frame* __deregister_frame* \
+	__gcc_personality_v0 _.stapsdt.base
+define archive
+	$(CC) $(CFLAGS) $(CODE_FLAGS) $(NO_LTO_OUTPUT) -r -nostdlib $^ -o $(BUILD)/obj/$(@F:.a=.o)
+	$(OBJCOPY) --wildcard $(PUBLIC_NAMES:%='--keep-global-symbol=%') $(BUILD)/obj/$(@F:.a=.o)
+	rm -f $@
+	$(AR) rcs $@ $(BUILD)/obj/$(@F:.a=.o)
+endef
+NO_LTO_OUTPUT = $(shell $(CC) -flinker-output=nolto-rel -E -xc /dev/null >/dev/null 2>&1 && \
+	echo -flinker-output=nolto-rel)
+
+$(BUILD)/libuncoil-core.a: $(UNWINDER_OBJECTS) $(call GET_CFA,archive)
+	$(archive)
+
+$(BUILD)/uncoil-anchor.o: $(call objects,compat/link/anchor.S)
+	cp $< $@
+
+$(BUILD)/libuncoil.so: $(BUILD)/uncoil-anchor.o $(BUILD)/libuncoil.so.1
+$(BUILD)/libuncoil.a: $(BUILD)/uncoil-anchor.o $(BUILD)/libuncoil-core.a
+$(BUILD)/libuncoil.so $(BUILD)/libuncoil.a:
+	echo '/* GNU ld script */ INPUT($(^F))' >$@
+
+# ---- Inspection and the command
+
+$(BUILD)/obj/inspect.map:
+	@mkdir -p $(@D)
+	echo 'UNCOIL_1 { global: uncoil_*; local: *; };' >$@
+
+$(BUILD)/libuncoil-inspect.so.1: $(INSPECT_OBJECTS) $(DSO_HANDLE) $(BUILD)/libuncoil.so.1 \
+		$(BUILD)/obj/inspect.map
+	$(LINK_SHARED) $(filter-out %.map,$^) -Wl,--version-script=$(filter %.map,$^) '-Wl,-rpath,$$ORIGIN'
+
+$(BUILD)/libuncoil-inspect.so: $(BUILD)/libuncoil-inspect.so.1
+	ln -sf $(<F) $@
+
+$(BUILD)/libuncoil-inspect.a: $(INSPECT_OBJECTS)
+	$(archive)
+
+$(BUILD)/uncoil: $(sort $(COMMAND_OBJECTS) $(INSPECT_OBJECTS) $(UNWINDER_OBJECTS)) \
+		$(call GET_CFA,archive)
+	$(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) $^ -o $@
+
+# ---- Checks and measurements
+
+test: all
+	abi-tests/support/run-lit.sh $(BUILD) $(LIT_ARGS)
+
+lint:
+	.ci/lint
+
+bench: all
+	$(PYTHON) abi-tests/bench/run.py --build $(BUILD) $(BENCH_ARGS)
+
+fuzz:
+	$(PYTHON) abi-tests/fuzz/run.py --build $(BUILD) $(FUZZ_ARGS)
+
+coverage:
+	$(PYTHON) abi-tests/coverage/run.py --build $(BUILD) $(COVERAGE_ARGS)
+
+conformance: $(if $(UNWINDER),,all)
+	@$(PYTHON) abi-tests/conformance/grade.py --build $(BUILD) $(UNWINDER)
+
+conformance-report: all
+	@$(PYTHON) abi-tests/conformance/report.py --build $(BUILD)
+
+conformance-mutants: all
+	@$(PYTHON) abi-tests/conformance/mutants.py --build $(BUILD)
+
+clean:
+	rm -rf $(BUILD)

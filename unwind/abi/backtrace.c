@@ -1,0 +1,37 @@
+/* _Unwind_Backtrace. */
+#include "unwind/abi/entry.h"
+#include "unwind/base/stats.h"
+#include "unwind/base/status.h"
+#include "unwind/step/log.h"
+
+static _Unwind_Reason_Code finish(const struct walk *walk, uncoil_status status) {
+  stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
+  if (UNLIKELY(setting_is_on(SETTING_LOG)) && status != UNCOIL_END_OF_STACK && status != UNCOIL_OK)
+    log_failure(walk, "backtrace ended at ", status_text(status));
+  /* LuaJIT's traces have a personality and no rules: as good as no table, for a backtrace. */
+  return is_end_of_frames(status) || status == UNCOIL_NO_RULES ? _URC_END_OF_STACK
+                                                               : _URC_FATAL_PHASE1_ERROR;
+}
+
+CALLED_FROM_ASSEMBLY _Unwind_Reason_Code trace_frames(_Unwind_Trace_Fn trace, void *argument,
+                                                      struct walk *walk) {
+  struct position at = walk_begin(walk);
+  struct _Unwind_Context context;
+  context_init(&context, walk, (uintptr_t)trace, NULL);
+  uncoil_status status;
+  while (LIKELY((status = walk_seek(walk, ROW_ANY, &at)) == UNCOIL_OK)) {
+    context_show_frame(&context, walk);
+    if (UNLIKELY(trace(&context, argument) != _URC_NO_REASON))
+      return finish(walk, UNCOIL_OK);
+    if (UNLIKELY((status = walk_step(walk, &at)) != UNCOIL_OK))
+      return finish(walk, status);
+  }
+  /* A frame without a row is still a frame, and libgcc's callers expect the IP of 0 that follows
+     the outermost. Junk is neither. */
+  if (status != UNCOIL_BAD_ADDRESS) {
+    context_show_rowless_frame(&context, walk);
+    if (trace(&context, argument) != _URC_NO_REASON)
+      status = UNCOIL_OK;
+  }
+  return finish(walk, status);
+}

@@ -1,0 +1,34 @@
+/* What every assembly file needs. */
+#pragma once
+
+#ifdef __ASSEMBLER__
+/* clang-format off */
+
+/* One object without the CET note turns shadow stacks off for the whole program. */
+#include <cet.h>
+
+  .section .note.GNU-stack, "", @progbits
+  .text
+
+.macro function name
+  .globl \name
+  .type \name, @function
+  .balign 16
+\name:
+  .cfi_startproc
+.endm
+
+.macro end_function name
+  .cfi_endproc
+  .size \name, . - \name
+.endm
+
+.macro jump_function name, target:vararg
+function \name
+  _CET_ENDBR
+  jmp \target
+end_function \name
+.endm
+
+/* clang-format on */
+#endif

@@ -1,0 +1,192 @@
+#include "unwind/lookup/registration.h"
+
+#include "unwind/base/message.h"
+#include "unwind/base/settings.h"
+#include "unwind/base/status.h"
+#include "unwind/base/system.h"
+#include "unwind/lookup/handles.h"
+#include "unwind/lookup/headerless.h"
+
+enum {
+  MAX_RECORD_BYTES = 64 << 20,
+  /* In an entry's `next`, beside the address of the entry after it: a registration begins here. */
+  BEGINS_RUN = 1,
+};
+
+/* All under the registry's lock. */
+static _Alignas(CACHE_LINE_BYTES) struct {
+  /* The last pages probed, for FDEs and for CIEs. A probe costs more than all the rest, and tables
+     come in runs. Forgotten when anything is deregistered, since it may then be unmapped. */
+  uint64_t readable_page[2];
+  const void *startup_table;
+  void *startup_object;
+} state;
+
+static bool is_readable(uint64_t address, uint64_t size, bool is_cie) {
+  if (address < PAGE_BYTES || address + size < address)
+    return false;
+  for (uint64_t page = page_start(address); page < address + size; page += PAGE_BYTES) {
+    if (page != state.readable_page[0] && page != state.readable_page[1] &&
+        !system_page_is_readable(page))
+      return false;
+    state.readable_page[is_cie] = page;
+  }
+  return true;
+}
+
+/* The record's size, once all of it is known to be readable; 0 for a terminator. */
+static bool probe_record(uint64_t address, bool is_cie, uint64_t *size) {
+  uint32_t short_length;
+  if (!is_readable(address, sizeof short_length, is_cie))
+    return false;
+  __builtin_memcpy(&short_length, pointer_at(address), sizeof short_length);
+  const bool is_long = short_length == UINT32_MAX;
+  if (is_long && !is_readable(address, 12, is_cie))
+    return false;
+  const uint64_t length = is_long ? load_word(address + 4) : short_length;
+  *size = length == 0 ? 0 : length + (is_long ? 12 : 4);
+  return length <= MAX_RECORD_BYTES && is_readable(address, *size, is_cie);
+}
+
+/* Reads the next FDE that describes code, and moves past it. UNCOIL_NO_TABLE at the terminator. */
+static uncoil_status next_code(uint64_t *at, const struct table_bases *bases, struct code *code) {
+  for (uint64_t size;;) {
+    const uint64_t address = *at;
+    if (!probe_record(address, false, &size))
+      return UNCOIL_BAD_TABLE;
+    *at += size;
+    const struct dwarf_section bytes = {.begin = pointer_at(address), .end = pointer_at(*at)};
+    struct record record;
+    const enum record_kind kind = dwarf_read_record(&bytes, bytes.begin, &record);
+    if (kind == RECORD_CIE)
+      continue;
+    if (kind == RECORD_TERMINATOR)
+      return UNCOIL_NO_TABLE;
+    uint64_t cie_size;
+    if (kind != RECORD_FDE || !probe_record(record.cie, true, &cie_size))
+      return UNCOIL_BAD_TABLE;
+
+    const bool cie_is_first = record.cie < address;
+    *code = (struct code){.data = bytes.begin,
+                          .owner = bases,
+                          .readable_before = (uint32_t)(cie_is_first ? address - record.cie : 0),
+                          .readable_after =
+                              (uint32_t)(cie_is_first ? size : record.cie + cie_size - address)};
+    struct fde fde;
+    if (registry_parse_fde(&(struct found_code){.stamp = CODE_TABLE, .code = *code}, &fde) !=
+            UNCOIL_OK ||
+        fde.end >> 62 != 0)
+      return UNCOIL_BAD_TABLE;
+    code->start = fde.start;
+    code->end = fde.end;
+    if (!fde_is_empty(&fde))
+      return UNCOIL_OK;
+  }
+}
+
+/* The entry that indexes this very FDE, if two registrations may share it. */
+static struct code_entry *already_indexed(const struct code *code) {
+  struct found_code found;
+  if (code->owner != NULL || !registry_find(code->start, &found) || found.code.data != code->data ||
+      found.code.end != code->end || found.code.owner != NULL)
+    return NULL;
+  return pointer_at(address_of(found.entry));
+}
+
+struct run {
+  struct handle *handle;
+  struct code_entry *last;
+  const struct table_bases *bases;
+  bool may_share;
+};
+
+static uncoil_status index_table(struct run *run, uint64_t at) {
+  struct code code;
+  uncoil_status status;
+  while ((status = next_code(&at, run->bases, &code)) == UNCOIL_OK) {
+    struct code_entry *entry = run->may_share ? already_indexed(&code) : NULL;
+    const bool begins_run = entry != NULL && (entry->next & BEGINS_RUN) != 0;
+    if (begins_run && run->last != NULL)
+      return UNCOIL_OK; /* The rest is that registration's. */
+    /* The same table a second time is indexed again: it may have been rewritten. */
+    const bool splits = entry != NULL && !begins_run && run->last == NULL;
+    if (!splits && (entry = registry_add(CODE_TABLE, &code)) == NULL)
+      return UNCOIL_NO_MEMORY;
+    if (run->last == NULL) {
+      run->handle->first = entry;
+      entry->next |= BEGINS_RUN;
+    } else {
+      run->last->next |= address_of(entry);
+    }
+    run->last = entry;
+    if (splits)
+      return UNCOIL_OK;
+  }
+  return status == UNCOIL_NO_TABLE ? UNCOIL_OK : status;
+}
+
+static uncoil_status index_registration(const struct registration *registration) {
+  struct run run = {.handle = handles_add(registration->pointer),
+                    .may_share = !registration->is_list};
+  if (run.handle == NULL)
+    return UNCOIL_NO_MEMORY;
+  run.handle->object = registration->object;
+  if (registration->object != NULL && (registration->bases.text | registration->bases.data) != 0) {
+    *(struct table_bases *)registration->object = registration->bases;
+    run.bases = registration->object;
+  }
+  if (!registration->is_list)
+    return index_table(&run, address_of(registration->pointer));
+
+  uncoil_status status = UNCOIL_OK;
+  uint64_t table;
+  for (uint64_t at = address_of(registration->pointer); status == UNCOIL_OK; at += sizeof table) {
+    if (!memory_read_word(&probed_memory, at, &table))
+      return UNCOIL_BAD_TABLE;
+    if (table == 0)
+      break;
+    status = index_table(&run, table);
+  }
+  return status;
+}
+
+void registration_add(const struct registration *registration) {
+  if (registration->pointer == NULL)
+    return;
+  uncoil_status status = UNCOIL_OK;
+  registry_lock();
+  if (registration->object != NULL && !registration->is_list &&
+      headerless_take_startup_table(registration->pointer)) {
+    state.startup_table = registration->pointer;
+    state.startup_object = registration->object;
+  } else {
+    status = index_registration(registration);
+  }
+  registry_unlock();
+  /* The ABI has no way to say so. A bad record may be only what follows an unterminated FDE. */
+  if (status == UNCOIL_NO_MEMORY || (status != UNCOIL_OK && setting_is_on(SETTING_LOG)))
+    message("cannot register all of the table at 0x%lx: %s", address_of(registration->pointer),
+            status_text(status));
+}
+
+/* A link may be stale once a run has been split, but a run's ages are consecutive. */
+static struct code_entry *next_in_run(const struct code_entry *entry) {
+  struct code_entry *next = pointer_at(entry->next & ~(uint64_t)BEGINS_RUN);
+  const bool follows = next != NULL && atomic_load(&next->stamp) != 0 &&
+                       next->age == entry->age + 1 && (next->next & BEGINS_RUN) == 0;
+  return follows ? next : NULL;
+}
+
+void *registration_remove(const void *pointer) {
+  struct handle handle = {0};
+  registry_lock();
+  state.readable_page[0] = state.readable_page[1] = 0;
+  if (!handles_take(pointer, &handle) && pointer == state.startup_table)
+    handle.object = state.startup_object;
+  for (struct code_entry *entry = handle.first, *next; entry != NULL; entry = next) {
+    next = next_in_run(entry);
+    registry_remove(entry);
+  }
+  registry_unlock();
+  return handle.object;
+}

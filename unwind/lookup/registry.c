@@ -1,0 +1,128 @@
+#include "unwind/lookup/registry.h"
+
+#include <pthread.h>
+
+#include "unwind/base/system.h"
+#include "unwind/lookup/code_index.h"
+#include "unwind/lookup/module.h"
+
+/* Every walk reads it, so it shares its line with nothing that registering writes. */
+_Alignas(CACHE_LINE_BYTES) _Atomic uint64_t registry_epoch;
+
+static _Alignas(CACHE_LINE_BYTES) struct {
+  pthread_mutex_t lock;
+  pthread_once_t fork_handlers;
+  uint64_t last_stamp, last_age;
+} writer = {.lock = PTHREAD_MUTEX_INITIALIZER, .fork_handlers = PTHREAD_ONCE_INIT};
+
+struct best_match {
+  uint64_t address;
+  uint64_t rank; /* 0 until something is found. */
+  struct found_code *found;
+};
+
+static void consider(struct code_entry *entry, void *data) {
+  struct best_match *best = data;
+  struct found_code copy = {.entry = entry};
+  uint64_t age;
+  do {
+    copy.stamp = atomic_load_explicit(&entry->stamp, memory_order_acquire);
+    copy.code = entry->code;
+    age = entry->age;
+    atomic_thread_fence(memory_order_acquire);
+  } while (atomic_load_explicit(&entry->stamp, memory_order_relaxed) != copy.stamp);
+  const uint64_t rank = age | (uint64_t)(code_kind_of(copy.stamp) == CODE_PROVIDER) << 63;
+  if (copy.stamp != 0 && rank > best->rank && best->address >= copy.code.start &&
+      best->address < copy.code.end) {
+    best->rank = rank;
+    *best->found = copy;
+  }
+}
+
+bool registry_find(uint64_t address, struct found_code *found) {
+  if (atomic_load_explicit(&code_index.root, memory_order_acquire) == 0)
+    return false;
+  struct best_match best;
+  do
+    best = (struct best_match){address, 0, found};
+  while (!code_index_visit(address, address + 1, consider, &best));
+  return best.rank != 0;
+}
+
+uncoil_status registry_parse_fde(const struct found_code *found, struct fde *fde) {
+  const uint8_t *record = found->code.data;
+  const struct table_bases bases = registry_bases(found);
+  const struct dwarf_section section = {.begin = record - found->code.readable_before,
+                                        .end = record + found->code.readable_after,
+                                        .text_base = bases.text,
+                                        .data_base = bases.data,
+                                        .memory = &probed_memory};
+  return dwarf_parse_fde(&section, record, fde);
+}
+
+static void take_lock(void) {
+  pthread_mutex_lock(&writer.lock);
+}
+
+void registry_unlock(void) {
+  pthread_mutex_unlock(&writer.lock);
+}
+
+static void install_fork_handlers(void) {
+  pthread_atfork(take_lock, registry_unlock, registry_unlock);
+}
+
+void registry_lock(void) {
+  pthread_once(&writer.fork_handlers, install_fork_handlers);
+  take_lock();
+}
+
+static void note_overlap(struct code_entry *entry, void *overlaps) {
+  (void)entry;
+  *(bool *)overlaps = true;
+}
+
+bool registry_overlaps(uint64_t start, uint64_t end) {
+  bool overlaps = false;
+  code_index_visit(start, end, note_overlap, &overlaps);
+  return overlaps;
+}
+
+static void set_stamp(struct code_entry *entry, enum code_kind kind) {
+  atomic_store_explicit(&entry->stamp, ++writer.last_stamp << 2 | kind, memory_order_release);
+}
+
+/* Rows cached from older code in the range must give way to the new. */
+static void renew_stamp(struct code_entry *entry, void *newest) {
+  if (entry != newest)
+    set_stamp(entry, code_kind_of(atomic_load_explicit(&entry->stamp, memory_order_relaxed)));
+}
+
+static bool is_module_code(uint64_t address) {
+  struct module module;
+  return module_base(address) != 0 && module_find(address, &module) &&
+         module_has_code_at(&module, address);
+}
+
+struct code_entry *registry_add(enum code_kind kind, const struct code *code) {
+  struct code_entry *entry = code_index_new_entry();
+  if (entry == NULL)
+    return NULL;
+  entry->code = *code;
+  entry->next = 0;
+  entry->age = ++writer.last_age;
+  set_stamp(entry, kind);
+  code_index_insert(entry);
+  /* After inserting: a reader who sees a new stamp or epoch also finds the new entry. */
+  code_index_visit(code->start, code->end, renew_stamp, entry);
+  if (is_module_code(code->start) ||
+      (page_start(code->start) != page_start(code->end - 1) && is_module_code(code->end - 1)))
+    atomic_fetch_add(&registry_epoch, 1);
+  return entry;
+}
+
+void registry_remove(struct code_entry *entry) {
+  atomic_store_explicit(&entry->stamp, 0, memory_order_relaxed);
+  atomic_thread_fence(memory_order_release);
+  code_index_remove(entry);
+}

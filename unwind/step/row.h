@@ -1,0 +1,49 @@
+/* All that unwinding needs to know about one address, small enough to cache. */
+#pragma once
+
+#include "unwind/dwarf/rules.h"
+#include "unwind/lookup/lookup.h"
+
+/* The low byte of a row's shape. */
+enum row_flag {
+  ROW_CFA_FROM_RBP = 1,
+  ROW_COMPLEX = 2,   /* The equations below cannot say it: step by the full rules. */
+  ROW_OUTERMOST = 4, /* The return address is undefined. */
+  ROW_CLEANUP = 8,   /* The personality would only send us to `landing_pad`. */
+  ROW_ASK = 16,      /* The personality must be called. */
+  ROW_PERSONALITY_IS_SLOT = 32,
+  ROW_BAD_PERSONALITY = 64, /* With ROW_ASK: calling it would crash. Backtraces go on. */
+  ROW_BAD_LSDA = 128,       /* Likewise. */
+  ROW_ANY = 0,              /* For walk_seek: every frame is wanted. */
+};
+
+/* The other bytes of a shape. Slot N is the word at CFA - 8 * N, and slot 0 means unchanged.
+
+     CFA = (%rsp or %rbp) + cfa_offset      the caller's %rsp = CFA      its %rip = slot 1 */
+enum shape_byte { SHAPE_DEEPEST_SLOT = 1, SHAPE_RBX, SHAPE_RBP, SHAPE_R12, SHAPE_BYTES = 8 };
+
+struct row {
+  uint64_t shape;
+  uint64_t cfa_offset;
+  uint64_t function_start, personality, lsda;
+  uint64_t landing_pad;
+  uint64_t args_size;
+};
+
+ALWAYS_INLINE uint64_t shape_byte(uint64_t shape, enum shape_byte byte) {
+  return (uint8_t)(shape >> 8 * byte);
+}
+
+/* The function that a row's personality field leads to, or 0. */
+ALWAYS_INLINE uint64_t row_personality(const struct row *row) {
+  return (row->shape & ROW_PERSONALITY_IS_SLOT) != 0 ? load_word(row->personality)
+                                                     : row->personality;
+}
+
+/* Makes the row for `address`, with ROW_ASK if it has a personality. */
+uncoil_status row_from_fde(const struct fde *fde, uint64_t address, struct row *row);
+
+/* Hook, in personality/shortcut.c. Checks the personality of a ROW_ASK row; if `may_shortcut` and
+   its answer is certain, replaces ROW_ASK with ROW_CLEANUP or with nothing. */
+void hook_classify_call_site(const struct lookup *lookup, uint64_t address, bool may_shortcut,
+                             struct row *row);

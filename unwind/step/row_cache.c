@@ -1,0 +1,107 @@
+#include "unwind/step/row_cache.h"
+
+#include "unwind/base/system.h"
+
+#define STORE_RELAXED(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
+
+enum {
+  /* A key's row is listed at its home slot, or at one of the others in the same group. */
+  WAYS = 8,
+  /* Past this many rows more are likely, and one call for many pages beats a fault for each. */
+  POPULATE_ROWS = 256,
+};
+
+_Static_assert(sizeof(struct cached_row) == CACHE_LINE_BYTES, "a row is one cache line");
+
+_Alignas(PAGE_BYTES) struct row_cache row_cache;
+
+/* How many rows have been handed out. Relaxed: the sequence numbers settle any clash. */
+static _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t rows_taken;
+
+/* The number of the row that has this key now, or 0. */
+ALWAYS_INLINE uint16_t find_number(uint64_t key) {
+  const uint32_t home = row_cache_home(key);
+  for (uint32_t way = 0; way < WAYS; way++) {
+    const uint16_t number = LOAD_RELAXED(row_cache.index[home ^ way]);
+    if (LOAD_RELAXED(row_cache.rows[number].key) == key)
+      return number;
+  }
+  return 0;
+}
+
+bool row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row) {
+  const struct cached_row *cached = &row_cache.rows[find_number(key)];
+  const uint32_t sequence = cached_row_begin(cached);
+  if (LOAD_RELAXED(cached->key) != key)
+    return false;
+  const struct stamp stamp = {LOAD_RELAXED(cached->stamp), LOAD_RELAXED(cached->witness)};
+  row->shape = LOAD_RELAXED(cached->shape);
+  row->cfa_offset = LOAD_RELAXED(cached->cfa_offset);
+  cached_row_read_details(cached, key, row);
+  if (!cached_row_was_steady(cached, sequence))
+    return false;
+  return stamp.value == memo->permanent ||
+         (stamp_holds(memo, stamp, key - 1) &&
+          (!row_needs_binding(row->shape) || stamp_binding_holds(stamp.witness, row->personality)));
+}
+
+static uint16_t take_row(void) {
+  const uint64_t count = atomic_fetch_add_explicit(&rows_taken, 1, memory_order_relaxed);
+  const uint16_t number = (uint16_t)(1 + count % (CACHE_ROWS - 1));
+  if (count < CACHE_ROWS - 1 && number % POPULATE_ROWS == 0)
+    system_populate(&row_cache.rows[number], POPULATE_ROWS * sizeof(struct cached_row));
+  return number;
+}
+
+static void unlist(uint64_t key, uint16_t number) {
+  const uint32_t home = row_cache_home(key);
+  for (uint32_t way = 0; way < WAYS; way++)
+    if (LOAD_RELAXED(row_cache.index[home ^ way]) == number)
+      STORE_RELAXED(row_cache.index[home ^ way], 0);
+}
+
+static void list(uint64_t key, uint16_t number) {
+  const uint32_t home = row_cache_home(key);
+  uint32_t way = 0;
+  while (way < WAYS && LOAD_RELAXED(row_cache.index[home ^ way]) != 0)
+    way++;
+  STORE_RELAXED(row_cache.index[home ^ (way < WAYS ? way : number % WAYS)], number);
+}
+
+static bool pack_offsets(uint64_t key, const struct row *row, uint64_t *offsets) {
+  const uint64_t pad = (row->shape & ROW_CLEANUP) != 0 ? row->landing_pad - key : 0;
+  const uint64_t start = key - row->function_start;
+  const uint64_t args_words = row->args_size / sizeof(uint64_t);
+  *offsets = (uint32_t)pad | start << 32 | args_words << 56;
+  return (int64_t)pad == (int32_t)pad && start >> 24 == 0 && args_words <= UINT8_MAX &&
+         row->args_size % sizeof(uint64_t) == 0;
+}
+
+void row_cache_add(uint64_t key, const struct row *row, struct stamp stamp) {
+  uint64_t offsets;
+  if (!pack_offsets(key, row, &offsets))
+    return;
+  const uint16_t stale = find_number(key);
+  const uint16_t number = stale != 0 ? stale : take_row();
+  struct cached_row *cached = &row_cache.rows[number];
+  /* Making it odd is the lock. A write comes first, so that a new page faults only once. */
+  if ((atomic_fetch_or_explicit(&cached->sequence, 1, memory_order_acquire) & 1) != 0)
+    return;
+  atomic_thread_fence(memory_order_release);
+  const uint64_t old_key = LOAD_RELAXED(cached->key);
+  STORE_RELAXED(cached->key, key);
+  STORE_RELAXED(cached->cfa_offset, (uint32_t)row->cfa_offset);
+  STORE_RELAXED(cached->shape, row->shape);
+  STORE_RELAXED(cached->stamp, stamp.value);
+  STORE_RELAXED(cached->witness, stamp.witness);
+  STORE_RELAXED(cached->personality, row->personality);
+  STORE_RELAXED(cached->lsda, row->lsda);
+  STORE_RELAXED(cached->offsets, offsets);
+  atomic_store_explicit(&cached->sequence, LOAD_RELAXED(cached->sequence) + 1,
+                        memory_order_release);
+  if (stale != 0 && old_key == key)
+    return;
+  if (old_key != 0)
+    unlist(old_key, number);
+  list(key, number);
+}

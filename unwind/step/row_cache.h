@@ -1,0 +1,96 @@
+/* Address -> row, shared by all threads. A hit writes nothing that another thread reads.
+
+   Rows are handed out in order, round a ring, so that memory is touched only as it is needed; a
+   hashed index of 16-bit row numbers leads to them. The index is only a hint: a row counts if its
+   key matches, its sequence number was even and steady while it was read, and its stamp holds.
+   A writer who finds the number odd gives up, so nobody waits, in a signal handler or after fork. */
+#pragma once
+
+#include "unwind/lookup/stamp.h"
+#include "unwind/step/row.h"
+
+enum { CACHE_ROWS = 1 << 14, CACHE_INDEX_BITS = 15 };
+
+struct cached_row {
+  _Atomic uint64_t key; /* The lookup address plus one: usually the return address itself. */
+  _Atomic uint32_t sequence;
+  _Atomic uint32_t cfa_offset;
+  _Atomic uint64_t shape;
+  _Atomic uint64_t stamp, witness;
+  _Atomic uint64_t personality, lsda;
+  /* Landing pad less key: 32 bits. Key less function start: 24 bits. args_size / 8: 8 bits. */
+  _Atomic uint64_t offsets;
+};
+
+struct row_cache {
+  _Atomic uint16_t index[1 << CACHE_INDEX_BITS];
+  struct cached_row rows[CACHE_ROWS]; /* Row 0 stays empty, for an empty index slot to lead to. */
+};
+
+extern HIDDEN struct row_cache row_cache;
+
+#define LOAD_RELAXED(place) atomic_load_explicit(&(place), memory_order_relaxed)
+
+ALWAYS_INLINE uint32_t row_cache_home(uint64_t key) {
+  return (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_INDEX_BITS));
+}
+
+ALWAYS_INLINE void cached_row_read_details(const struct cached_row *cached, uint64_t key,
+                                           struct row *row) {
+  const uint64_t offsets = LOAD_RELAXED(cached->offsets);
+  row->personality = LOAD_RELAXED(cached->personality);
+  row->lsda = LOAD_RELAXED(cached->lsda);
+  row->landing_pad = key + (uint64_t)(int64_t)(int32_t)offsets;
+  row->function_start = key - (offsets >> 32 & 0xffffff);
+  row->args_size = (offsets >> 56) * sizeof(uint64_t);
+}
+
+/* The sequence number to expect after reading; an odd one can never be met. */
+ALWAYS_INLINE uint32_t cached_row_begin(const struct cached_row *cached) {
+  return atomic_load_explicit(&cached->sequence, memory_order_acquire) & ~UINT32_C(1);
+}
+
+ALWAYS_INLINE bool cached_row_was_steady(const struct cached_row *cached, uint32_t sequence) {
+  atomic_thread_fence(memory_order_acquire);
+  return LOAD_RELAXED(cached->sequence) == sequence;
+}
+
+/* A shortcut was proved for one personality, and the row's slot must still hold it. */
+ALWAYS_INLINE bool row_needs_binding(uint64_t shape) {
+  return (shape & (ROW_PERSONALITY_IS_SLOT | ROW_ASK)) == ROW_PERSONALITY_IS_SLOT;
+}
+
+/* How to step from a frame: the part of a row that every frame needs. */
+struct stride {
+  uint64_t shape, cfa_offset;
+};
+
+/* The common case of row_cache_find: the row is at its home, with a stamp that the walk knows.
+   Fills in `details` only if the shape has one of the `wanted` flags, or `wanted` is ROW_ANY. */
+ALWAYS_INLINE bool row_cache_try(uint64_t key, const struct stamp_memo *memo, uint32_t wanted,
+                                 struct stride *stride, struct row *details) {
+  const struct cached_row *cached =
+      &row_cache.rows[LOAD_RELAXED(row_cache.index[row_cache_home(key)])];
+  const uint32_t sequence = cached_row_begin(cached);
+  if (UNLIKELY(LOAD_RELAXED(cached->key) != key))
+    return false;
+  stride->cfa_offset = LOAD_RELAXED(cached->cfa_offset);
+  stride->shape = LOAD_RELAXED(cached->shape);
+  const uint64_t stamp = LOAD_RELAXED(cached->stamp);
+  if (UNLIKELY(stamp != memo->permanent)) {
+    const uint64_t witness = LOAD_RELAXED(cached->witness);
+    const uint64_t slot = LOAD_RELAXED(cached->personality);
+    if (stamp != memo->build_id || !cached_row_was_steady(cached, sequence) ||
+        (row_needs_binding(stride->shape) && !stamp_binding_holds(witness, slot)))
+      return false;
+  }
+  if (wanted == ROW_ANY || (stride->shape & wanted) != 0)
+    cached_row_read_details(cached, key, details);
+  return LIKELY(cached_row_was_steady(cached, sequence));
+}
+
+/* `key` must belong to a live frame, whose module cannot be unloaded meanwhile. */
+bool row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row);
+
+/* Does nothing if the row does not fit, or its place is being written. */
+void row_cache_add(uint64_t key, const struct row *row, struct stamp stamp);

@@ -1,0 +1,27 @@
+/* Code that has no table but is known by its instructions: the signal trampoline, and the PLT stubs
+   of linkers that describe none. Decoding them is exact, so throws rely on it too. */
+#pragma once
+
+#include "unwind/step/caller.h"
+
+/* Whether the code at `address` makes the rt_sigreturn system call. */
+bool is_signal_trampoline(const struct memory *memory, uint64_t address);
+
+/* The kernel's "return address" follows no call, so the byte before a trampoline may well be the
+   last of some other function, whose FDE a lookup then finds. */
+bool is_trampoline_after_function(const struct fde *fde, const uncoil_registers *frame,
+                                  const struct memory *memory);
+
+/* UNCOIL_NO_TABLE if the frame is in neither kind of stub. */
+uncoil_status caller_of_stub(const uncoil_registers *frame, const struct memory *memory,
+                             struct caller *caller);
+
+/* Reads the registers in a ucontext_t. */
+bool registers_from_ucontext(const struct memory *memory, uint64_t ucontext,
+                             uncoil_registers *registers);
+
+/* Whether the code at `address` begins with the bytes of a string literal. */
+#define CODE_IS(memory, address, bytes) code_is(memory, address, bytes, sizeof(bytes) - 1)
+bool code_is(const struct memory *memory, uint64_t address, const char *bytes, size_t size);
+
+#define ENDBR64 "\xf3\x0f\x1e\xfa"

@@ -1,0 +1,174 @@
+/* A walk up this thread's stack. The warm path is inline here; all else is in walk.c. */
+#pragma once
+
+#include "unwind/step/caller.h"
+#include "unwind/step/row_cache.h"
+#include "unwind/step/stack.h"
+
+struct walk {
+  uncoil_registers registers;
+  uint64_t shadow_stack; /* Its pointer where the walk began, or 0. */
+  uint64_t callee_cfa;   /* The same as %rsp, unless a rule of the callee's said otherwise. */
+  uint64_t depth;        /* Steps taken. */
+  /* Everything from %rsp up to here is readable, and the callee-saved registers are known. If
+     either is in doubt it is 0, which sends the next step down the slow path. */
+  uint64_t stack_limit;
+  struct row row; /* Once the frame has been described. */
+  struct stamp_memo memo;
+  struct progress_guard guard;
+};
+
+/* The two values that each step waits for, kept where the compiler can hold them in registers. */
+struct position {
+  uint64_t sp, key;
+};
+
+ALWAYS_INLINE void walk_mark_as_call(struct walk *walk) {
+  walk->registers.known = CALL_REGISTERS;
+  walk->registers.interrupted = 0;
+}
+
+ALWAYS_INLINE void walk_reset(struct walk *walk) {
+  walk->callee_cfa = walk->registers.value[UNCOIL_RSP];
+  walk->depth = walk->guard.irregular_steps = 0;
+  stamp_memo_init(&walk->memo);
+}
+
+/* Completes a walk that an entry point's assembly began (layout.h). */
+ALWAYS_INLINE struct position walk_begin(struct walk *walk) {
+  walk_mark_as_call(walk);
+  walk_reset(walk);
+  walk->stack_limit = stack_current_range(walk->callee_cfa - sizeof(uint64_t)).high;
+  return (struct position){walk->callee_cfa, walk->registers.value[UNCOIL_RIP]};
+}
+
+ALWAYS_INLINE void walk_copy(struct walk *to, const struct walk *from) {
+  to->registers = from->registers;
+  to->shadow_stack = from->shadow_stack;
+  to->callee_cfa = from->callee_cfa;
+  to->depth = from->depth;
+  to->stack_limit = from->stack_limit;
+  to->row.shape = from->row.shape;
+  to->row.cfa_offset = from->row.cfa_offset;
+  to->memo = from->memo;
+  to->guard = from->guard;
+}
+
+/* Begins a walk at `walk->registers`, which may be anything. */
+void walk_begin_anywhere(struct walk *walk);
+
+/* Begins a walk at the instruction that a signal interrupted. False if `ucontext` is unreadable. */
+bool walk_begin_at_signal(struct walk *walk, const void *ucontext);
+
+/* Finds the frame's row. UNCOIL_END_OF_STACK if the last step left the outermost frame. */
+uncoil_status walk_describe(struct walk *walk);
+
+/* Steps from a described frame, and says how. On failure the walk stays where it is. */
+uncoil_status walk_step_slowly(struct walk *walk, uncoil_found_by *found_by);
+
+/* Takes a step that was worked out elsewhere. */
+uncoil_status walk_move_to(struct walk *walk, const struct caller *caller);
+
+/* The psABI's CFA of a described frame, or 0. */
+uint64_t walk_cfa(const struct walk *walk);
+
+ALWAYS_INLINE struct position walk_position(const struct walk *walk) {
+  return (struct position){walk->registers.value[UNCOIL_RSP], lookup_address(&walk->registers) + 1};
+}
+
+ALWAYS_INLINE uint64_t stride_cfa(struct stride stride, uint64_t sp, uint64_t rbp) {
+  return ((stride.shape & ROW_CFA_FROM_RBP) != 0 ? rbp : sp) + stride.cfa_offset;
+}
+
+ALWAYS_INLINE uint64_t stride_depth(struct stride stride) {
+  return shape_byte(stride.shape, SHAPE_DEEPEST_SLOT) * sizeof(uint64_t);
+}
+
+/* Without a branch: which registers a function saves is hard to predict. */
+ALWAYS_INLINE void restore_register(uint64_t *value, uint64_t cfa, uint64_t slot) {
+  const uint64_t saved = load_word(cfa - sizeof(uint64_t) * (slot + (slot == 0)));
+  const uint64_t keep = -(uint64_t)(slot == 0);
+  *value = (*value & keep) | (saved & ~keep);
+}
+
+/* Applies a shape whose slots are known to be readable. */
+ALWAYS_INLINE struct position walk_pop_frame(struct walk *walk, uint64_t shape, uint64_t cfa) {
+  uint64_t *value = walk->registers.value;
+  const uint64_t ip = load_word(cfa - sizeof(uint64_t));
+  if (shape >> 8 * SHAPE_RBX != 0) {
+    restore_register(&value[UNCOIL_RBX], cfa, shape_byte(shape, SHAPE_RBX));
+    restore_register(&value[UNCOIL_RBP], cfa, shape_byte(shape, SHAPE_RBP));
+    if (shape >> 8 * SHAPE_R12 != 0) {
+      restore_register(&value[UNCOIL_R12], cfa, shape_byte(shape, SHAPE_R12));
+      restore_register(&value[UNCOIL_R13], cfa, shape_byte(shape, SHAPE_R12 + 1));
+      restore_register(&value[UNCOIL_R14], cfa, shape_byte(shape, SHAPE_R12 + 2));
+      restore_register(&value[UNCOIL_R15], cfa, shape_byte(shape, SHAPE_R12 + 3));
+    }
+  }
+  value[UNCOIL_RIP] = ip;
+  value[UNCOIL_RSP] = walk->callee_cfa = cfa;
+  walk_mark_as_call(walk);
+  walk->depth++;
+  return (struct position){cfa, ip};
+}
+
+ALWAYS_INLINE uncoil_status walk_step_from(struct walk *walk, struct stride stride,
+                                           struct position *at) {
+  const uint64_t cfa = stride_cfa(stride, at->sp, walk->registers.value[UNCOIL_RBP]);
+  if (LIKELY((stride.shape & (ROW_COMPLEX | ROW_OUTERMOST)) == 0 && cfa - 1 < walk->stack_limit &&
+             cfa >= at->sp + stride_depth(stride))) {
+    *at = walk_pop_frame(walk, stride.shape, cfa);
+    return UNCOIL_OK;
+  }
+  walk->row.shape = stride.shape;
+  walk->row.cfa_offset = stride.cfa_offset;
+  uncoil_found_by found_by;
+  const uncoil_status status = walk_step_slowly(walk, &found_by);
+  *at = walk_position(walk);
+  return status;
+}
+
+ALWAYS_INLINE struct stride walk_stride(const struct walk *walk) {
+  return (struct stride){walk->row.shape, walk->row.cfa_offset};
+}
+
+/* Steps from a described frame to its caller. */
+ALWAYS_INLINE uncoil_status walk_step(struct walk *walk, struct position *at) {
+  return walk_step_from(walk, walk_stride(walk), at);
+}
+
+/* Describes the first frame, from this one outwards, whose row has one of the `wanted` flags. */
+ALWAYS_INLINE uncoil_status walk_seek(struct walk *walk, uint32_t wanted, struct position *at) {
+  for (uncoil_status status;;) {
+    struct stride stride;
+    if (UNLIKELY(!row_cache_try(at->key, &walk->memo, wanted, &stride, &walk->row))) {
+      if ((status = walk_describe(walk)) != UNCOIL_OK)
+        return status;
+      stride = walk_stride(walk);
+    }
+    if (wanted == ROW_ANY || (stride.shape & wanted) != 0) {
+      walk->row.shape = stride.shape;
+      walk->row.cfa_offset = stride.cfa_offset;
+      return UNCOIL_OK;
+    }
+    if (UNLIKELY((status = walk_step_from(walk, stride, at)) != UNCOIL_OK))
+      return status;
+  }
+}
+
+/* Whether a walk that stopped for this reason has simply run out of frames. */
+static inline bool is_end_of_frames(uncoil_status status) {
+  return status == UNCOIL_END_OF_STACK || status == UNCOIL_NO_TABLE || status == UNCOIL_BAD_ADDRESS;
+}
+
+__attribute__((noreturn)) void land(const uint64_t *values, uint64_t sp, uint64_t ip,
+                                    uint64_t shadow_stack);
+
+/* Goes on at `ip` in the described frame, with registers from `values`, by DWARF number. */
+__attribute__((noreturn)) ALWAYS_INLINE void walk_land(const struct walk *walk,
+                                                       const uint64_t *values, uint64_t ip) {
+  /* The shadow stack has an entry for the call into the unwinder, and one for each step. That holds
+     for signal frames too: the kernel pushes the trampoline's address and a token. */
+  land(values, values[UNCOIL_RSP] + walk->row.args_size, ip,
+       walk->shadow_stack + (walk->depth + 1) * sizeof(uint64_t));
+}

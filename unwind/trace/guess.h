@@ -1,0 +1,8 @@
+/* A way past code that has no table. Backtraces may guess; exceptions never do. */
+#pragma once
+
+#include "unwind/step/caller.h"
+
+/* UNCOIL_OK, or UNCOIL_NO_TABLE if nothing plausible is found. `code` and `stack` read those. */
+uncoil_status guess_caller(const uncoil_registers *frame, const struct memory *code,
+                           const struct memory *stack, struct caller *caller);

@@ -1,0 +1,63 @@
+#include "unwind/trace/target.h"
+
+#include "unwind/base/system.h"
+#include "unwind/step/local.h"
+#include "unwind/step/stubs.h"
+#include "unwind/trace/guess.h"
+
+static uncoil_status find_fde(const uncoil_target *target, const struct memory *memory,
+                              uint64_t address, struct fde *fde) {
+  uncoil_fde_location location = {0};
+  const uncoil_status status = target->find_fde(target->data, address, &location);
+  if (status != UNCOIL_OK)
+    return status;
+  if (location.section == NULL || location.fde_offset >= location.section_size)
+    return UNCOIL_BAD_TABLE;
+  const uint8_t *bytes = location.section;
+  const struct dwarf_section section = {.begin = bytes,
+                                        .end = bytes + location.section_size,
+                                        .bias = location.section_address - address_of(bytes),
+                                        .load_bias = location.load_bias,
+                                        .memory = memory,
+                                        .is_debug_frame = location.is_debug_frame};
+  if (dwarf_parse_fde(&section, bytes + location.fde_offset, fde) != UNCOIL_OK)
+    return UNCOIL_BAD_TABLE;
+  return fde_covers(fde, address) ? UNCOIL_OK : UNCOIL_NO_TABLE;
+}
+
+static uncoil_status caller_by_target_tables(const uncoil_target *target,
+                                             const struct memory *memory,
+                                             const uncoil_registers *frame, struct caller *caller) {
+  struct fde fde;
+  const uncoil_status status = find_fde(target, memory, lookup_address(frame), &fde);
+  caller->cfa = 0;
+  if (status == UNCOIL_OK && !is_trampoline_after_function(&fde, frame, memory))
+    return caller_by_table(&fde, frame, memory, caller);
+  return status == UNCOIL_OK || status == UNCOIL_NO_TABLE ? caller_of_stub(frame, memory, caller)
+                                                          : status;
+}
+
+uncoil_status target_caller(const uncoil_target *target, const uncoil_registers *frame,
+                            struct caller *caller) {
+  const struct memory memory = {target->read, target->data};
+  const bool is_local = target->find_fde == NULL;
+  const uncoil_status status = is_local ? local_caller(frame, &memory, caller)
+                                        : caller_by_target_tables(target, &memory, frame, caller);
+  if (status != UNCOIL_NO_TABLE)
+    return status;
+  return guess_caller(frame, is_local ? &probed_memory : &memory, &memory, caller);
+}
+
+bool target_address_is_junk(const uncoil_target *target, const uncoil_registers *frame) {
+  const uint64_t address = lookup_address(frame);
+  if (frame->interrupted != 0)
+    return false;
+  if (target->find_fde == NULL)
+    return !local_address_is_mapped(address) && !local_address_is_mapped(address + 1);
+  /* A core file may lack the code and still know its tables. */
+  uncoil_fde_location location = {0};
+  uint8_t byte;
+  return target->find_fde(target->data, address, &location) == UNCOIL_NO_TABLE &&
+         !target->read(target->data, address, &byte, sizeof byte) &&
+         !target->read(target->data, address + 1, &byte, sizeof byte);
+}
