@@ -52,8 +52,8 @@ $(foreach library,dropin shared archive,$(call GET_CFA,$(library))): $(call GET_
 	@mkdir -p $(@D)
 	$(COMPILE) -DFOR_$* $< -o $@
 
-# Link-time optimisation would part its .symver lines from their symbols.
-$(CPU_MODEL): CODE_FLAGS += -fno-lto
+# Link-time optimisation would part their .symver lines from their symbols.
+$(CPU_MODEL) $(call objects,unwind/jit/gdb_protocol.c): CODE_FLAGS += -fno-lto
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
@@ -82,14 +82,16 @@ PUBLIC_NAMES := uncoil_* _Unwind_* _SUNW_Unwind_* __register_frame* __deregister
 	__gcc_personality_v0 _.stapsdt.base
 define archive
 	$(CC) $(CFLAGS) $(CODE_FLAGS) $(NO_LTO_OUTPUT) -r -nostdlib $^ -o $(BUILD)/obj/$(@F:.a=.o)
-	$(OBJCOPY) --wildcard $(PUBLIC_NAMES:%='--keep-global-symbol=%') $(BUILD)/obj/$(@F:.a=.o)
+	$(OBJCOPY) --wildcard $(PUBLIC_NAMES:%='--keep-global-symbol=%') \
+		'--strip-symbol=__jit_debug_*@*' $(BUILD)/obj/$(@F:.a=.o)
 	rm -f $@
 	$(AR) rcs $@ $(BUILD)/obj/$(@F:.a=.o)
 endef
 NO_LTO_OUTPUT = $(shell $(CC) -flinker-output=nolto-rel -E -xc /dev/null >/dev/null 2>&1 && \
 	echo -flinker-output=nolto-rel)
 
-$(BUILD)/libuncoil-core.a: $(UNWINDER_OBJECTS) $(call GET_CFA,archive)
+$(BUILD)/libuncoil-core.a: $(UNWINDER_OBJECTS) $(call GET_CFA,archive) \
+		$(call objects,$(call sources,unwind/jit/archive))
 	$(archive)
 
 $(BUILD)/uncoil-anchor.o: $(call objects,compat/link/anchor.S)

@@ -1,5 +1,5 @@
 /* The shared libraries are linked without start files, because Debian's crti.o lacks the CET note
-   and would strip it from ours. This is all that they need of them, for pthread_atfork. */
+   and would strip it from ours. This is all that they need of them, for fork handlers. */
 #include "unwind/base/compiler.h"
 
 HIDDEN __attribute__((used)) void *const __dso_handle = NULL;

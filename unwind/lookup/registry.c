@@ -68,8 +68,12 @@ void registry_unlock(void) {
   pthread_mutex_unlock(&writer.lock);
 }
 
+/* What pthread_atfork calls (LSB). That itself comes from an object without the CET note. */
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
+extern HIDDEN void *const __dso_handle;
+
 static void install_fork_handlers(void) {
-  pthread_atfork(take_lock, registry_unlock, registry_unlock);
+  __register_atfork(take_lock, registry_unlock, registry_unlock, __dso_handle);
 }
 
 void registry_lock(void) {

@@ -101,6 +101,19 @@ static bool plt_words_pushed(const struct memory *memory, uint64_t ip, uint64_t 
   return false;
 }
 
+/* glibc's clone and clone3 have no FDE from the system call to the `ret`, since parent and child
+   both run it: syscall; test %rax, %rax; jl error; jz child; ret. Gives the offset from the call. */
+static bool is_in_clone(const struct memory *memory, uint64_t ip, uint64_t *offset) {
+  static const uint8_t instruction_starts[] = {0, 2, 5, 7, 9};
+  for (size_t i = 0; i < COUNT_OF(instruction_starts); i++) {
+    *offset = instruction_starts[i];
+    if (CODE_IS(memory, ip - *offset, SYSCALL "\x48\x85\xc0\x7c") &&
+        CODE_IS(memory, ip - *offset + 7, "\x74\x01\xc3"))
+      return true;
+  }
+  return false;
+}
+
 uncoil_status caller_of_stub(const uncoil_registers *frame, const struct memory *memory,
                              struct caller *caller) {
   caller->cfa = 0;
@@ -114,9 +127,16 @@ uncoil_status caller_of_stub(const uncoil_registers *frame, const struct memory 
     caller->found_by = UNCOIL_FOUND_BY_SIGNAL_CONTEXT;
     return UNCOIL_OK;
   }
+  if (frame->interrupted == 0)
+    return UNCOIL_NO_TABLE; /* The other stubs make no calls. */
   uint64_t words;
-  /* A stub makes no calls, so only a signal can find a frame in one. */
-  if (frame->interrupted != 0 && plt_words_pushed(memory, frame->value[UNCOIL_RIP], &words))
+  if (plt_words_pushed(memory, frame->value[UNCOIL_RIP], &words))
     return caller_by_stack_top(frame, words, memory, caller);
-  return UNCOIL_NO_TABLE;
+  uint64_t offset;
+  if (!is_in_clone(memory, frame->value[UNCOIL_RIP], &offset))
+    return UNCOIL_NO_TABLE;
+  if (offset == 0 || !register_is_known(frame, UNCOIL_RAX) || frame->value[UNCOIL_RAX] != 0)
+    return caller_by_stack_top(frame, 0, memory, caller);
+  *caller = (struct caller){.registers.known = POSITION_REGISTERS}; /* The new thread's first. */
+  return UNCOIL_OK;
 }

@@ -1,5 +1,6 @@
-/* Code that has no table but is known by its instructions: the signal trampoline, and the PLT stubs
-   of linkers that describe none. Decoding them is exact, so throws rely on it too. */
+/* Code that has no table but is known by its instructions: the signal trampoline, the PLT stubs of
+   linkers that describe none, and the middle of glibc's clone. Decoding them is exact, so throws
+   rely on it too. */
 #pragma once
 
 #include "unwind/step/caller.h"
@@ -12,7 +13,7 @@ bool is_signal_trampoline(const struct memory *memory, uint64_t address);
 bool is_trampoline_after_function(const struct fde *fde, const uncoil_registers *frame,
                                   const struct memory *memory);
 
-/* UNCOIL_NO_TABLE if the frame is in neither kind of stub. */
+/* UNCOIL_NO_TABLE if the frame is in none of them. */
 uncoil_status caller_of_stub(const uncoil_registers *frame, const struct memory *memory,
                              struct caller *caller);
 
