@@ -12,7 +12,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
 #endif
 
-enum { BLOCK_BYTES = 64 * 1024, ALIGNMENT = 16, FIRST_CAPACITY = 16 };
+enum { BLOCK_BYTES = 64 * 1024, ALIGNMENT = 16, FIRST_CAPACITY = 16, MAX_LINES_BYTES = 32 * 1024 };
 
 struct arena_block {
   struct arena_block *next;
@@ -87,6 +87,8 @@ void arena_add_line(struct arena *arena, const char **lines, const char *format,
   va_start(arguments, format);
   const char *line = format_in_arena(arena, format, arguments);
   va_end(arguments);
+  if (*lines != NULL && strlen(*lines) > MAX_LINES_BYTES)
+    line = "further problems are left out";
   if (*lines == NULL)
     *lines = line;
   else if (strstr(*lines, line) == NULL)

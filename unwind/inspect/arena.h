@@ -22,7 +22,8 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t size);
 const char *arena_copy_text(struct arena *arena, const char *text, size_t length);
 const char *arena_format(struct arena *arena, const char *format, ...) FORMATS(2);
 
-/* Adds a line to `*lines`, which is null while there are none, unless it is there already. */
+/* Adds a line to `*lines`, which is null while there are none, unless it is there already.
+   After some hundreds of lines, a last one says that there were more. */
 void arena_add_line(struct arena *arena, const char **lines, const char *format, ...) FORMATS(3);
 
 void arena_release(struct arena *arena);

@@ -36,6 +36,6 @@ const char *bytes_map_file(const char *path, struct bytes *file) {
 
 void bytes_unmap_file(struct bytes *file) {
   if (file->data != NULL)
-    munmap((void *)file->data, file->size);
+    munmap(pointer_at(address_of(file->data)), file->size);
   *file = (struct bytes){0};
 }

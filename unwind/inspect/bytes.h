@@ -26,9 +26,10 @@ static inline struct bytes bytes_up_to(struct bytes bytes, uint64_t offset, uint
 /* Structures are copied out, since a file need not align them. */
 static inline bool bytes_read(struct bytes bytes, uint64_t offset, void *out, size_t size) {
   const struct bytes part = bytes_part(bytes, offset, size);
-  if (part.data != NULL)
-    memcpy(out, part.data, size);
-  return part.data != NULL;
+  if (part.data == NULL)
+    return false;
+  memcpy(out, part.data, size);
+  return true;
 }
 
 static inline bool bytes_item(struct bytes array, uint64_t index, void *out, size_t size) {

@@ -70,7 +70,7 @@ static bool index_memory(uncoil_process *process, struct core *core) {
     const struct bytes bytes = elf_segment_bytes(&core->elf, &segment);
     if (segment.p_type == PT_LOAD && bytes.size != 0 &&
         !ranges_add(&core->memory, &process->arena, segment.p_vaddr, segment.p_vaddr + bytes.size,
-                    (void *)bytes.data))
+                    pointer_at(address_of(bytes.data))))
       return false;
   }
   if (full_size > core->elf.file.size)

@@ -1,6 +1,9 @@
 /* C++ names, by whichever C++ runtime the system has. */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "uncoil/inspect.h"
 #include "unwind/base/text.h"
@@ -22,6 +25,15 @@ PUBLIC char *uncoil_demangle(const char *name) {
     return NULL;
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, find_demangler);
+  /* A suffix such as @plt is no part of the mangling. */
+  const size_t length = strcspn(name, "@");
+  char *bare = demangle != NULL ? strndup(name, length) : NULL;
   int status;
-  return demangle != NULL ? demangle(name, NULL, NULL, &status) : NULL;
+  char *plain = bare != NULL ? demangle(bare, NULL, NULL, &status) : NULL;
+  char *whole;
+  if (plain == NULL || asprintf(&whole, "%s%s", plain, name + length) < 0)
+    whole = NULL;
+  free(plain);
+  free(bare);
+  return whole;
 }

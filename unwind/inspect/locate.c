@@ -8,7 +8,7 @@ static struct module_entry *module_at(const uncoil_process *process, uint64_t ad
   return range != NULL ? range->item : NULL;
 }
 
-/* Every file is opened through here or under a refresh, so these are what keep errno. */
+/* For the functions that a signal handler may call, and that may open files. */
 #define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
 
 static void restore_errno(const int *saved) {
@@ -31,6 +31,16 @@ bool process_read_or_files(void *data, uint64_t address, void *out, size_t size)
          bytes_read(elf_bytes_at(&object->elf, address - module->shown.load_bias), 0, out, size);
 }
 
+/* Whether a module has code here that neither the memory nor a file can show. Such a frame is real,
+   but there is nothing to guess its caller by. */
+static bool is_missing_code(uncoil_process *process, const struct module_entry *module,
+                            uint64_t address) {
+  Elf64_Phdr segment;
+  uint8_t byte;
+  return elf_segment_at(&module->headers, address - module->shown.load_bias, &segment) &&
+         (segment.p_flags & PF_X) != 0 && !process_read_or_files(process, address, &byte, 1);
+}
+
 static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location *location) {
   KEEP_ERRNO;
   uncoil_process *process = data;
@@ -39,14 +49,15 @@ static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location 
     return registered_fde(process, &registered, location);
 
   struct module_entry *module = module_at(process, address);
-  struct object *object = module != NULL ? module_object(process, &process->map, module) : NULL;
-  if (object == NULL)
+  if (module == NULL)
     return UNCOIL_NO_TABLE;
+  struct object *object = module_object(process, &process->map, module);
   const uint64_t bias = module->shown.load_bias;
   struct fde fde;
-  const uncoil_status status = object_find_fde(object, address - bias, &fde);
+  const uncoil_status status =
+      object != NULL ? object_find_fde(object, address - bias, &fde) : UNCOIL_NO_TABLE;
   if (status != UNCOIL_OK)
-    return status;
+    return is_missing_code(process, module, address) ? UNCOIL_UNREADABLE_MEMORY : status;
   const struct dwarf_section *section = &fde.section;
   *location =
       (uncoil_fde_location){.section = section->begin,

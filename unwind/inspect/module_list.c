@@ -1,6 +1,7 @@
 /* Which modules a process has: the program, the vDSO and what the loader lists. A mapped file is
    not thereby a module, and one module is several mappings. */
 #include <link.h>
+#include <sys/stat.h>
 
 #include "unwind/base/text.h"
 #include "unwind/inspect/process.h"
@@ -21,14 +22,22 @@ void map_set_auxiliary(struct module_map *map, struct bytes vector) {
   }
 }
 
+/* The kernel adds a suffix to the name of a deleted file, but a file may be so named too. */
+static void split_suffix(struct arena *arena, struct mapping *mapping, size_t length) {
+  static const char suffix[] = " (deleted)";
+  const size_t rest = length - (sizeof suffix - 1);
+  struct stat status;
+  mapping->is_deleted = length >= sizeof suffix && text_equal(mapping->path + rest, suffix) &&
+                        !(mapping->inode != 0 && stat(mapping->path, &status) == 0 &&
+                          status.st_ino == mapping->inode);
+  if (mapping->is_deleted)
+    mapping->path = arena_copy_text(arena, mapping->path, rest);
+}
+
 bool map_add_mapping(struct module_map *map, uint64_t start, uint64_t end, struct mapping mapping,
                      size_t length) {
-  static const char suffix[] = " (deleted)";
-  const size_t suffix_length = sizeof suffix - 1;
-  mapping.is_deleted = length > suffix_length &&
-                       memcmp(mapping.path + length - suffix_length, suffix, suffix_length) == 0;
-  mapping.path =
-      arena_copy_text(&map->arena, mapping.path, length - (mapping.is_deleted ? suffix_length : 0));
+  mapping.path = arena_copy_text(&map->arena, mapping.path, length);
+  split_suffix(&map->arena, &mapping, strlen(mapping.path));
   struct mapping *copy = arena_allocate(&map->arena, 1, sizeof *copy);
   if (copy == NULL)
     return false;

@@ -3,7 +3,7 @@
 #include "unwind/base/system.h"
 #include "unwind/inspect/process.h"
 
-enum { COMPARED_BYTES = 256 * 1024, MAX_VDSO_BYTES = 1024 * 1024 };
+enum { COMPARED_BYTES = 256 * 1024, MAX_VDSO_BYTES = 1024 * 1024, BREAKPOINT = 0xcc };
 static const uint64_t max_image_bytes = UINT32_MAX;
 
 size_t module_paths(const uncoil_process *process, const struct module_entry *module,
@@ -24,28 +24,38 @@ size_t module_paths(const uncoil_process *process, const struct module_entry *mo
   if (proc != NULL && module->mapping != NULL)
     paths[count++] = arena_format(arena, "%s/map_files/%lx-%lx", proc, module->mapping->start,
                                   module->mapping->end);
-  if (module->shown.is_deleted) /* Unless that is really how its name ends. */
+  if (module->shown.is_deleted) /* In a core, that may really be how its name ends. */
     paths[count++] = arena_format(arena, "%s (deleted)", path);
   return count;
 }
 
-/* Debuggers write into code, and strip changes the ELF header, so neither is compared. */
-static bool constants_match(uncoil_process *process, const struct module_entry *module,
-                            const struct elf *file) {
+/* Debuggers and probes write breakpoints into code. */
+static bool pieces_match(const uint8_t *loaded, struct bytes stored, bool is_code) {
+  for (size_t i = 0; i < stored.size; i++)
+    if (loaded[i] != stored.data[i] && !(is_code && loaded[i] == BREAKPOINT))
+      return false;
+  return true;
+}
+
+/* Compares what the process has of the read-only segments, but for the ELF header, which strip
+   changes. Their beginnings will do, unless the file is known to have been replaced. */
+static bool contents_match(uncoil_process *process, const struct module_entry *module,
+                           const struct elf *file) {
+  const uint64_t limit = module->shown.is_deleted ? UINT64_MAX : COMPARED_BYTES;
   Elf64_Phdr segment;
   for (size_t i = 0; elf_segment(file, i, &segment); i++) {
-    if (segment.p_type != PT_LOAD || (segment.p_flags & (PF_W | PF_X)) != 0)
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0)
       continue;
-    const struct bytes stored = bytes_up_to(elf_segment_bytes(file, &segment), 0, COMPARED_BYTES);
+    const struct bytes stored = bytes_up_to(elf_segment_bytes(file, &segment), 0, limit);
+    const uint64_t address = module->shown.load_bias + segment.p_vaddr;
     uint8_t loaded[1024];
-    for (size_t at = segment.p_offset == 0 ? sizeof(Elf64_Ehdr) : 0; at < stored.size;
-         at += sizeof loaded) {
-      const struct bytes piece = bytes_up_to(stored, at, sizeof loaded);
-      if (!process_read(process, module->shown.load_bias + segment.p_vaddr + at, loaded,
-                        piece.size))
+    for (size_t at = segment.p_offset == 0 ? sizeof(Elf64_Ehdr) : 0; at < stored.size;) {
+      const struct bytes piece = bytes_up_to(stored, at, sizeof loaded - at % sizeof loaded);
+      if (!process_read(process, address + at, loaded, piece.size))
         break;
-      if (memcmp(loaded, piece.data, piece.size) != 0)
+      if (!pieces_match(loaded, piece, (segment.p_flags & PF_X) != 0))
         return false;
+      at += piece.size;
     }
   }
   return true;
@@ -66,7 +76,7 @@ static const char *mismatch(uncoil_process *process, const struct module_entry *
       (!elf_find_segment(&object->elf, PT_GNU_EH_FRAME, &frames) || frames.p_filesz != 0))
     return NULL;
   return bytes_equal(module->headers.segments, object->elf.segments) &&
-                 constants_match(process, module, &object->elf)
+                 contents_match(process, module, &object->elf)
              ? NULL
              : "not the file that was loaded: its contents differ";
 }

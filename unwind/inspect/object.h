@@ -66,6 +66,11 @@ struct symbol {
 bool object_find_symbol(struct object *object, uint64_t address, struct symbol *symbol);
 void object_load_symbols(struct object *object);
 
+/* Parts of that loading. Both return false if out of memory. */
+bool object_add_symbol(struct object *object, uint64_t start, uint64_t size, const char *text,
+                       unsigned binding);
+bool object_add_stubs(struct object *object);
+
 /* Tries .eh_frame, and then the .debug_frame of either file: see fde->section.is_debug_frame.
    UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_TABLE. */
 uncoil_status object_find_fde(struct object *object, uint64_t address, struct fde *fde);

@@ -27,21 +27,24 @@ static const char *without_version(struct arena *arena, const char *name) {
   return name[length] == '\0' ? name : arena_copy_text(arena, name, length);
 }
 
+bool object_add_symbol(struct object *object, uint64_t start, uint64_t size, const char *text,
+                       unsigned binding) {
+  struct symbol_name *name = arena_allocate(&object->arena, 1, sizeof *name);
+  if (name == NULL)
+    return false;
+  *name = (struct symbol_name){text, binding};
+  return ranges_add(&object->symbols, &object->arena, start, start + size, name);
+}
+
 static bool add_symbols(struct object *object, const struct elf *elf, struct elf_symbols table,
                         uint64_t shift) {
   Elf64_Sym symbol;
   const char *text;
-  for (size_t i = 0; elf_symbol(&table, i, &symbol, &text); i++) {
-    if (!names_a_place(elf, &symbol, text))
-      continue;
-    struct symbol_name *name = arena_allocate(&object->arena, 1, sizeof *name);
-    const uint64_t start = symbol.st_value + shift;
-    if (name == NULL ||
-        !ranges_add(&object->symbols, &object->arena, start, start + symbol.st_size, name))
+  for (size_t i = 0; elf_symbol(&table, i, &symbol, &text); i++)
+    if (names_a_place(elf, &symbol, text) &&
+        !object_add_symbol(object, symbol.st_value + shift, symbol.st_size,
+                           without_version(&object->arena, text), ELF64_ST_BIND(symbol.st_info)))
       return false;
-    *name =
-        (struct symbol_name){without_version(&object->arena, text), ELF64_ST_BIND(symbol.st_info)};
-  }
   return true;
 }
 
@@ -56,7 +59,7 @@ void object_load_symbols(struct object *object) {
       !add_symbols(object, elf, elf_static_symbols(elf), 0) ||
       (debug != NULL &&
        !add_symbols(object, debug, elf_static_symbols(debug), object->debug.shift)) ||
-      !ranges_sort(&object->symbols)) {
+      !object_add_stubs(object) || !ranges_sort(&object->symbols)) {
     object->symbols = (struct ranges){0};
     arena_add_line(&object->arena, &object->problems, "cannot read symbols: out of memory");
   }

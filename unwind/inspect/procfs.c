@@ -82,7 +82,7 @@ static bool add_mapping_line(struct module_map *map, char *line) {
 
 bool proc_read_mappings(const char *directory, struct module_map *map) {
   struct arena scratch = {0};
-  char *line = (char *)proc_read(&scratch, directory, "maps").data;
+  char *line = pointer_at(address_of(proc_read(&scratch, directory, "maps").data));
   bool is_read = line != NULL;
   for (char *end; is_read && (end = strchr(line, '\n')) != NULL; line = end + 1) {
     *end = '\0';

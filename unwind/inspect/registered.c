@@ -103,7 +103,7 @@ const char *registered_name(uncoil_process *process, const struct registered *fo
 /* Copies the record at a target address to its place in `section`. */
 static enum record_kind copy_record(uncoil_process *process, const struct dwarf_section *section,
                                     uint64_t address, struct record *record) {
-  uint8_t *at = (uint8_t *)section_at(section, address);
+  uint8_t *at = pointer_at(address_of(section_at(section, address)));
   if (at == NULL)
     return RECORD_MALFORMED;
   const size_t room = (size_t)(section->end - at), longest_length = 12;

@@ -12,10 +12,13 @@
 
 enum {
   MAX_ROUNDS = 64,
+  SEIZE_ATTEMPTS = 8,
   /* How long a thread is given to stop. One that is merely waiting for a CPU gets longer. */
   SLEEPING_PATIENCE_MS = 250,
   RUNNING_PATIENCE_MS = 10000,
   REAPING_PERIOD_MS = 100,
+  FIRST_PAUSE_NS = 10000,
+  LONGEST_PAUSE_NS = 2000000,
   KERNEL_ERESTARTNOHAND = 514,
   USER_CODE_SEGMENT_64 = 0x33,
 };
@@ -87,7 +90,7 @@ static void record_stop(uncoil_thread *thread, int status) {
 }
 
 static void await_stop(uncoil_thread *thread, int64_t asked_at) {
-  for (long pause_ns = 10000;; pause_ns += pause_ns < 2000000 ? pause_ns : 0) {
+  for (long pause_ns = FIRST_PAUSE_NS;; pause_ns += pause_ns < LONGEST_PAUSE_NS ? pause_ns : 0) {
     siginfo_t event;
     if (!peek_event(thread->id, &event) || (event.si_pid != 0 && event.si_code != CLD_TRAPPED))
       break;
@@ -114,16 +117,24 @@ static void await_stop(uncoil_thread *thread, int64_t asked_at) {
   mark_exited(thread);
 }
 
+/* A thread in execve takes over the main thread's id. So a refusal may have come from the id's last
+   owner, and its present owner may be one that we hold already. */
 static bool seize(struct tracer *tracer, uncoil_thread *thread) {
-  if (ptrace(PTRACE_SEIZE, thread->id, NULL, NULL) == 0) {
-    ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
-    return true;
-  }
-  const int refusal = errno;
-  const struct thread_status status = proc_thread_status(thread->id);
-  if (refusal == ESRCH || status.has_exited) {
-    mark_exited(thread);
-    return true;
+  int refusal = 0;
+  struct thread_status status = {0};
+  for (int attempt = 0; attempt < SEIZE_ATTEMPTS; attempt++) {
+    if (ptrace(PTRACE_SEIZE, thread->id, NULL, NULL) == 0) {
+      ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
+      return true;
+    }
+    refusal = errno;
+    status = proc_thread_status(thread->id);
+    if (refusal == ESRCH || status.has_exited) {
+      mark_exited(thread);
+      return true;
+    }
+    if (status.tracer == tracer->thread_id)
+      return true;
   }
   if (status.tracer != 0)
     return report_error(&tracer->error, EBUSY, "it is already being traced, by process %d",
@@ -185,6 +196,7 @@ static bool stop_threads(struct tracer *tracer) {
 
 static void *trace(void *data) {
   struct tracer *tracer = data;
+  tracer->thread_id = gettid();
   tracer->has_failed = !stop_threads(tracer);
   sem_post(&tracer->stopped);
   while (sem_wait(&tracer->may_resume) != 0)
@@ -247,6 +259,9 @@ void tracer_resume(struct tracer *tracer) {
   tracer->is_holding = false;
   sem_post(&tracer->may_resume);
   pthread_join(tracer->thread, NULL);
+  /* The join returns a little before the kernel has let go of what the thread still traced. */
+  while (tgkill(getpid(), tracer->thread_id, 0) == 0)
+    nanosleep(&(struct timespec){.tv_nsec = FIRST_PAUSE_NS}, NULL);
   sem_destroy(&tracer->stopped);
   sem_destroy(&tracer->may_resume);
 }

@@ -21,6 +21,7 @@ struct tracer {
   bool has_failed;
   uncoil_error error;
   pthread_t thread;
+  int thread_id;
   sem_t stopped, may_resume;
 };
 

@@ -10,15 +10,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Whatever the reader hands out must be readable to its end. */
 static void touch(const char *text) {
-  static volatile size_t total;
-  total += text != NULL ? strlen(text) : 0;
+  for (const volatile char *at = text; at != NULL && *at != '\0'; at++)
+    continue;
 }
 
 static void query(struct object *object, uint64_t address) {
   touch(object_section_name(object, address));
   struct symbol symbol;
   if (object_find_symbol(object, address, &symbol)) {
-    assert(symbol.start <= address + 1);
+    assert(symbol.start <= address || symbol.start == address + 1);
     touch(symbol.name);
   }
   struct fde fde;

@@ -75,7 +75,7 @@ int main(void) {
     NOTE(thread, struct elf_prstatus);
     NOTE(vector, struct vector);
     NOTE(files, struct files);
-  } core = {*(const Elf64_Ehdr *)start};
+  } core = {.header = *(const Elf64_Ehdr *)start};
   core.header.e_type = ET_CORE;
   core.header.e_phnum = 3;
   core.header.e_shoff = 0;
