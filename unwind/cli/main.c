@@ -1,0 +1,91 @@
+/* The uncoil command: chooses a subcommand, and words the messages that they share. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "uncoil.h"
+#include "unwind/cli/commands.h"
+
+enum { EXIT_USAGE = 2 };
+
+static const char usage[] =
+    "usage: uncoil COMMAND [ARGUMENT...]\n"
+    "A stack unwinder for x86-64 Linux, and tools built on it.\n"
+    "\n"
+    "  run PROGRAM [ARGUMENT...]  run a program with uncoil in place of libgcc_s\n"
+    "  stack PID | --core FILE    print the stack of every thread\n"
+    "  inspect FILE               show a binary's unwinder symbols and personalities\n"
+    "  inspect FILE ADDRESS       show the unwind row and call site at an address\n"
+    "\n"
+    "  -h, --help                 print this, or after a command, its own help\n"
+    "  -V, --version              print the version\n"
+    "\n"
+    "Examples:\n"
+    "  uncoil run ./server --port 8080\n"
+    "  uncoil stack 1234\n"
+    "  uncoil inspect /usr/bin/luajit\n";
+
+static const struct {
+  const char *name, *title;
+  int (*run)(int argc, char **argv);
+} commands[] = {
+    {"run", "uncoil run", run_command},
+    {"stack", "uncoil stack", stack_command},
+};
+
+static const char *title = "uncoil";
+
+void complain(const char *format, ...) {
+  fflush(stdout);
+  fprintf(stderr, "%s: ", title);
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(stderr, format, arguments);
+  va_end(arguments);
+  fputc('\n', stderr);
+}
+
+bool refuse_usage(const char *why, const char *argument) {
+  complain("%s%s\nTry '%s --help'.", why, argument, title);
+  return false;
+}
+
+bool refuse_option(int option, char *const *argv) {
+  const char *word = argv[optind - 1];
+  if (option == ':')
+    return refuse_usage("a value must follow ", word);
+  const char letter[] = {'-', (char)optopt, '\0'};
+  return refuse_usage("unknown option ", optopt == 0 || strncmp(word, "--", 2) == 0 ? word : letter);
+}
+
+bool finish_output(void) {
+  if (fflush(stdout) == 0 && !ferror(stdout))
+    return true;
+  complain("cannot write the output: %s", strerror(errno));
+  return false;
+}
+
+static int print(FILE *stream, const char *text, int status) {
+  fputs(text, stream);
+  return finish_output() ? status : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+  if (argc < 2)
+    return print(stderr, usage, EXIT_USAGE);
+  const char *word = argv[1];
+  if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+    return print(stdout, usage, EXIT_SUCCESS);
+  if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0)
+    return print(stdout, "uncoil " UNCOIL_VERSION "\n", EXIT_SUCCESS);
+  for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    if (strcmp(word, commands[i].name) == 0) {
+      title = commands[i].title;
+      return commands[i].run(argc - 1, argv + 1);
+    }
+  }
+  refuse_usage(word[0] == '-' ? "unknown option " : "unknown command ", word);
+  return EXIT_USAGE;
+}
