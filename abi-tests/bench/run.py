@@ -3,6 +3,7 @@
 
 import argparse
 import math
+import os
 import sys
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -26,6 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--build", type=Path, default=Path("build"), help="uncoil's build directory")
     add("--output", type=Path, help="where programs and results go (default: BUILD/bench)")
     add("--rounds", type=int, default=7, help="runs under each unwinder (default: 7)")
+    add("--peers", default="*", help="a pattern for the peers to run, such as 'libgcc-*'")
     add("--fetch", action="store_true", help="download the missing peers into BUILD/peers")
     add("--small", action="store_true", help="build small programs, whose figures mean nothing")
     add("--update", action="store_true", help="write the figures into README.md and chart.svg")
@@ -94,6 +96,8 @@ def count_instructions(runner: Runner, workloads: Sequence[Workload], update: bo
 
 
 def compare(runner: Runner, workloads: Sequence[Workload], rounds: int, update: bool) -> bool:
+    if os.getloadavg()[0] > (os.cpu_count() or 1):
+        print("this machine is busy, which makes slow unwinders look slower", file=sys.stderr)
     print(report.text_row(report.header(runner.libraries)))
     results = []
     for workload in workloads:
@@ -125,7 +129,11 @@ def main() -> int:
     if not dropin.is_file():
         sys.exit(f"{dropin}: no such library; run make first")
     output = (arguments.output or build / "bench").resolve()
-    libraries = {**find_peers(build / "peers", arguments.fetch), OURS: dropin}
+    peers = find_peers(build / "peers", arguments.fetch)
+    libraries = {name: path for name, path in peers.items() if fnmatchcase(name, arguments.peers)}
+    if not libraries:
+        sys.exit(f"no peer matches {arguments.peers}: there are {', '.join(peers)}")
+    libraries[OURS] = dropin
     runner = Runner(build, output / "small" if arguments.small else output, libraries)
     runner.make(workloads, arguments.small)
     if arguments.check:
