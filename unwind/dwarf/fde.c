@@ -2,8 +2,8 @@
 
 #include "uncoil/trace.h"
 
-enum record_kind dwarf_read_record(const struct dwarf_section *section, const uint8_t *at,
-                                   struct record *record) {
+ALWAYS_INLINE enum record_kind read_record(const struct dwarf_section *section, const uint8_t *at,
+                                           struct record *record) {
   if (at == section->end)
     return RECORD_TERMINATOR;
   struct reader reader = reader_at(section, at);
@@ -30,6 +30,11 @@ enum record_kind dwarf_read_record(const struct dwarf_section *section, const ui
   if (record->body.failed)
     return RECORD_MALFORMED;
   return is_cie ? RECORD_CIE : RECORD_FDE;
+}
+
+enum record_kind dwarf_read_record(const struct dwarf_section *section, const uint8_t *at,
+                                   struct record *record) {
+  return read_record(section, at, record);
 }
 
 /* What a CIE says about the layout of its FDEs. */
@@ -62,7 +67,7 @@ static bool read_augmentation(const uint8_t *letters, struct reader *data, struc
 
 static bool parse_cie(struct fde *fde, struct fde_layout *layout) {
   struct record record;
-  if (dwarf_read_record(&fde->section, fde->cie_record, &record) != RECORD_CIE)
+  if (read_record(&fde->section, fde->cie_record, &record) != RECORD_CIE)
     return false;
   struct reader *body = &record.body;
   const uint8_t version = read_byte(body);
@@ -106,7 +111,7 @@ static bool parse_cie(struct fde *fde, struct fde_layout *layout) {
 uncoil_status dwarf_parse_fde(const struct dwarf_section *section, const uint8_t *at,
                               struct fde *fde) {
   struct record record;
-  if (at == NULL || dwarf_read_record(section, at, &record) != RECORD_FDE)
+  if (at == NULL || read_record(section, at, &record) != RECORD_FDE)
     return UNCOIL_BAD_TABLE;
   fde->section = *section;
   fde->record = at;

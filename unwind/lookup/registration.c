@@ -22,7 +22,7 @@ static _Alignas(CACHE_LINE_BYTES) struct {
   void *startup_object;
 } state;
 
-static bool is_readable(uint64_t address, uint64_t size, bool is_cie) {
+static NOINLINE bool probe(uint64_t address, uint64_t size, bool is_cie) {
   if (address < PAGE_BYTES || address + size < address)
     return false;
   for (uint64_t page = page_start(address); page < address + size; page += PAGE_BYTES) {
@@ -32,6 +32,12 @@ static bool is_readable(uint64_t address, uint64_t size, bool is_cie) {
     state.readable_page[is_cie] = page;
   }
   return true;
+}
+
+ALWAYS_INLINE bool is_readable(uint64_t address, uint64_t size, bool is_cie) {
+  const uint64_t page = state.readable_page[is_cie];
+  return (page != 0 && address - page < PAGE_BYTES && address - page + size <= PAGE_BYTES) ||
+         probe(address, size, is_cie);
 }
 
 /* The record's size, once all of it is known to be readable; 0 for a terminator. */
@@ -87,7 +93,8 @@ static uncoil_status next_code(uint64_t *at, const struct table_bases *bases, st
 /* The entry that indexes this very FDE, if two registrations may share it. */
 static struct code_entry *already_indexed(const struct code *code) {
   struct found_code found;
-  if (code->owner != NULL || !registry_find(code->start, &found) || found.code.data != code->data ||
+  if (code->owner != NULL || !registry_overlaps(code->start, code->end) ||
+      !registry_find(code->start, &found) || found.code.data != code->data ||
       found.code.end != code->end || found.code.owner != NULL)
     return NULL;
   return pointer_at(address_of(found.entry));

@@ -13,7 +13,10 @@ static _Alignas(CACHE_LINE_BYTES) struct {
   pthread_mutex_t lock;
   pthread_once_t fork_handlers;
   uint64_t last_stamp, last_age;
-} writer = {.lock = PTHREAD_MUTEX_INITIALIZER, .fork_handlers = PTHREAD_ONCE_INIT};
+  /* All that was ever registered lies between these. JITs mostly add code outside. */
+  uint64_t lowest, highest;
+} writer = {
+    .lock = PTHREAD_MUTEX_INITIALIZER, .fork_handlers = PTHREAD_ONCE_INIT, .lowest = UINT64_MAX};
 
 struct best_match {
   uint64_t address;
@@ -81,6 +84,12 @@ void registry_lock(void) {
   take_lock();
 }
 
+static void visit_overlaps(uint64_t start, uint64_t end, void (*visit)(struct code_entry *, void *),
+                           void *data) {
+  if (start < writer.highest && end > writer.lowest)
+    code_index_visit(start, end, visit, data);
+}
+
 static void note_overlap(struct code_entry *entry, void *overlaps) {
   (void)entry;
   *(bool *)overlaps = true;
@@ -88,7 +97,7 @@ static void note_overlap(struct code_entry *entry, void *overlaps) {
 
 bool registry_overlaps(uint64_t start, uint64_t end) {
   bool overlaps = false;
-  code_index_visit(start, end, note_overlap, &overlaps);
+  visit_overlaps(start, end, note_overlap, &overlaps);
   return overlaps;
 }
 
@@ -118,7 +127,9 @@ struct code_entry *registry_add(enum code_kind kind, const struct code *code) {
   set_stamp(entry, kind);
   code_index_insert(entry);
   /* After inserting: a reader who sees a new stamp or epoch also finds the new entry. */
-  code_index_visit(code->start, code->end, renew_stamp, entry);
+  visit_overlaps(code->start, code->end, renew_stamp, entry);
+  writer.lowest = code->start < writer.lowest ? code->start : writer.lowest;
+  writer.highest = code->end > writer.highest ? code->end : writer.highest;
   if (is_module_code(code->start) ||
       (page_start(code->start) != page_start(code->end - 1) && is_module_code(code->end - 1)))
     atomic_fetch_add(&registry_epoch, 1);

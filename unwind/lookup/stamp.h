@@ -31,6 +31,10 @@ ALWAYS_INLINE enum stamp_kind stamp_kind_of(uint64_t value) {
   return (enum stamp_kind)(value >> STAMP_KIND_SHIFT);
 }
 
+ALWAYS_INLINE bool stamp_is_of_first_epoch(uint64_t permanent) {
+  return permanent == (uint64_t)STAMP_PERMANENT << STAMP_KIND_SHIFT;
+}
+
 ALWAYS_INLINE void stamp_memo_init(struct stamp_memo *memo) {
   memo->permanent = memo->build_id = atomic_load_explicit(&registry_epoch, memory_order_acquire) |
                                      (uint64_t)STAMP_PERMANENT << STAMP_KIND_SHIFT;

@@ -1,10 +1,5 @@
 #include "unwind/step/row.h"
 
-/* Where the shape keeps each callee-saved register's slot; 0 for the other registers. */
-static const uint8_t byte_of_register[UNCOIL_REGISTER_COUNT] = {
-    [UNCOIL_RBX] = SHAPE_RBX,     [UNCOIL_RBP] = SHAPE_RBP,     [UNCOIL_R12] = SHAPE_R12,
-    [UNCOIL_R13] = SHAPE_R12 + 1, [UNCOIL_R14] = SHAPE_R12 + 2, [UNCOIL_R15] = SHAPE_R12 + 3};
-
 static uint64_t shape_of(const struct rules *rules) {
   if (!rules->has_cfa || rules->cfa_expression != 0 || rules->cfa_offset > UINT32_MAX ||
       (rules->cfa_register != UNCOIL_RSP && rules->cfa_register != UNCOIL_RBP) ||
@@ -16,22 +11,25 @@ static uint64_t shape_of(const struct rules *rules) {
   if (rules->kind[UNCOIL_RIP] != RULE_OFFSET || -rules->operand[UNCOIL_RIP] != sizeof(uint64_t))
     return ROW_COMPLEX;
 
-  uint64_t deepest = 1;
+  uint64_t depth = sizeof(uint64_t);
   for (uint32_t rest = rules->mentioned & ~REGISTER_BIT(UNCOIL_RIP); rest != 0; rest &= rest - 1) {
     const int number = __builtin_ctz(rest);
-    const uint8_t byte = byte_of_register[number];
+    const bool is_preserved = (REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) != 0;
     const uint8_t kind = rules->kind[number];
-    if (kind == RULE_NONE || kind == (byte != 0 ? RULE_SAME_VALUE : RULE_UNDEFINED))
+    if (kind == RULE_NONE || kind == (is_preserved ? RULE_SAME_VALUE : RULE_UNDEFINED))
       continue; /* What the calling convention says anyway. */
     const uint64_t distance = -rules->operand[number];
     const uint64_t slot = distance / sizeof(uint64_t);
-    if (byte == 0 || kind != RULE_OFFSET || distance % sizeof(uint64_t) != 0 || slot == 0 ||
-        slot > UINT8_MAX)
+    if (!is_preserved || kind != RULE_OFFSET || distance % sizeof(uint64_t) != 0 ||
+        slot < FIRST_LISTED_SLOT || slot > LAST_LISTED_SLOT)
       return ROW_COMPLEX;
-    shape |= slot << 8 * byte;
-    deepest = slot > deepest ? slot : deepest;
+    const uint64_t shift = SHAPE_LIST_SHIFT + (slot - FIRST_LISTED_SLOT) * LIST_ENTRY_BITS;
+    if ((shape >> shift & LIST_ENTRY_MASK) != 0)
+      return ROW_COMPLEX;
+    shape |= (uint64_t)number << shift;
+    depth = distance > depth ? distance : depth;
   }
-  return shape | deepest << 8 * SHAPE_DEEPEST_SLOT;
+  return shape | depth << SHAPE_DEPTH_SHIFT;
 }
 
 uncoil_status row_from_fde(const struct fde *fde, uint64_t address, struct row *row) {

@@ -17,10 +17,14 @@ enum row_flag {
   ROW_ANY = 0,              /* For walk_seek: every frame is wanted. */
 };
 
-/* The other bytes of a shape. Slot N is the word at CFA - 8 * N, and slot 0 means unchanged.
+/* The rest of a shape describes the top of the frame. Slot N is the word at CFA - 8 * N.
 
-     CFA = (%rsp or %rbp) + cfa_offset      the caller's %rsp = CFA      its %rip = slot 1 */
-enum shape_byte { SHAPE_DEEPEST_SLOT = 1, SHAPE_RBX, SHAPE_RBP, SHAPE_R12, SHAPE_BYTES = 8 };
+     CFA = (%rsp or %rbp) + cfa_offset      the caller's %rsp = CFA      its %rip = slot 1
+
+   One byte gives the bytes from the deepest slot in use to the CFA. Then comes a list: for each of
+   slots 2 to 13, four bits with the number of the register saved there, or 0. */
+enum { SHAPE_DEPTH_SHIFT = 8, SHAPE_LIST_SHIFT = 16, FIRST_LISTED_SLOT = 2, LAST_LISTED_SLOT = 13 };
+enum { LIST_ENTRY_BITS = 4, LIST_ENTRY_MASK = 15 };
 
 struct row {
   uint64_t shape;
@@ -30,8 +34,8 @@ struct row {
   uint64_t args_size;
 };
 
-ALWAYS_INLINE uint64_t shape_byte(uint64_t shape, enum shape_byte byte) {
-  return (uint8_t)(shape >> 8 * byte);
+ALWAYS_INLINE uint64_t shape_depth(uint64_t shape) {
+  return (uint8_t)(shape >> SHAPE_DEPTH_SHIFT);
 }
 
 /* The function that a row's personality field leads to, or 0. */

@@ -21,6 +21,7 @@ static _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t rows_taken;
 /* The number of the row that has this key now, or 0. */
 ALWAYS_INLINE uint16_t find_number(uint64_t key) {
   const uint32_t home = row_cache_home(key);
+#pragma GCC unroll 8
   for (uint32_t way = 0; way < WAYS; way++) {
     const uint16_t number = LOAD_RELAXED(row_cache.index[home ^ way]);
     if (LOAD_RELAXED(row_cache.rows[number].key) == key)
@@ -29,20 +30,22 @@ ALWAYS_INLINE uint16_t find_number(uint64_t key) {
   return 0;
 }
 
-bool row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row) {
+uint64_t row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row) {
   const struct cached_row *cached = &row_cache.rows[find_number(key)];
   const uint32_t sequence = cached_row_begin(cached);
   if (LOAD_RELAXED(cached->key) != key)
-    return false;
+    return 0;
   const struct stamp stamp = {LOAD_RELAXED(cached->stamp), LOAD_RELAXED(cached->witness)};
   row->shape = LOAD_RELAXED(cached->shape);
   row->cfa_offset = LOAD_RELAXED(cached->cfa_offset);
   cached_row_read_details(cached, key, row);
   if (!cached_row_was_steady(cached, sequence))
-    return false;
-  return stamp.value == memo->permanent ||
-         (stamp_holds(memo, stamp, key - 1) &&
-          (!row_needs_binding(row->shape) || stamp_binding_holds(stamp.witness, row->personality)));
+    return 0;
+  const bool holds =
+      stamp.value == memo->permanent ||
+      (stamp_holds(memo, stamp, key - 1) &&
+       (!row_needs_binding(row->shape) || stamp_binding_holds(stamp.witness, row->personality)));
+  return holds ? stamp.value : 0;
 }
 
 static uint16_t take_row(void) {

@@ -23,8 +23,8 @@ struct cached_row {
 };
 
 struct row_cache {
-  _Atomic uint16_t index[1 << CACHE_INDEX_BITS];
   struct cached_row rows[CACHE_ROWS]; /* Row 0 stays empty, for an empty index slot to lead to. */
+  _Atomic uint16_t index[1 << CACHE_INDEX_BITS];
 };
 
 extern HIDDEN struct row_cache row_cache;
@@ -71,6 +71,7 @@ ALWAYS_INLINE bool row_cache_try(uint64_t key, const struct stamp_memo *memo, ui
                                  struct stride *stride, struct row *details) {
   const struct cached_row *cached =
       &row_cache.rows[LOAD_RELAXED(row_cache.index[row_cache_home(key)])];
+  __asm__("" : "+r"(cached)); /* Or GCC spends a register on each field's offset from the table. */
   const uint32_t sequence = cached_row_begin(cached);
   if (UNLIKELY(LOAD_RELAXED(cached->key) != key))
     return false;
@@ -89,8 +90,9 @@ ALWAYS_INLINE bool row_cache_try(uint64_t key, const struct stamp_memo *memo, ui
   return LIKELY(cached_row_was_steady(cached, sequence));
 }
 
-/* `key` must belong to a live frame, whose module cannot be unloaded meanwhile. */
-bool row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row);
+/* `key` must belong to a live frame, whose module cannot be unloaded meanwhile. Returns the
+   row's stamp, or 0 if there is no row that holds. */
+uint64_t row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row);
 
 /* Does nothing if the row does not fit, or its place is being written. */
 void row_cache_add(uint64_t key, const struct row *row, struct stamp stamp);

@@ -37,7 +37,7 @@ uncoil_status walk_describe(struct walk *walk) {
   const uint64_t key = lookup_address(&walk->registers) + 1;
   if (key == 0)
     return walk->registers.interrupted == 0 ? UNCOIL_END_OF_STACK : UNCOIL_NO_TABLE;
-  if (row_cache_find(key, &walk->memo, &walk->row))
+  if (row_cache_find(key, &walk->memo, &walk->row) != 0)
     return UNCOIL_OK;
   const uncoil_status status = local_row(&walk->registers, &walk->memo, &walk->row);
   if (UNLIKELY(setting_is_on(SETTING_LOG)))
@@ -89,7 +89,7 @@ uncoil_status walk_step_slowly(struct walk *walk, uncoil_found_by *found_by) {
   }
   /* The frame leaves the known range, or is in an epilogue and has slots in the red zone. */
   if (cfa <= value[UNCOIL_RSP] || cfa - value[UNCOIL_RSP] < sizeof(uint64_t) ||
-      !stack_is_readable(cfa - stride_depth(walk_stride(walk)), cfa))
+      !stack_is_readable(cfa - shape_depth(walk->row.shape), cfa))
     return step_by_full_rules(walk, found_by);
   walk_pop_frame(walk, walk->row.shape, cfa);
   walk->stack_limit = stack_known_range(cfa - sizeof(uint64_t)).high;

@@ -80,30 +80,15 @@ ALWAYS_INLINE uint64_t stride_cfa(struct stride stride, uint64_t sp, uint64_t rb
   return ((stride.shape & ROW_CFA_FROM_RBP) != 0 ? rbp : sp) + stride.cfa_offset;
 }
 
-ALWAYS_INLINE uint64_t stride_depth(struct stride stride) {
-  return shape_byte(stride.shape, SHAPE_DEEPEST_SLOT) * sizeof(uint64_t);
-}
-
-/* Without a branch: which registers a function saves is hard to predict. */
-ALWAYS_INLINE void restore_register(uint64_t *value, uint64_t cfa, uint64_t slot) {
-  const uint64_t saved = load_word(cfa - sizeof(uint64_t) * (slot + (slot == 0)));
-  const uint64_t keep = -(uint64_t)(slot == 0);
-  *value = (*value & keep) | (saved & ~keep);
-}
-
 /* Applies a shape whose slots are known to be readable. */
 ALWAYS_INLINE struct position walk_pop_frame(struct walk *walk, uint64_t shape, uint64_t cfa) {
   uint64_t *value = walk->registers.value;
   const uint64_t ip = load_word(cfa - sizeof(uint64_t));
-  if (shape >> 8 * SHAPE_RBX != 0) {
-    restore_register(&value[UNCOIL_RBX], cfa, shape_byte(shape, SHAPE_RBX));
-    restore_register(&value[UNCOIL_RBP], cfa, shape_byte(shape, SHAPE_RBP));
-    if (shape >> 8 * SHAPE_R12 != 0) {
-      restore_register(&value[UNCOIL_R12], cfa, shape_byte(shape, SHAPE_R12));
-      restore_register(&value[UNCOIL_R13], cfa, shape_byte(shape, SHAPE_R12 + 1));
-      restore_register(&value[UNCOIL_R14], cfa, shape_byte(shape, SHAPE_R12 + 2));
-      restore_register(&value[UNCOIL_R15], cfa, shape_byte(shape, SHAPE_R12 + 3));
-    }
+  /* A slot that holds no register is copied to %rax, which a caller cannot know anyway. */
+  uint64_t slot = cfa - FIRST_LISTED_SLOT * sizeof(uint64_t);
+  for (uint64_t list = shape >> SHAPE_LIST_SHIFT; list != 0; list >>= LIST_ENTRY_BITS) {
+    value[list & LIST_ENTRY_MASK] = load_word(slot);
+    slot -= sizeof(uint64_t);
   }
   value[UNCOIL_RIP] = ip;
   value[UNCOIL_RSP] = walk->callee_cfa = cfa;
@@ -116,7 +101,7 @@ ALWAYS_INLINE uncoil_status walk_step_from(struct walk *walk, struct stride stri
                                            struct position *at) {
   const uint64_t cfa = stride_cfa(stride, at->sp, walk->registers.value[UNCOIL_RBP]);
   if (LIKELY((stride.shape & (ROW_COMPLEX | ROW_OUTERMOST)) == 0 && cfa - 1 < walk->stack_limit &&
-             cfa >= at->sp + stride_depth(stride))) {
+             cfa >= at->sp + shape_depth(stride.shape))) {
     *at = walk_pop_frame(walk, stride.shape, cfa);
     return UNCOIL_OK;
   }

@@ -1,6 +1,7 @@
 /* Backtraces into an array. */
 #include "unwind/base/stats.h"
 #include "unwind/base/system.h"
+#include "unwind/trace/dense.h"
 #include "unwind/trace/entry.h"
 #include "unwind/trace/guess.h"
 
@@ -11,14 +12,16 @@ static NOINLINE uncoil_status step_by_guess(struct walk *walk) {
   return status == UNCOIL_OK ? walk_move_to(walk, &caller) : status;
 }
 
-static int collect(struct walk *walk, bool may_guess, void **addresses, int capacity) {
+/* Stores frames by a full walk, until `*count` is `goal`. False if the stack ends first. */
+static NOINLINE bool walk_frames(struct walk *walk, bool may_guess, void **addresses, int *count,
+                                 int goal) {
   struct position at = walk_position(walk);
-  int count = 0;
-  for (uncoil_status status = UNCOIL_OK; status == UNCOIL_OK && count < capacity;) {
+  uncoil_status status = UNCOIL_OK;
+  while (status == UNCOIL_OK && *count < goal) {
     status = walk_seek(walk, ROW_ANY, &at);
     if (UNLIKELY(status == UNCOIL_END_OF_STACK || status == UNCOIL_BAD_ADDRESS))
       break;
-    addresses[count++] = pointer_at(walk->registers.value[UNCOIL_RIP]);
+    addresses[(*count)++] = pointer_at(walk->registers.value[UNCOIL_RIP]);
     if (LIKELY(status == UNCOIL_OK)) {
       status = walk_step(walk, &at);
     } else if (status == UNCOIL_NO_TABLE && may_guess) {
@@ -26,7 +29,24 @@ static int collect(struct walk *walk, bool may_guess, void **addresses, int capa
       at = walk_position(walk);
     }
   }
-  stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
+  return status == UNCOIL_OK;
+}
+
+static int collect(struct walk *walk, bool may_guess, void **addresses, int capacity) {
+  int count = 0;
+  while (count < capacity) {
+    bool is_done;
+    const int reached =
+        count + dense_backtrace(walk, addresses + count, capacity - count, &is_done);
+    if (LIKELY(is_done || reached == capacity)) {
+      count = reached;
+      break;
+    }
+    /* The frame that stopped it may need any register, so catch up with them all and go past it. */
+    if (!walk_frames(walk, may_guess, addresses, &count, reached + 1))
+      break;
+  }
+  stats_add(UNCOIL_COUNT_FRAMES, (uint64_t)count);
   return count;
 }
 

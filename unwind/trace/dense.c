@@ -1,0 +1,92 @@
+#include "unwind/trace/dense.h"
+
+/* A word is 0, or a return address above these fields. */
+enum {
+  DENSE_FROM_RBP = 1,
+  DENSE_OUTERMOST = 2,
+  DENSE_OFFSET_MASK = 0x3ff8, /* CFA = (%rsp or %rbp) + this */
+  DENSE_RBP_SHIFT = 14,       /* Three bits: 0, or the caller's %rbp is in slot 1 + this. */
+  DENSE_RBP_MASK = 7,
+  DENSE_ADDRESS_SHIFT = 17,
+  DENSE_INDEX_BITS = 14,
+};
+
+/* An address is at its home or in the other word of that pair. Relaxed: each is true by itself. */
+static _Alignas(PAGE_BYTES) _Atomic uint64_t words[1 << DENSE_INDEX_BITS];
+
+ALWAYS_INLINE uint64_t home_of(uint64_t ip) {
+  return ip * UINT64_C(0x9e3779b97f4a7c15) >> (64 - DENSE_INDEX_BITS);
+}
+
+/* The fields for a row, or 0 if they cannot say it. No slot that they name is below the base. */
+static uint64_t fields_of(const struct row *row) {
+  if ((row->shape & ROW_OUTERMOST) != 0)
+    return DENSE_OUTERMOST;
+  if ((row->shape & ROW_COMPLEX) != 0 || (row->cfa_offset & ~(uint64_t)DENSE_OFFSET_MASK) != 0)
+    return 0;
+  uint64_t rbp = 0;
+  uint64_t list = row->shape >> SHAPE_LIST_SHIFT;
+  for (uint64_t slot = FIRST_LISTED_SLOT; list != 0; list >>= LIST_ENTRY_BITS, slot++)
+    if ((list & LIST_ENTRY_MASK) == UNCOIL_RBP)
+      rbp = slot - 1;
+  if (rbp > DENSE_RBP_MASK || row->cfa_offset < (rbp + 1) * sizeof(uint64_t))
+    return 0;
+  return rbp << DENSE_RBP_SHIFT | row->cfa_offset |
+         ((row->shape & ROW_CFA_FROM_RBP) != 0 ? DENSE_FROM_RBP : 0);
+}
+
+static NOINLINE uint64_t fields_from_row_cache(struct stamp_memo *memo, uint64_t ip) {
+  struct row row;
+  const uint64_t stamp = row_cache_find(ip, memo, &row);
+  const uint64_t fields = stamp == 0 ? 0 : fields_of(&row);
+  if (fields != 0 && stamp == memo->permanent && ip >> (64 - DENSE_ADDRESS_SHIFT) == 0) {
+    /* With both words taken the row cache goes on serving: evicting would write on every walk. */
+    const uint64_t place = home_of(ip) ^ (LOAD_RELAXED(words[home_of(ip)]) != 0);
+    if (LOAD_RELAXED(words[place]) == 0)
+      atomic_store_explicit(&words[place], ip << DENSE_ADDRESS_SHIFT | fields,
+                            memory_order_relaxed);
+  }
+  return fields;
+}
+
+int dense_backtrace(struct walk *walk, void **addresses, int capacity, bool *is_done) {
+  const uint64_t limit = walk->stack_limit;
+  uint64_t ip = walk->registers.value[UNCOIL_RIP];
+  uint64_t sp = walk->registers.value[UNCOIL_RSP];
+  uint64_t rbp = walk->registers.value[UNCOIL_RBP];
+  void **at = addresses;
+  *is_done = false;
+  if (limit == 0 || walk->registers.interrupted != 0 ||
+      !stamp_is_of_first_epoch(walk->memo.permanent))
+    return 0;
+  for (void **const end = addresses + capacity; at < end;) {
+    uint64_t word = LOAD_RELAXED(words[home_of(ip)]);
+    if (UNLIKELY(word >> DENSE_ADDRESS_SHIFT != ip)) {
+      word = LOAD_RELAXED(words[home_of(ip) ^ 1]);
+      if (word >> DENSE_ADDRESS_SHIFT != ip)
+        word = fields_from_row_cache(&walk->memo, ip);
+    }
+    if ((word & DENSE_FROM_RBP) != 0) {
+      if (UNLIKELY(rbp < sp || rbp > limit))
+        break;
+      sp = rbp;
+    }
+    const uint64_t offset = word & DENSE_OFFSET_MASK;
+    if (UNLIKELY(offset == 0 || sp + offset > limit)) {
+      if ((word & DENSE_OUTERMOST) != 0) {
+        *at++ = pointer_at(ip);
+        *is_done = true;
+      }
+      break;
+    }
+    *at++ = pointer_at(ip);
+    ip = load_word(sp - sizeof(uint64_t) + offset);
+    sp += offset;
+    /* Without a branch, since which functions save it is hard to predict. */
+    const uint64_t rbp_slot = word >> DENSE_RBP_SHIFT & DENSE_RBP_MASK;
+    uint64_t saved = load_word(sp - (rbp_slot + 1) * sizeof(uint64_t));
+    __asm__("" : "+r"(saved));
+    rbp = rbp_slot != 0 ? saved : rbp;
+  }
+  return (int)(at - addresses);
+}
