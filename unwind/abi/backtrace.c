@@ -18,13 +18,24 @@ CALLED_FROM_ASSEMBLY _Unwind_Reason_Code trace_frames(_Unwind_Trace_Fn trace, vo
   struct position at = walk_begin(walk);
   struct _Unwind_Context context;
   context_init(&context, walk, (uintptr_t)trace, NULL);
+  context_show_registers(&context, walk);
   uncoil_status status;
   while (LIKELY((status = walk_seek(walk, ROW_ANY, &at)) == UNCOIL_OK)) {
-    context_show_frame(&context, walk);
+    context_show_row(&context, walk);
     if (UNLIKELY(trace(&context, argument) != _URC_NO_REASON))
       return finish(walk, UNCOIL_OK);
-    if (UNLIKELY((status = walk_step(walk, &at)) != UNCOIL_OK))
+    const struct stride stride = walk_stride(walk);
+    if (LIKELY(walk->registers.interrupted == 0 && walk_try_step(walk, stride, &at))) {
+      /* From one call to the next, only this much changes. */
+      context.reg[UNCOIL_RIP] = context.ip = at.key;
+      context.reg[UNCOIL_RSP] = context.callee_cfa = at.sp;
+      if (stride.shape >> SHAPE_LIST_SHIFT != 0)
+        context_copy_callee_saved(&context, walk);
+    } else if ((status = walk_step(walk, &at)) == UNCOIL_OK) {
+      context_show_registers(&context, walk);
+    } else {
       return finish(walk, status);
+    }
   }
   /* A frame without a row is still a frame, and libgcc's callers expect the IP of 0 that follows
      the outermost. Junk is neither. */

@@ -64,29 +64,43 @@ ALWAYS_INLINE void copy_word(uint64_t *to, const uint64_t *from) {
   *to = *(const volatile uint64_t *)from;
 }
 
-/* Shows the walk's frame. What the callback changes stays in the context. */
-ALWAYS_INLINE void context_show_frame(struct _Unwind_Context *context, const struct walk *walk) {
+ALWAYS_INLINE void context_copy_callee_saved(struct _Unwind_Context *context,
+                                             const struct walk *walk) {
   const uint64_t *value = walk->registers.value;
+  copy_word(&context->reg[UNCOIL_RBX], &value[UNCOIL_RBX]);
+  copy_word(&context->reg[UNCOIL_RBP], &value[UNCOIL_RBP]);
+  copy_word(&context->reg[UNCOIL_R12], &value[UNCOIL_R12]);
+  copy_word(&context->reg[UNCOIL_R13], &value[UNCOIL_R13]);
+  copy_word(&context->reg[UNCOIL_R14], &value[UNCOIL_R14]);
+  copy_word(&context->reg[UNCOIL_R15], &value[UNCOIL_R15]);
+}
+
+/* What a callback changes stays in the context, and never reaches the walk. */
+ALWAYS_INLINE void context_show_registers(struct _Unwind_Context *context,
+                                          const struct walk *walk) {
   uint64_t *reg = context->reg;
   if (LIKELY(walk->registers.known == CALL_REGISTERS)) {
     reg[UNCOIL_RAX] = reg[UNCOIL_RDX] = reg[UNCOIL_RCX] = reg[UNCOIL_RSI] = reg[UNCOIL_RDI] = 0;
     reg[UNCOIL_R8] = reg[UNCOIL_R9] = reg[UNCOIL_R10] = reg[UNCOIL_R11] = 0;
-    copy_word(&reg[UNCOIL_RBX], &value[UNCOIL_RBX]);
-    copy_word(&reg[UNCOIL_RBP], &value[UNCOIL_RBP]);
-    copy_word(&reg[UNCOIL_RSP], &value[UNCOIL_RSP]);
-    copy_word(&reg[UNCOIL_R12], &value[UNCOIL_R12]);
-    copy_word(&reg[UNCOIL_R13], &value[UNCOIL_R13]);
-    copy_word(&reg[UNCOIL_R14], &value[UNCOIL_R14]);
-    copy_word(&reg[UNCOIL_R15], &value[UNCOIL_R15]);
+    context_copy_callee_saved(context, walk);
+    copy_word(&reg[UNCOIL_RSP], &walk->registers.value[UNCOIL_RSP]);
   } else {
     context_copy_known_registers(context, walk);
   }
-  reg[UNCOIL_RIP] = context->ip = value[UNCOIL_RIP];
+  reg[UNCOIL_RIP] = context->ip = walk->registers.value[UNCOIL_RIP];
   context->callee_cfa = walk->callee_cfa;
   context->flags = CONTEXT_HAS_BY_VALUE | (uint64_t)walk->registers.interrupted << 63;
+}
+
+ALWAYS_INLINE void context_show_row(struct _Unwind_Context *context, const struct walk *walk) {
   context->lsda = walk->row.lsda;
   context->function_start = walk->row.function_start;
   context->args_size = walk->row.args_size;
+}
+
+ALWAYS_INLINE void context_show_frame(struct _Unwind_Context *context, const struct walk *walk) {
+  context_show_registers(context, walk);
+  context_show_row(context, walk);
 }
 
 /* Shows a frame that could not be described, or what lies beyond the outermost. */

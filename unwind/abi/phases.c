@@ -48,11 +48,11 @@ static COLD _Unwind_Reason_Code fail(const struct walk *walk, const char *what, 
 /* ---- Phase 2 ---- */
 
 /* What a stock personality would have done at a ROW_CLEANUP frame. */
-__attribute__((noreturn)) ALWAYS_INLINE void enter_cleanup(struct walk *walk,
+__attribute__((noreturn)) ALWAYS_INLINE void enter_cleanup(struct walk *walk, uint64_t sp,
                                                            struct exception *exception) {
   walk->registers.value[UNCOIL_RAX] = address_of(exception);
   walk->registers.value[UNCOIL_RDX] = 0;
-  walk_land(walk, walk->registers.value, walk->row.landing_pad);
+  walk_land(walk, walk->registers.value, sp, walk->row.landing_pad);
 }
 
 /* Runs phase 2 from a described frame that has work to do. */
@@ -60,7 +60,7 @@ static NOINLINE cause clean_up(struct walk *walk, struct exception *exception) {
   for (;;) {
     if ((walk->row.shape & ROW_CLEANUP) != 0) {
       stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
-      enter_cleanup(walk, exception);
+      enter_cleanup(walk, walk->registers.value[UNCOIL_RSP], exception);
     }
     const bool is_handler = frame_identity(walk) == exception->target;
     struct _Unwind_Context context;
@@ -68,7 +68,7 @@ static NOINLINE cause clean_up(struct walk *walk, struct exception *exception) {
         walk, _UA_CLEANUP_PHASE | (is_handler ? _UA_HANDLER_FRAME : 0), exception, &context);
     if (LIKELY(answer == _URC_INSTALL_CONTEXT)) {
       stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
-      walk_land(walk, context.reg, context.ip);
+      walk_land(walk, context.reg, context.reg[UNCOIL_RSP], context.ip);
     }
     if (answer != _URC_CONTINUE_UNWIND || is_handler)
       return personality_failure(walk);
@@ -171,11 +171,11 @@ static NOINLINE cause force(struct walk *walk, struct exception *exception) {
       return NULL;
 
     if ((walk->row.shape & ROW_CLEANUP) != 0)
-      enter_cleanup(walk, exception);
+      enter_cleanup(walk, at.sp, exception);
     if ((walk->row.shape & ROW_ASK) != 0) {
       const _Unwind_Reason_Code answer = ask_personality(walk, actions, exception, &context);
       if (answer == _URC_INSTALL_CONTEXT)
-        walk_land(walk, context.reg, context.ip);
+        walk_land(walk, context.reg, context.reg[UNCOIL_RSP], context.ip);
       if (answer != _URC_CONTINUE_UNWIND)
         return personality_failure(walk);
     }
@@ -221,7 +221,7 @@ CALLED_FROM_ASSEMBLY void resume_unwind(struct exception *exception, struct walk
   if (UNLIKELY(status != UNCOIL_OK))
     cannot_resume(walk, status_text(status));
   if (LIKELY((walk->row.shape & ROW_CLEANUP) != 0 && !setting_is_on(SETTING_STATS)))
-    enter_cleanup(walk, exception);
+    enter_cleanup(walk, at.sp, exception);
   cannot_resume(walk, clean_up(walk, exception));
 }
 

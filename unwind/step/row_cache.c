@@ -7,8 +7,11 @@
 enum {
   /* A key's row is listed at its home slot, or at one of the others in the same group. */
   WAYS = 8,
+  ROWS_IN_USE = CACHE_ROWS - 2,
   /* Past this many rows more are likely, and one call for many pages beats a fault for each. */
   POPULATE_ROWS = 256,
+  /* By now most of the index's pages are about to fault twice: on a read, and on a write. */
+  POPULATE_INDEX_AT = 8,
 };
 
 _Static_assert(sizeof(struct cached_row) == CACHE_LINE_BYTES, "a row is one cache line");
@@ -50,9 +53,11 @@ uint64_t row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row) 
 
 static uint16_t take_row(void) {
   const uint64_t count = atomic_fetch_add_explicit(&rows_taken, 1, memory_order_relaxed);
-  const uint16_t number = (uint16_t)(1 + count % (CACHE_ROWS - 1));
-  if (count < CACHE_ROWS - 1 && number % POPULATE_ROWS == 0)
+  const uint16_t number = (uint16_t)(1 + count % ROWS_IN_USE);
+  if (count < ROWS_IN_USE && number % POPULATE_ROWS == 0)
     system_populate(&row_cache.rows[number], POPULATE_ROWS * sizeof(struct cached_row));
+  if (count == POPULATE_INDEX_AT)
+    system_populate(row_cache.index, sizeof row_cache.index);
   return number;
 }
 

@@ -23,7 +23,8 @@ struct cached_row {
 };
 
 struct row_cache {
-  struct cached_row rows[CACHE_ROWS]; /* Row 0 stays empty, for an empty index slot to lead to. */
+  /* The first stays empty, for an empty index slot to lead to; the last, for a guess to. */
+  struct cached_row rows[CACHE_ROWS];
   _Atomic uint16_t index[1 << CACHE_INDEX_BITS];
 };
 
@@ -65,13 +66,24 @@ struct stride {
   uint64_t shape, cfa_offset;
 };
 
-/* The common case of row_cache_find: the row is at its home, with a stamp that the walk knows.
-   Fills in `details` only if the shape has one of the `wanted` flags, or `wanted` is ROW_ANY. */
-ALWAYS_INLINE bool row_cache_try(uint64_t key, const struct stamp_memo *memo, uint32_t wanted,
-                                 struct stride *stride, struct row *details) {
+/* Where to look for a key. Rows lie in the order they were first met, so on a path that was walked
+   before, the caller's follows the callee's. Trying that first lets the CPU run ahead, where a hash
+   makes each step wait for the last. `previous` may be null. */
+ALWAYS_INLINE const struct cached_row *row_cache_guess(const struct cached_row *previous,
+                                                       uint64_t key) {
   const struct cached_row *cached =
-      &row_cache.rows[LOAD_RELAXED(row_cache.index[row_cache_home(key)])];
+      previous != NULL && LOAD_RELAXED(previous[1].key) == key
+          ? previous + 1
+          : &row_cache.rows[LOAD_RELAXED(row_cache.index[row_cache_home(key)])];
   __asm__("" : "+r"(cached)); /* Or GCC spends a register on each field's offset from the table. */
+  return cached;
+}
+
+/* The common case of row_cache_find: the guess is right, and the walk knows the row's stamp.
+   Fills in `details` only if the shape has one of the `wanted` flags, or `wanted` is ROW_ANY. */
+ALWAYS_INLINE bool row_cache_try(const struct cached_row *cached, uint64_t key,
+                                 const struct stamp_memo *memo, uint32_t wanted,
+                                 struct stride *stride, struct row *details) {
   const uint32_t sequence = cached_row_begin(cached);
   if (UNLIKELY(LOAD_RELAXED(cached->key) != key))
     return false;

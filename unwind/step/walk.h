@@ -18,9 +18,10 @@ struct walk {
   struct progress_guard guard;
 };
 
-/* The two values that each step waits for, kept where the compiler can hold them in registers. */
+/* The values that each step waits for, kept where the compiler can hold them in registers. */
 struct position {
   uint64_t sp, key;
+  const struct cached_row *last_row; /* The one tried last, or null. */
 };
 
 ALWAYS_INLINE void walk_mark_as_call(struct walk *walk) {
@@ -39,7 +40,7 @@ ALWAYS_INLINE struct position walk_begin(struct walk *walk) {
   walk_mark_as_call(walk);
   walk_reset(walk);
   walk->stack_limit = stack_current_range(walk->callee_cfa - sizeof(uint64_t)).high;
-  return (struct position){walk->callee_cfa, walk->registers.value[UNCOIL_RIP]};
+  return (struct position){walk->callee_cfa, walk->registers.value[UNCOIL_RIP], NULL};
 }
 
 ALWAYS_INLINE void walk_copy(struct walk *to, const struct walk *from) {
@@ -73,15 +74,16 @@ uncoil_status walk_move_to(struct walk *walk, const struct caller *caller);
 uint64_t walk_cfa(const struct walk *walk);
 
 ALWAYS_INLINE struct position walk_position(const struct walk *walk) {
-  return (struct position){walk->registers.value[UNCOIL_RSP], lookup_address(&walk->registers) + 1};
+  return (struct position){walk->registers.value[UNCOIL_RSP], lookup_address(&walk->registers) + 1,
+                           NULL};
 }
 
 ALWAYS_INLINE uint64_t stride_cfa(struct stride stride, uint64_t sp, uint64_t rbp) {
   return ((stride.shape & ROW_CFA_FROM_RBP) != 0 ? rbp : sp) + stride.cfa_offset;
 }
 
-/* Applies a shape whose slots are known to be readable. */
-ALWAYS_INLINE struct position walk_pop_frame(struct walk *walk, uint64_t shape, uint64_t cfa) {
+/* Applies a shape whose slots are known to be readable, and returns the caller's %rip. */
+ALWAYS_INLINE uint64_t walk_pop_frame(struct walk *walk, uint64_t shape, uint64_t cfa) {
   uint64_t *value = walk->registers.value;
   const uint64_t ip = load_word(cfa - sizeof(uint64_t));
   /* A slot that holds no register is copied to %rax, which a caller cannot know anyway. */
@@ -94,17 +96,24 @@ ALWAYS_INLINE struct position walk_pop_frame(struct walk *walk, uint64_t shape, 
   value[UNCOIL_RSP] = walk->callee_cfa = cfa;
   walk_mark_as_call(walk);
   walk->depth++;
-  return (struct position){cfa, ip};
+  return ip;
+}
+
+/* The warm step. If it returns false it has done nothing. */
+ALWAYS_INLINE bool walk_try_step(struct walk *walk, struct stride stride, struct position *at) {
+  const uint64_t cfa = stride_cfa(stride, at->sp, walk->registers.value[UNCOIL_RBP]);
+  if (UNLIKELY((stride.shape & (ROW_COMPLEX | ROW_OUTERMOST)) != 0 ||
+               cfa - 1 >= walk->stack_limit || cfa < at->sp + shape_depth(stride.shape)))
+    return false;
+  at->key = walk_pop_frame(walk, stride.shape, cfa);
+  at->sp = cfa;
+  return true;
 }
 
 ALWAYS_INLINE uncoil_status walk_step_from(struct walk *walk, struct stride stride,
                                            struct position *at) {
-  const uint64_t cfa = stride_cfa(stride, at->sp, walk->registers.value[UNCOIL_RBP]);
-  if (LIKELY((stride.shape & (ROW_COMPLEX | ROW_OUTERMOST)) == 0 && cfa - 1 < walk->stack_limit &&
-             cfa >= at->sp + shape_depth(stride.shape))) {
-    *at = walk_pop_frame(walk, stride.shape, cfa);
+  if (LIKELY(walk_try_step(walk, stride, at)))
     return UNCOIL_OK;
-  }
   walk->row.shape = stride.shape;
   walk->row.cfa_offset = stride.cfa_offset;
   uncoil_found_by found_by;
@@ -126,7 +135,8 @@ ALWAYS_INLINE uncoil_status walk_step(struct walk *walk, struct position *at) {
 ALWAYS_INLINE uncoil_status walk_seek(struct walk *walk, uint32_t wanted, struct position *at) {
   for (uncoil_status status;;) {
     struct stride stride;
-    if (UNLIKELY(!row_cache_try(at->key, &walk->memo, wanted, &stride, &walk->row))) {
+    at->last_row = row_cache_guess(at->last_row, at->key);
+    if (UNLIKELY(!row_cache_try(at->last_row, at->key, &walk->memo, wanted, &stride, &walk->row))) {
       if ((status = walk_describe(walk)) != UNCOIL_OK)
         return status;
       stride = walk_stride(walk);
@@ -150,10 +160,14 @@ __attribute__((noreturn)) void land(const uint64_t *values, uint64_t sp, uint64_
                                     uint64_t shadow_stack);
 
 /* Goes on at `ip` in the described frame, with registers from `values`, by DWARF number. */
-__attribute__((noreturn)) ALWAYS_INLINE void walk_land(const struct walk *walk,
-                                                       const uint64_t *values, uint64_t ip) {
+__attribute__((noreturn)) ALWAYS_INLINE void
+walk_land(const struct walk *walk, const uint64_t *values, uint64_t sp, uint64_t ip) {
+  /* A branch, so that all that follows the landing need not wait for this row to load. */
+  if (UNLIKELY(walk->row.args_size != 0)) {
+    sp += walk->row.args_size;
+    __asm__ volatile("" : "+r"(sp));
+  }
   /* The shadow stack has an entry for the call into the unwinder, and one for each step. That holds
      for signal frames too: the kernel pushes the trampoline's address and a token. */
-  land(values, values[UNCOIL_RSP] + walk->row.args_size, ip,
-       walk->shadow_stack + (walk->depth + 1) * sizeof(uint64_t));
+  land(values, sp, ip, walk->shadow_stack + (walk->depth + 1) * sizeof(uint64_t));
 }
