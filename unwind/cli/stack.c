@@ -38,11 +38,6 @@ struct request {
   uncoil_process_options options;
 };
 
-static bool refuse(const char *why, const char *argument) {
-  fprintf(stderr, "uncoil stack: %s%s\nTry 'uncoil stack --help'.\n", why, argument);
-  return false;
-}
-
 static bool parse_positive(const char *text, int *number) {
   char *end;
   const long value = strtol(text, &end, 10);
@@ -80,7 +75,7 @@ static bool parse_request(int argc, char **argv, struct request *request) {
       break;
     case 'n':
       if (!parse_positive(optarg, &request->max_frames))
-        return refuse("not a number of frames: ", optarg);
+        return refuse_usage("not a number of frames: ", optarg);
       break;
     case 'r':
       request->wants_raw_names = true;
@@ -88,19 +83,14 @@ static bool parse_request(int argc, char **argv, struct request *request) {
     case 's':
       request->options.sysroot = optarg;
       break;
-    case ':':
-      return refuse("a value must follow ", argv[optind - 1]);
-    default: {
-      const char letter[] = {'-', (char)optopt, '\0'};
-      const bool is_long = optopt == 0 || strncmp(argv[optind - 1], "--", 2) == 0;
-      return refuse("unknown option ", is_long ? argv[optind - 1] : letter);
-    }
+    default:
+      return refuse_option(option, argv);
     }
   }
   if (argc - optind != (request->core == NULL ? 1 : 0))
-    return refuse("give one process id, or --core FILE", "");
+    return refuse_usage("give one process id, or --core FILE", "");
   return request->core != NULL || parse_positive(argv[optind], &request->pid) ||
-         refuse("not a process id: ", argv[optind]);
+         refuse_usage("not a process id: ", argv[optind]);
 }
 
 static bool add_frame(struct stack_report *report, struct thread_stack *stack,
@@ -204,10 +194,8 @@ static int print_report(struct stack_report *report, const struct request *reque
     stack_print_json(report);
   else
     stack_print_text(report);
-  if (fflush(stdout) != 0 || ferror(stdout)) {
-    fprintf(stderr, "uncoil stack: cannot write the output: %s\n", error_text(errno));
+  if (!finish_output())
     return STACKS_UNAVAILABLE;
-  }
   return stack_print_problems(report) ? STACKS_PARTIAL : STACKS_WHOLE;
 }
 
@@ -218,7 +206,7 @@ int stack_command(int argc, char **argv) {
     return STACKS_UNAVAILABLE;
   if (request.wants_help) {
     fputs(usage, stdout);
-    return EXIT_SUCCESS;
+    return finish_output() ? EXIT_SUCCESS : STACKS_UNAVAILABLE;
   }
   uncoil_error error;
   struct stack_report report = {
@@ -229,9 +217,9 @@ int stack_command(int argc, char **argv) {
   if (report.process != NULL && walk_without_suspending(&report, &request, &error))
     status = print_report(&report, &request);
   else if (request.core != NULL)
-    fprintf(stderr, "uncoil stack: %s: %s\n", request.core, error.message);
+    complain("%s: %s", request.core, error.message);
   else
-    fprintf(stderr, "uncoil stack: process %d: %s\n", request.pid, error.message);
+    complain("process %d: %s", request.pid, error.message);
   uncoil_process_close(report.process);
   arena_release(&report.arena);
   return status;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "unwind/cli/commands.h"
 #include "unwind/cli/stack.h"
 
 /* Names are the inspected process's to choose, and must not be able to drive the terminal. */
@@ -73,7 +74,7 @@ void stack_print_text(const struct stack_report *report) {
 
 bool stack_print_problems(const struct stack_report *report) {
   const char *lines = uncoil_process_problems(report->process);
-  bool is_partial = lines != NULL;
+  bool is_partial = lines != NULL, has_frames = false;
   while (lines != NULL && *lines != '\0') {
     const size_t length = strcspn(lines, "\n");
     fputs("uncoil stack: ", stderr);
@@ -83,10 +84,11 @@ bool stack_print_problems(const struct stack_report *report) {
   }
   for (size_t i = 0; i < report->stack_count; i++) {
     const struct thread_stack *stack = &report->stacks[i];
+    has_frames |= stack->frame_count != 0;
     if (stack->cut_short == NULL)
       continue;
-    fprintf(stderr, "uncoil stack: thread %d: %s\n", stack->thread->id, stack->cut_short);
+    complain("thread %d: %s", stack->thread->id, stack->cut_short);
     is_partial |= !stack->thread->has_exited; /* It has no stack to be missing. */
   }
-  return is_partial;
+  return is_partial || !has_frames;
 }
