@@ -1,0 +1,66 @@
+"""usage: agree.py UNCOIL (eu-stack | gdb) (PID | CORE PROGRAM)
+
+Fails unless uncoil and the peer find the same frames in every thread.
+"""
+
+import json
+import re
+import subprocess
+import sys
+
+Stacks = dict[int, list[int]]
+
+# Without debug files, for speed. Frames that are not on the stack are left out.
+GDB = ["gdb", "-batch", "-nx", "-iex", "set debug-file-directory", "-iex", "set debuginfod enabled off"]
+GDB_SCRIPT = """python
+gdb.execute("set backtrace past-main on")
+for thread in gdb.selected_inferior().threads():
+    thread.switch()
+    print("TID %d:" % thread.ptid[1])
+    frame = gdb.newest_frame()
+    while frame is not None:
+        if frame.type() not in (gdb.INLINE_FRAME, gdb.TAILCALL_FRAME):
+            print("#0 %#x" % frame.pc())
+        frame = frame.older()
+"""
+
+
+def ours(uncoil: str, subject: list[str]) -> Stacks:
+    arguments = subject if len(subject) == 1 else ["--core", subject[0]]
+    report = json.loads(subprocess.check_output([uncoil, "stack", "--json", *arguments]))
+    return {
+        thread["id"]: [int(frame["address"], 16) for frame in thread["frames"]]
+        for thread in report["threads"]
+    }
+
+
+def theirs(peer: str, subject: list[str]) -> Stacks:
+    if len(subject) == 1:
+        arguments = ["-p", subject[0]]
+    else:
+        arguments = ["--core", subject[0], "--se" if peer == "gdb" else "-e", subject[1]]
+    command = GDB + ["-ex", GDB_SCRIPT] if peer == "gdb" else [peer, "-q", "-n", "0"]
+    stacks: Stacks = {}
+    frames: list[int] = []
+    for line in subprocess.check_output(command + arguments, text=True).splitlines():
+        if heading := re.match(r"TID (\d+):", line):
+            frames = stacks[int(heading[1])] = []
+        elif frame := re.match(r"#\d+ +(0x[0-9a-f]+)", line):
+            frames.append(int(frame[1], 16))
+    return stacks
+
+
+def main() -> int:
+    uncoil, peer, *subject = sys.argv[1:]
+    found, expected = ours(uncoil, subject), theirs(peer, subject)
+    for thread in found.keys() | expected.keys():
+        if found.get(thread) != expected.get(thread):
+            for name, stacks in [("uncoil", found), (peer, expected)]:
+                print(f"{name}, thread {thread}:", *map(hex, stacks.get(thread, [])), file=sys.stderr)
+            return 1
+    print(f"{peer} agrees on {len(found)} threads and {sum(map(len, found.values()))} frames")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
