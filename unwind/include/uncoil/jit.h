@@ -1,0 +1,164 @@
+/* Describing generated code once, for exceptions, backtraces and GDB. Any thread may call these
+   functions, but only the two that give names are signal-safe. The manual is
+   unwind/jit/README.md. */
+#ifndef UNCOIL_JIT_H
+#define UNCOIL_JIT_H
+
+#include "trace.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct _Unwind_Exception;
+
+/* One function's description, used by one thread at a time. The calls that fill it in return
+   nothing: it keeps the first error, and uncoil_jit_commit returns that. They copy what they are
+   given. Offsets count bytes from the start of the code. */
+typedef struct uncoil_jit_builder uncoil_jit_builder;
+
+/* Starts a description. Null if out of memory; every function below accepts that null, and
+   committing it gives UNCOIL_NO_MEMORY. A null name is UNCOIL_INVALID_ARGUMENT. */
+uncoil_jit_builder *uncoil_jit_begin(const char *name);
+
+/* Registers the `size` bytes at `code`, which it does not read, and frees the builder. If it fails,
+   nothing is registered. Besides the builder's first error it gives UNCOIL_OFFSET_OUT_OF_RANGE,
+   UNCOIL_OVERLAP, UNCOIL_NO_MEMORY, or UNCOIL_INVALID_ARGUMENT for code that is null, empty or
+   2 GiB long. */
+uncoil_status uncoil_jit_commit(uncoil_jit_builder *builder, const void *code, size_t size);
+
+/* Frees a builder that will not be committed. Cannot fail. */
+void uncoil_jit_discard(uncoil_jit_builder *builder);
+
+/* Removes the function that starts at `code`, or gives UNCOIL_NOT_REGISTERED. No stack that can
+   still be unwound may hold a frame of it. Other threads may be unwinding other code. It waits for
+   none of them, and when it returns the code and its data may be freed or reused. */
+uncoil_status uncoil_jit_remove(const void *code);
+
+/* The frame's shape. On entry the return address is on top of the stack, so the CFA is %rsp + 8.
+   Each `offset` is where the instruction that makes the change ends, and none may be lower than the
+   one before. Errors: UNCOIL_OFFSET_OUT_OF_ORDER, UNCOIL_UNKNOWN_REGISTER, and
+   UNCOIL_BAD_FRAME_SHAPE for a change that cannot follow the earlier ones. */
+
+/* `push reg`, which saves the caller's value unless that is saved already. */
+void uncoil_jit_push(uncoil_jit_builder *builder, size_t offset, uncoil_register reg);
+
+/* `pop reg`, which restores the caller's value if this is where it was saved. */
+void uncoil_jit_pop(uncoil_jit_builder *builder, size_t offset, uncoil_register reg);
+
+/* `sub $bytes, %rsp`, or a push that saves nothing. Negative `bytes` give the space back. */
+void uncoil_jit_allocate(uncoil_jit_builder *builder, size_t offset, int32_t bytes);
+
+/* `lea displacement(%rsp), reg`. Until `reg` is popped, %rsp may move without being described. */
+void uncoil_jit_set_frame_register(uncoil_jit_builder *builder, size_t offset, uncoil_register reg,
+                                   int32_t displacement);
+
+/* `lea displacement(frame register), %rsp`. For `leave`, follow it with a pop at the same offset. */
+void uncoil_jit_reset_stack(uncoil_jit_builder *builder, size_t offset, int32_t displacement);
+
+/* The caller's `reg`, which may be UNCOIL_RIP, is now at the CFA plus `slot`. */
+void uncoil_jit_save(uncoil_jit_builder *builder, size_t offset, uncoil_register reg, int32_t slot);
+
+/* The caller's `reg` is back where it was on entry. */
+void uncoil_jit_restore(uncoil_jit_builder *builder, size_t offset, uncoil_register reg);
+
+/* The CFA is now `reg + displacement`. */
+void uncoil_jit_set_cfa(uncoil_jit_builder *builder, size_t offset, uncoil_register reg,
+                        int32_t displacement);
+
+/* The CFA is now `*(reg + displacement) + addend`. */
+void uncoil_jit_set_cfa_indirect(uncoil_jit_builder *builder, size_t offset, uncoil_register reg,
+                                 int32_t displacement, int32_t addend);
+
+/* The CFA is now the value of a DWARF expression. If that is malformed, walks end there with
+   UNCOIL_BAD_EXPRESSION; if it is null or empty, the error is UNCOIL_INVALID_ARGUMENT. */
+void uncoil_jit_set_cfa_expression(uncoil_jit_builder *builder, size_t offset,
+                                   const void *expression, size_t size);
+
+/* Around the changes of an epilogue that has more code after it. From `offset`, where its `ret` or
+   jump ends, the shape is what it was before the epilogue. Epilogues do not nest. */
+void uncoil_jit_begin_epilogue(uncoil_jit_builder *builder);
+void uncoil_jit_end_epilogue(uncoil_jit_builder *builder, size_t offset);
+
+/* The code from `offset` on comes from this line. Errors: UNCOIL_OFFSET_OUT_OF_ORDER among lines,
+   and UNCOIL_INVALID_ARGUMENT for a null or empty file name or line 0. */
+void uncoil_jit_line(uncoil_jit_builder *builder, size_t offset, const char *file, uint32_t line);
+
+typedef enum uncoil_pad_kind {
+  UNCOIL_PAD_CLEANUP = 1, /* Entered for every unwind; ends by calling _Unwind_Resume. */
+  UNCOIL_PAD_CATCH = 2,   /* Entered to catch an exception, and never for a forced unwind. */
+  UNCOIL_PAD_CATCH_OR_CLEANUP = 3 /* Catches what it can, and cleans up for the rest. */
+} uncoil_pad_kind;
+
+/* Calls from `begin` up to `end` unwind to the offset `pad`. It gets the exception in %rax, and in
+   %rdx 1 to catch or 0 to clean up; %rsp and the callee-saved registers are as at the call. Errors:
+   UNCOIL_OFFSET_OUT_OF_ORDER unless ranges ascend, are disjoint and are not empty,
+   UNCOIL_OFFSET_OUT_OF_RANGE for pad 0, and UNCOIL_INVALID_ARGUMENT for an unknown kind. */
+void uncoil_jit_landing_pad(uncoil_jit_builder *builder, size_t begin, size_t end, size_t pad,
+                            uncoil_pad_kind kind);
+
+/* Whether the pad at the address `pad` catches `exception`. Called in the search phase. */
+typedef bool (*uncoil_catch_filter)(struct _Unwind_Exception *exception, const void *pad);
+
+/* Narrows what the function's pads catch; with no filter they catch everything. Only the default
+   personality asks it, so together with another it is UNCOIL_INVALID_ARGUMENT. */
+void uncoil_jit_set_catch_filter(uncoil_jit_builder *builder, uncoil_catch_filter filter);
+
+/* Replaces the default personality by any other, cast. _Unwind_GetLanguageSpecificData gives it
+   `data`, which is not copied, or else the landing pads as an LSDA in GCC's format. A null
+   personality, or both data and pads, is UNCOIL_INVALID_ARGUMENT. */
+void uncoil_jit_set_personality(uncoil_jit_builder *builder, void (*personality)(void),
+                                const void *data);
+
+/* A frame in a provider's range. */
+typedef struct uncoil_provider_frame {
+  const uncoil_registers *registers;
+  /* Copies from the memory being unwound, or returns false if that is unreadable. */
+  bool (*read)(void *memory, uint64_t address, void *out, size_t size);
+  void *memory;
+} uncoil_provider_frame;
+
+/* Unwinds code that has no fixed shape. Its functions must be signal-safe and change nothing:
+   they run on any thread, and more than once for a frame. */
+typedef struct uncoil_provider {
+  size_t size; /* sizeof(uncoil_provider) */
+  void *data;  /* Passed to both functions. */
+  /* Sets RIP, RSP and whatever else differs in `caller`, which starts with the frame's callee-saved
+     registers. Returns UNCOIL_OK, or UNCOIL_END_OF_STACK if there is no caller. Anything else, or
+     leaving RIP or RSP unset, ends the walk with UNCOIL_PROVIDER_FAILED. */
+  uncoil_status (*step)(void *data, const uncoil_provider_frame *frame, uncoil_registers *caller);
+  /* Optional: this frame's name, or null for the name of the range. */
+  const char *(*name)(void *data, const uncoil_registers *registers);
+} uncoil_provider;
+
+/* Makes `provider` the only way to unwind the `size` bytes at `code`, whatever tables cover them.
+   Copies it and `name`. Fails with UNCOIL_INVALID_ARGUMENT, UNCOIL_NO_MEMORY, or UNCOIL_OVERLAP if
+   another provider has part of the range. */
+uncoil_status uncoil_jit_add_provider(const void *code, size_t size, const char *name,
+                                      const uncoil_provider *provider);
+
+/* Removes the provider whose range starts at `code`, on the terms of uncoil_jit_remove. */
+uncoil_status uncoil_jit_remove_provider(const void *code);
+
+/* Copies the name of the function or provider's range that holds `address`, cut to fit, and stores
+   where that starts unless `start` is null. Subtract 1 from a return address first. Fails with
+   UNCOIL_NOT_REGISTERED, leaving an empty name, or UNCOIL_INVALID_ARGUMENT if there is no room.
+   Signal-safe, for any address, even one that another thread is removing. */
+uncoil_status uncoil_jit_name(const void *address, char *name, size_t capacity, const void **start);
+
+/* The same for a frame, from uncoil_cursor_registers; a provider may name that for itself.
+   Signal-safe. */
+uncoil_status uncoil_jit_frame_name(const uncoil_registers *registers, char *name, size_t capacity);
+
+/* Shows GDB the functions committed from now on, whenever `batch` of them are waiting: 1 shows each
+   at once, and 0 shows no more. Overrides UNCOIL_GDB. Fails with UNCOIL_NO_MEMORY, or with
+   UNCOIL_INVALID_ARGUMENT above 4096. */
+uncoil_status uncoil_jit_enable_gdb(size_t batch);
+
+/* Shows GDB the functions that are waiting. On UNCOIL_NO_MEMORY they go on waiting. */
+uncoil_status uncoil_jit_flush_gdb(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

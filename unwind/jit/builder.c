@@ -1,0 +1,155 @@
+/* A builder's life, from its start to a function in the registry, and that function's removal. */
+#include "unwind/jit/builder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "unwind/jit/claims.h"
+#include "unwind/jit/gdb.h"
+#include "unwind/jit/pads.h"
+#include "unwind/jit/store.h"
+
+PUBLIC uncoil_jit_builder *uncoil_jit_begin(const char *name) {
+  const char *text = name != NULL ? name : "";
+  const size_t name_size = strlen(text) + 1;
+  uncoil_jit_builder *builder = malloc(sizeof *builder + name_size);
+  if (builder == NULL)
+    return NULL;
+  *builder = (uncoil_jit_builder){.status = name != NULL ? UNCOIL_OK : UNCOIL_INVALID_ARGUMENT};
+  builder->frame.instructions =
+      bytes_in(builder->instruction_storage, sizeof builder->instruction_storage);
+  builder->frame.now.stack_depth = WORD_BYTES;
+  memcpy(builder->name, text, name_size);
+  return builder;
+}
+
+PUBLIC void uncoil_jit_discard(uncoil_jit_builder *builder) {
+  if (builder == NULL)
+    return;
+  bytes_free(&builder->frame.instructions);
+  bytes_free(&builder->pads.call_sites);
+  bytes_free(&builder->lines.files);
+  bytes_free(&builder->lines.program);
+  free(builder);
+}
+
+PUBLIC void uncoil_jit_set_personality(uncoil_jit_builder *builder, void (*personality)(void),
+                                       const void *data) {
+  if (!builder_require(builder, personality != NULL, UNCOIL_INVALID_ARGUMENT))
+    return;
+  builder->personality = (uintptr_t)personality;
+  builder->personality_data = data;
+}
+
+static bool has_pads(const uncoil_jit_builder *builder) {
+  return builder->pads.end != 0;
+}
+
+/* The checks that had to wait for the whole description. */
+static bool is_complete(uncoil_jit_builder *builder, size_t size) {
+  const struct pad_description *pads = &builder->pads;
+  const bool has_two_tables = builder->personality_data != NULL && has_pads(builder);
+  const bool has_idle_filter = builder->personality != 0 && pads->filter != NULL;
+  return builder_require(builder, size <= MAX_CODE_SIZE && !has_two_tables && !has_idle_filter,
+                         UNCOIL_INVALID_ARGUMENT) &&
+         builder_require(builder,
+                         builder->frame.offset <= size && builder->lines.offset < size &&
+                             pads->end <= size && pads->last_pad < size,
+                         UNCOIL_OFFSET_OUT_OF_RANGE) &&
+         builder_require(builder, !builder->frame.is_in_epilogue, UNCOIL_BAD_FRAME_SHAPE) &&
+         builder_require(builder, !builder->frame.instructions.failed, UNCOIL_NO_MEMORY);
+}
+
+/* Prefers the shorter FDE, though only its place can tell whether the code is in reach. */
+static uint8_t *place_record(struct cie_plan *cie, const struct fde_plan *fde, size_t rest,
+                             struct code *code) {
+  cie->is_near = true;
+  uint8_t *record = store_allocate(fde_size(cie, fde) + rest, cie, code);
+  if (record == NULL || fde_reaches(record, fde))
+    return record;
+  store_free(code);
+  cie->is_near = false;
+  return store_allocate(fde_size(cie, fde) + rest, cie, code);
+}
+
+/* Writes what record.h lays out, and registers it. */
+static uncoil_status add_record(const uncoil_jit_builder *builder, const struct bytes *pad_table,
+                                const struct gdb_function *shown, struct code *code) {
+  struct cie_plan cie = {.personality = builder->personality};
+  struct fde_plan fde = {code->start, code->end - code->start,
+                         address_of(builder->personality_data), builder->frame.instructions.data,
+                         builder->frame.instructions.size};
+  const size_t name_size = strlen(builder->name) + 1;
+  const size_t shown_size = shown != NULL ? sizeof(uint64_t) : 0;
+  if (has_pads(builder) && cie.personality == 0)
+    cie.personality = default_personality();
+  uint8_t *record = place_record(&cie, &fde, pad_table->size + name_size + shown_size, code);
+  if (record == NULL)
+    return UNCOIL_NO_MEMORY;
+  if (has_pads(builder))
+    fde.lsda = address_of(record) + fde_size(&cie, &fde);
+
+  struct bytes out = bytes_in(record, code->readable_after);
+  put_fde(&out, &cie, code->readable_before, &fde);
+  put_bytes(&out, pad_table);
+  code->owner = record + out.size;
+  put_block(&out, builder->name, name_size);
+  put_number(&out, address_of(shown), shown_size);
+  return claim_add(CODE_BUILT, code);
+}
+
+static struct gdb_function *shown_of(const struct code *code) {
+  const size_t name_size = strlen(code->owner) + 1;
+  if (name_size == record_name_room(code))
+    return NULL;
+  return pointer_at(load_word(address_of(code->owner) + name_size));
+}
+
+static uncoil_status add_function(const uncoil_jit_builder *builder, const struct bytes *pad_table,
+                                  struct code *code) {
+  if (registry_overlaps(code->start, code->end))
+    return UNCOIL_OVERLAP;
+  if (!gdb_is_enabled())
+    return add_record(builder, pad_table, NULL, code);
+  struct gdb_function *shown = gdb_describe(builder, code->start, code->end - code->start);
+  if (shown == NULL)
+    return UNCOIL_NO_MEMORY;
+  const uncoil_status status = add_record(builder, pad_table, shown, code);
+  if (status == UNCOIL_OK)
+    gdb_add(shown);
+  else
+    free(shown);
+  return status;
+}
+
+PUBLIC uncoil_status uncoil_jit_commit(uncoil_jit_builder *builder, const void *code, size_t size) {
+  if (builder == NULL)
+    return UNCOIL_NO_MEMORY;
+  struct code claimed;
+  struct bytes pad_table = {0};
+  if (builder_require(builder, claim_range(code, size, &claimed), UNCOIL_INVALID_ARGUMENT) &&
+      is_complete(builder, size) && has_pads(builder))
+    put_pad_table(&pad_table, &builder->pads, size);
+  if (builder_require(builder, !pad_table.failed, UNCOIL_NO_MEMORY)) {
+    registry_lock();
+    builder->status = add_function(builder, &pad_table, &claimed);
+    registry_unlock();
+  }
+  const uncoil_status status = builder->status;
+  bytes_free(&pad_table);
+  uncoil_jit_discard(builder);
+  return status;
+}
+
+PUBLIC uncoil_status uncoil_jit_remove(const void *code) {
+  registry_lock();
+  struct code_entry *entry = claim_at(CODE_BUILT, code);
+  if (entry != NULL) {
+    struct gdb_function *shown = shown_of(&entry->code);
+    if (shown != NULL)
+      gdb_remove(shown);
+    claim_remove(entry);
+  }
+  registry_unlock();
+  return entry != NULL ? UNCOIL_OK : UNCOIL_NOT_REGISTERED;
+}

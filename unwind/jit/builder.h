@@ -1,0 +1,66 @@
+/* A function's description while it is being made. Each part is encoded as it is given. */
+#pragma once
+
+#include "uncoil/jit.h"
+#include "unwind/jit/bytes.h"
+
+enum { MAX_CODE_SIZE = INT32_MAX };
+
+/* The frame at the latest offset. Distances are measured down from the CFA. */
+struct shape {
+  enum { CFA_FROM_STACK, CFA_FROM_FRAME_REGISTER, CFA_FROM_EXPRESSION } cfa;
+  uncoil_register frame_register;
+  int64_t frame_depth, stack_depth;    /* To where the frame register and %rsp point. */
+  uint32_t saved;                      /* A bit for each register that has a slot. */
+  int32_t slot[UNCOIL_REGISTER_COUNT]; /* From the CFA. */
+};
+
+struct frame_description {
+  struct bytes instructions;
+  size_t offset;   /* Of the latest change. */
+  size_t location; /* Where the instructions have got to: not every change needs one. */
+  struct shape now, before_epilogue;
+  bool is_in_epilogue;
+};
+
+struct pad_description {
+  struct bytes call_sites;
+  size_t end; /* Of the latest range. */
+  size_t last_pad;
+  bool catches;
+  uncoil_catch_filter filter;
+};
+
+struct line_description {
+  struct bytes files, program; /* As .debug_line has them. */
+  size_t offset;
+  uint32_t file, line; /* Of the latest row; 0 before the first. */
+};
+
+struct uncoil_jit_builder {
+  uncoil_status status; /* The first error. */
+  struct frame_description frame;
+  struct pad_description pads;
+  struct line_description lines;
+  uint64_t personality; /* 0 for the default. */
+  const void *personality_data;
+  uint8_t instruction_storage[96];
+  char name[];
+};
+
+static inline bool builder_is_sound(const uncoil_jit_builder *builder) {
+  return builder != NULL && builder->status == UNCOIL_OK;
+}
+
+/* Returns whether the builder is still sound, having failed it with `error` unless `holds`. */
+static inline bool builder_require(uncoil_jit_builder *builder, bool holds, uncoil_status error) {
+  if (!holds && builder_is_sound(builder))
+    builder->status = error;
+  return builder_is_sound(builder);
+}
+
+static inline bool builder_require_offset(uncoil_jit_builder *builder, size_t offset,
+                                          size_t lowest) {
+  return builder_require(builder, offset <= MAX_CODE_SIZE, UNCOIL_OFFSET_OUT_OF_RANGE) &&
+         builder_require(builder, offset >= lowest, UNCOIL_OFFSET_OUT_OF_ORDER);
+}

@@ -1,0 +1,61 @@
+#include "unwind/jit/bytes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Lengths in tables have 32 bits. */
+enum { MIN_CAPACITY = 64, MAX_SIZE = INT32_MAX };
+
+void bytes_free(struct bytes *bytes) {
+  if (bytes->is_on_heap)
+    free(bytes->data);
+}
+
+bool bytes_grow(struct bytes *bytes, size_t size) {
+  if (bytes->failed || size > MAX_SIZE || bytes->size + size > MAX_SIZE) {
+    bytes->failed = true;
+    return false;
+  }
+  const size_t capacity = 2 * bytes->size + size + MIN_CAPACITY;
+  uint8_t *data = realloc(bytes->is_on_heap ? bytes->data : NULL, capacity);
+  if (data == NULL) {
+    bytes->failed = true;
+    return false;
+  }
+  if (!bytes->is_on_heap && bytes->size != 0)
+    memcpy(data, bytes->data, bytes->size);
+  *bytes = (struct bytes){data, bytes->size, capacity, .is_on_heap = true};
+  return true;
+}
+
+void put_bytes(struct bytes *bytes, const struct bytes *other) {
+  put_block(bytes, other->data, other->size);
+  bytes->failed |= other->failed;
+}
+
+void put_string(struct bytes *bytes, const char *text) {
+  put_block(bytes, text, strlen(text) + 1);
+}
+
+void put_uleb128(struct bytes *bytes, uint64_t value) {
+  for (; value >= 0x80; value >>= 7)
+    put_byte(bytes, value | 0x80);
+  put_byte(bytes, value);
+}
+
+void put_sleb128(struct bytes *bytes, int64_t value) {
+  for (; value < -0x40 || value >= 0x40; value >>= 7)
+    put_byte(bytes, (uint64_t)value | 0x80);
+  put_byte(bytes, (uint64_t)value & 0x7f);
+}
+
+size_t begin_length(struct bytes *bytes) {
+  put_number(bytes, 0, sizeof(uint32_t));
+  return bytes->size;
+}
+
+void end_length(struct bytes *bytes, size_t begun) {
+  const uint32_t length = (uint32_t)(bytes->size - begun);
+  if (!bytes->failed)
+    memcpy(bytes->data + begun - sizeof length, &length, sizeof length);
+}

@@ -1,0 +1,51 @@
+/* The growing buffer through which every table is written. Its error sticks, as the reader's does,
+   so a writer checks `failed` once, at its end. All zeros is an empty buffer. */
+#pragma once
+
+#include "unwind/base/compiler.h"
+
+struct bytes {
+  uint8_t *data;
+  size_t size, capacity;
+  bool is_on_heap;
+  bool failed; /* Out of memory. */
+};
+
+/* Starts in the caller's storage, and moves to the heap only if it outgrows that. */
+static inline struct bytes bytes_in(void *storage, size_t capacity) {
+  return (struct bytes){.data = storage, .capacity = capacity};
+}
+
+void bytes_free(struct bytes *bytes);
+
+/* Makes room for `size` more bytes, or fails the buffer. */
+bool bytes_grow(struct bytes *bytes, size_t size);
+
+static inline void put_block(struct bytes *bytes, const void *block, size_t size) {
+  if (size == 0 || (size > bytes->capacity - bytes->size && !bytes_grow(bytes, size)))
+    return;
+  __builtin_memcpy(bytes->data + bytes->size, block, size);
+  bytes->size += size;
+}
+
+/* The low `size` bytes of `value`. */
+static inline void put_number(struct bytes *bytes, uint64_t value, size_t size) {
+  put_block(bytes, &value, size);
+}
+
+static inline void put_byte(struct bytes *bytes, uint64_t value) {
+  put_number(bytes, value, 1);
+}
+
+/* A failure of `other` carries over. */
+void put_bytes(struct bytes *bytes, const struct bytes *other);
+
+/* With its terminating zero. */
+void put_string(struct bytes *bytes, const char *text);
+
+void put_uleb128(struct bytes *bytes, uint64_t value);
+void put_sleb128(struct bytes *bytes, int64_t value);
+
+/* Around whatever DWARF precedes with its 32-bit length. */
+size_t begin_length(struct bytes *bytes);
+void end_length(struct bytes *bytes, size_t begun);

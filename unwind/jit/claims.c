@@ -1,0 +1,48 @@
+#include "unwind/jit/claims.h"
+
+#include "unwind/jit/store.h"
+#include "unwind/lookup/code_index.h"
+
+bool claim_range(const void *start, size_t size, struct code *code) {
+  const uint64_t limit = UINT64_C(1) << 62;
+  *code = (struct code){.start = address_of(start), .end = address_of(start) + size};
+  return start != NULL && code->start < code->end && code->end < limit;
+}
+
+struct search {
+  enum code_kind kind;
+  struct code_entry *found;
+};
+
+static void match_kind(struct code_entry *entry, void *data) {
+  struct search *search = data;
+  if (code_kind_of(atomic_load_explicit(&entry->stamp, memory_order_relaxed)) == search->kind)
+    search->found = entry;
+}
+
+struct code_entry *claim_within(enum code_kind kind, uint64_t start, uint64_t end) {
+  struct search search = {kind, NULL};
+  code_index_visit(start, end, match_kind, &search);
+  return search.found;
+}
+
+struct code_entry *claim_at(enum code_kind kind, const void *start) {
+  struct code first_byte;
+  if (!claim_range(start, 1, &first_byte))
+    return NULL;
+  struct code_entry *entry = claim_within(kind, first_byte.start, first_byte.end);
+  return entry != NULL && entry->code.start == first_byte.start ? entry : NULL;
+}
+
+uncoil_status claim_add(enum code_kind kind, const struct code *code) {
+  if (registry_add(kind, code) != NULL)
+    return UNCOIL_OK;
+  store_free(code);
+  return UNCOIL_NO_MEMORY;
+}
+
+void claim_remove(struct code_entry *entry) {
+  const struct code code = entry->code;
+  registry_remove(entry);
+  store_free(&code);
+}

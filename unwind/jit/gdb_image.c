@@ -1,0 +1,153 @@
+#include "unwind/jit/gdb_image.h"
+
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "unwind/jit/source.h"
+#include "unwind/jit/tables.h"
+
+struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t start,
+                                  uint64_t size) {
+  const size_t instructions_size = builder->frame.instructions.size;
+  uint8_t storage[256];
+  struct bytes parts = bytes_in(storage, sizeof storage);
+  put_bytes(&parts, &builder->frame.instructions);
+  put_line_table(&parts, &builder->lines, start, size);
+  const size_t line_table_size = parts.size - instructions_size;
+  put_string(&parts, builder->name);
+  struct gdb_function *function = parts.failed ? NULL : malloc(sizeof *function + parts.size);
+  if (function != NULL) {
+    *function = (struct gdb_function){.start = start,
+                                      .size = size,
+                                      .instructions_size = (uint32_t)instructions_size,
+                                      .line_table_size = (uint32_t)line_table_size};
+    memcpy(function->parts, parts.data, parts.size);
+  }
+  bytes_free(&parts);
+  return function;
+}
+
+/* The sections that have contents, by their numbers. One for each symbol follows them: GDB looks
+   addresses up by section, and a batch's functions may have anything between them. */
+enum section { NAMES = 1, SYMBOLS, FRAMES, ABBREVIATIONS, UNITS, LINES, FIRST_PLACE };
+
+struct image {
+  struct bytes section[FIRST_PLACE];
+  struct bytes places; /* The headers of the sections after those. */
+  uint32_t code_name, data_name;
+  uint32_t local_symbols;
+};
+
+static uint32_t add_name(struct image *image, const char *name) {
+  const size_t offset = image->section[NAMES].size;
+  put_string(&image->section[NAMES], name);
+  return (uint32_t)offset;
+}
+
+static void begin_image(struct image *image) {
+  *image = (struct image){.local_symbols = 1};
+  add_name(image, "");
+  image->code_name = add_name(image, ".text");
+  image->data_name = add_name(image, ".bss");
+  put_block(&image->section[SYMBOLS], &(Elf64_Sym){0}, sizeof(Elf64_Sym));
+}
+
+static void add_symbol(struct image *image, const struct image_symbol *symbol) {
+  const Elf64_Sym entry = {
+      .st_name = add_name(image, symbol->name),
+      .st_info = (uint8_t)ELF64_ST_INFO(symbol->is_global ? STB_GLOBAL : STB_LOCAL,
+                                        symbol->is_code ? STT_FUNC : STT_OBJECT),
+      .st_shndx = (uint16_t)(FIRST_PLACE + image->places.size / sizeof(Elf64_Shdr)),
+      .st_value = symbol->address,
+      .st_size = symbol->size};
+  const Elf64_Shdr place = {.sh_name = symbol->is_code ? image->code_name : image->data_name,
+                            .sh_type = SHT_NOBITS,
+                            .sh_flags = SHF_ALLOC | (symbol->is_code ? SHF_EXECINSTR : SHF_WRITE),
+                            .sh_addr = symbol->address,
+                            .sh_size = symbol->size,
+                            .sh_addralign = 1};
+  put_block(&image->section[SYMBOLS], &entry, sizeof entry);
+  put_block(&image->places, &place, sizeof place);
+  image->local_symbols += !symbol->is_global;
+}
+
+/* The file is:  header | section headers | contents, with the symbols first to align them. */
+static void end_image(struct bytes *out, struct image *image) {
+  static const char *const names[FIRST_PLACE] = {
+      [NAMES] = ".strtab",     [SYMBOLS] = ".symtab",
+      [FRAMES] = ".eh_frame",  [ABBREVIATIONS] = ".debug_abbrev",
+      [UNITS] = ".debug_info", [LINES] = ".debug_line"};
+  Elf64_Shdr headers[FIRST_PLACE] = {0};
+  for (enum section i = NAMES; i < FIRST_PLACE; i++)
+    headers[i] = (Elf64_Shdr){
+        .sh_name = add_name(image, names[i]), .sh_type = SHT_PROGBITS, .sh_addralign = 1};
+  headers[NAMES].sh_type = SHT_STRTAB;
+  headers[SYMBOLS].sh_type = SHT_SYMTAB;
+  headers[SYMBOLS].sh_link = NAMES;
+  headers[SYMBOLS].sh_info = image->local_symbols;
+  headers[SYMBOLS].sh_entsize = sizeof(Elf64_Sym);
+
+  static const enum section order[] = {SYMBOLS, NAMES, FRAMES, ABBREVIATIONS, UNITS, LINES};
+  const size_t headers_size = sizeof headers + image->places.size;
+  size_t offset = sizeof(Elf64_Ehdr) + headers_size;
+  for (size_t i = 0; i < COUNT_OF(order); i++) {
+    headers[order[i]].sh_offset = offset;
+    headers[order[i]].sh_size = image->section[order[i]].size;
+    offset += headers[order[i]].sh_size;
+  }
+  const Elf64_Ehdr header = {
+      .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+      .e_type = ET_EXEC,
+      .e_machine = EM_X86_64,
+      .e_version = EV_CURRENT,
+      .e_shoff = sizeof header,
+      .e_ehsize = sizeof header,
+      .e_shentsize = sizeof(Elf64_Shdr),
+      .e_shnum = (uint16_t)(headers_size / sizeof(Elf64_Shdr)),
+      .e_shstrndx = NAMES};
+  put_block(out, &header, sizeof header);
+  put_block(out, headers, sizeof headers);
+  put_bytes(out, &image->places);
+  bytes_free(&image->places);
+  for (size_t i = 0; i < COUNT_OF(order); i++) {
+    put_bytes(out, &image->section[order[i]]);
+    bytes_free(&image->section[order[i]]);
+  }
+}
+
+static const struct cie_plan plain_cie;
+
+static void add_function(struct image *image, const struct gdb_function *function) {
+  const uint8_t *line_table = function->parts + function->instructions_size;
+  const char *name = (const char *)line_table + function->line_table_size;
+  add_symbol(image, &(struct image_symbol){name, function->start, function->size, .is_code = true,
+                                           .is_global = true});
+  const struct fde_plan fde = {function->start, function->size, .instructions = function->parts,
+                               .instructions_size = function->instructions_size};
+  put_fde(&image->section[FRAMES], &plain_cie, image->section[FRAMES].size, &fde);
+  if (function->line_table_size == 0)
+    return;
+  const struct source_unit unit = {name, function->start, function->size, line_table,
+                                   image->section[LINES].size};
+  put_source_unit(&image->section[UNITS], &unit);
+  put_block(&image->section[LINES], line_table, function->line_table_size);
+}
+
+void put_gdb_image(struct bytes *out, const struct gdb_function *functions) {
+  struct image image;
+  begin_image(&image);
+  put_cie(&image.section[FRAMES], &plain_cie);
+  put_abbreviations(&image.section[ABBREVIATIONS]);
+  for (const struct gdb_function *function = functions; function != NULL; function = function->next)
+    add_function(&image, function);
+  end_image(out, &image);
+}
+
+void put_symbol_image(struct bytes *out, const struct image_symbol *symbols, size_t count) {
+  struct image image;
+  begin_image(&image);
+  for (size_t i = 0; i < count; i++)
+    add_symbol(&image, &symbols[i]);
+  end_image(out, &image);
+}

@@ -1,0 +1,28 @@
+/* The ELF objects that GDB reads from our memory. They describe code and hold none. */
+#pragma once
+
+#include "unwind/jit/builder.h"
+
+/* All that an image says about one function. */
+struct gdb_function {
+  struct gdb_function *next;
+  struct gdb_object *object;
+  uint64_t start, size;
+  uint32_t instructions_size, line_table_size;
+  uint8_t parts[]; /* Call frame instructions | line table | name. */
+};
+
+/* From malloc, or null. */
+struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t start, uint64_t size);
+
+/* An image of a list of functions. */
+void put_gdb_image(struct bytes *out, const struct gdb_function *functions);
+
+struct image_symbol {
+  const char *name;
+  uint64_t address, size;
+  bool is_code, is_global;
+};
+
+/* An image of nothing but symbols, of which the local ones come first. */
+void put_symbol_image(struct bytes *out, const struct image_symbol *symbols, size_t count);

@@ -1,0 +1,109 @@
+#include "unwind/jit/gdb_protocol.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "unwind/base/system.h"
+#include "unwind/jit/gdb_image.h"
+
+enum { PROTOCOL_VERSION = 1 };
+enum action { ACTION_NONE, ACTION_REGISTER, ACTION_UNREGISTER };
+
+/* GDB looks for these two names in each file. They are local, so that no other JIT binds to ours
+   nor we to its: it would not take our lock. GDB would also mistake a global descriptor in a
+   library for a copy relocation, and read the program's instead. */
+__attribute__((used)) static struct gdb_descriptor __jit_debug_descriptor = {.version =
+                                                                                 PROTOCOL_VERSION};
+
+/* The instruction keeps linkers from folding this with other empty functions. */
+__attribute__((used)) NOINLINE static void __jit_debug_register_code(void) {
+  __asm__ volatile("nopl 0x4a4954(%%rax)" : : : "memory");
+}
+
+/* Stripping leaves GDB only the dynamic symbols, so the shared libraries have the names there too,
+   under a version that is not the default: nothing binds to that. The archive drops them. */
+__asm__(".globl exported_descriptor, exported_announce\n"
+        ".set exported_descriptor, __jit_debug_descriptor\n"
+        ".set exported_announce, __jit_debug_register_code\n"
+        ".symver exported_descriptor, __jit_debug_descriptor@UNCOIL_1\n"
+        ".symver exported_announce, __jit_debug_register_code@UNCOIL_1");
+
+static struct gdb_interface ours = {&__jit_debug_descriptor, __jit_debug_register_code};
+
+static void announce(const struct gdb_interface *interface, enum action action,
+                     struct gdb_entry *entry) {
+  interface->descriptor->subject = entry;
+  interface->descriptor->action = action;
+  interface->announce();
+  interface->descriptor->action = ACTION_NONE;
+}
+
+static struct gdb_entry *add_entry(const struct gdb_interface *interface,
+                                   const struct bytes *image) {
+  struct gdb_entry *entry = image->failed ? NULL : malloc(sizeof *entry + image->size);
+  if (entry == NULL)
+    return NULL;
+  *entry = (struct gdb_entry){.next = interface->descriptor->first,
+                              .image = memcpy(entry + 1, image->data, image->size),
+                              .image_size = image->size};
+  if (entry->next != NULL)
+    entry->next->previous = entry;
+  atomic_signal_fence(memory_order_release); /* A debugger may attach at any instruction. */
+  interface->descriptor->first = entry;
+  announce(interface, ACTION_REGISTER, entry);
+  return entry;
+}
+
+/* GDB reads the descriptor of the file in which its breakpoint was hit. */
+static bool announce_from_outside_any_file(void) {
+  static const uint8_t empty_function[] = {0xf3, 0x0f, 0x1e, 0xfa, 0xc3}; /* endbr64; ret */
+  if (ours.announce != __jit_debug_register_code)
+    return true;
+  void *page = system_map(PAGE_BYTES);
+  if (page == NULL)
+    return false;
+  memcpy(page, empty_function, sizeof empty_function);
+  if (mprotect(page, PAGE_BYTES, PROT_READ | PROT_EXEC) != 0) {
+    system_unmap(page, PAGE_BYTES);
+    return false;
+  }
+  ours.announce = (void (*)(void))page;
+  return true;
+}
+
+/* GDB watches one interface in a file, and prefers a neighbour's global names to our local ones.
+   But an image counts as a file. So one that holds our names goes on the neighbour's list, for
+   good, and that list is never touched again. */
+bool gdb_make_known(void) {
+  static bool is_known;
+  struct gdb_interface neighbour;
+  if (is_known || gdb_find_neighbour == NULL || !gdb_find_neighbour(&neighbour))
+    return is_known = true;
+  if (!announce_from_outside_any_file())
+    return false;
+  const struct image_symbol symbols[] = {
+      {"__jit_debug_descriptor", address_of(ours.descriptor), .size = sizeof *ours.descriptor},
+      {"__jit_debug_register_code", (uintptr_t)ours.announce, .size = 1, .is_code = true}};
+  struct bytes image = {0};
+  put_symbol_image(&image, symbols, COUNT_OF(symbols));
+  is_known = add_entry(&neighbour, &image) != NULL;
+  bytes_free(&image);
+  return is_known;
+}
+
+struct gdb_entry *gdb_register(const struct bytes *image) {
+  return gdb_make_known() ? add_entry(&ours, image) : NULL;
+}
+
+void gdb_unregister(struct gdb_entry *entry) {
+  if (entry->previous != NULL)
+    entry->previous->next = entry->next;
+  else
+    ours.descriptor->first = entry->next;
+  if (entry->next != NULL)
+    entry->next->previous = entry->previous;
+  announce(&ours, ACTION_UNREGISTER, entry);
+  free(entry);
+}

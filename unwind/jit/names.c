@@ -1,0 +1,62 @@
+/* The names of registered code, read without the lock. A record may be freed and reused while it is
+   being copied. Its memory stays mapped, and the entry's stamp tells afterwards if that happened. */
+#include "unwind/jit/provider.h"
+#include "unwind/jit/record.h"
+
+/* Not strncpy: the text may change under us, and sanitizers interpose libc's. */
+static void copy_name(char *name, size_t capacity, const volatile char *text, size_t room) {
+  size_t length = 0;
+  for (; length + 1 < capacity && length < room; length++) {
+    name[length] = text[length];
+    if (name[length] == '\0')
+      return;
+  }
+  name[length] = '\0';
+}
+
+static bool is_unchanged(const struct found_code *found) {
+  atomic_thread_fence(memory_order_acquire);
+  return atomic_load_explicit(&found->entry->stamp, memory_order_relaxed) == found->stamp;
+}
+
+/* `provider` is all zeros for a built function. */
+static uncoil_status find_name(uint64_t address, char *name, size_t capacity, const void **start,
+                               uncoil_provider *provider) {
+  if (name == NULL || capacity == 0)
+    return UNCOIL_INVALID_ARGUMENT;
+  struct found_code found;
+  while (registry_find(address, &found) && code_kind_of(found.stamp) != CODE_TABLE) {
+    copy_name(name, capacity, found.code.owner, record_name_room(&found.code));
+    *provider = (uncoil_provider){0};
+    if (code_kind_of(found.stamp) == CODE_PROVIDER)
+      *provider = ((const struct provider_record *)found.code.data)->provider;
+    if (!is_unchanged(&found))
+      continue;
+    if (start != NULL)
+      *start = pointer_at(found.code.start);
+    return UNCOIL_OK;
+  }
+  name[0] = '\0';
+  return UNCOIL_NOT_REGISTERED;
+}
+
+PUBLIC uncoil_status uncoil_jit_name(const void *address, char *name, size_t capacity,
+                                     const void **start) {
+  uncoil_provider provider;
+  return find_name(address_of(address), name, capacity, start, &provider);
+}
+
+PUBLIC uncoil_status uncoil_jit_frame_name(const uncoil_registers *registers, char *name,
+                                           size_t capacity) {
+  if (registers == NULL)
+    return UNCOIL_INVALID_ARGUMENT;
+  uncoil_provider provider;
+  const uncoil_status status =
+      find_name(lookup_address(registers), name, capacity, NULL, &provider);
+  if (status == UNCOIL_OK && provider.name != NULL) {
+    const char *own_name = provider.name(provider.data, registers);
+    if (own_name != NULL)
+      copy_name(name, capacity, own_name, capacity);
+  }
+  return status;
+}

@@ -1,0 +1,136 @@
+#include "unwind/jit/pads.h"
+
+#include <unwind.h>
+
+#include "personality/lsda.h"
+#include "unwind/dwarf/frame.h"
+
+/* What a pad finds in %rdx. In the LSDA, the number of a type: ours is that of `catch (...)`. */
+enum { SELECTOR_CLEANUP = 0, SELECTOR_CATCH = 1 };
+
+/* Follows the call sites of a function that catches. */
+struct __attribute__((packed)) catch_tables {
+  struct {
+    uint8_t selector, distance_to_next;
+  } only_catch, first_catch, then_cleanup;
+  uint32_t any_type;
+  uncoil_catch_filter filter; /* Beyond the end of what other personalities read. */
+};
+
+enum action {
+  ACTION_CLEANUP = 0,
+  ACTION_CATCH = 1 + offsetof(struct catch_tables, only_catch),
+  ACTION_CATCH_OR_CLEANUP = 1 + offsetof(struct catch_tables, first_catch),
+};
+
+static void add_call_site(struct pad_description *pads, size_t end, size_t pad,
+                          enum action action) {
+  if (end == pads->end)
+    return;
+  put_uleb128(&pads->call_sites, pads->end);
+  put_uleb128(&pads->call_sites, end - pads->end);
+  put_uleb128(&pads->call_sites, pad);
+  put_uleb128(&pads->call_sites, action);
+  pads->end = end;
+}
+
+/* The C++ personality ends the program at a call that the table leaves out. */
+static void add_gap(struct pad_description *pads, size_t end) {
+  add_call_site(pads, end, 0, ACTION_CLEANUP);
+}
+
+PUBLIC void uncoil_jit_landing_pad(uncoil_jit_builder *builder, size_t begin, size_t end,
+                                   size_t pad, uncoil_pad_kind kind) {
+  if (builder == NULL || !builder_require_offset(builder, begin, builder->pads.end) ||
+      !builder_require_offset(builder, end, begin + 1) ||
+      !builder_require(builder, pad != 0, UNCOIL_OFFSET_OUT_OF_RANGE) ||
+      !builder_require(builder, kind >= UNCOIL_PAD_CLEANUP && kind <= UNCOIL_PAD_CATCH_OR_CLEANUP,
+                       UNCOIL_INVALID_ARGUMENT))
+    return;
+  static const enum action actions[] = {[UNCOIL_PAD_CLEANUP] = ACTION_CLEANUP,
+                                        [UNCOIL_PAD_CATCH] = ACTION_CATCH,
+                                        [UNCOIL_PAD_CATCH_OR_CLEANUP] = ACTION_CATCH_OR_CLEANUP};
+  struct pad_description *pads = &builder->pads;
+  add_gap(pads, begin);
+  add_call_site(pads, end, pad, actions[kind]);
+  pads->catches |= kind != UNCOIL_PAD_CLEANUP;
+  if (pad > pads->last_pad)
+    pads->last_pad = pad;
+}
+
+PUBLIC void uncoil_jit_set_catch_filter(uncoil_jit_builder *builder, uncoil_catch_filter filter) {
+  if (builder != NULL)
+    builder->pads.filter = filter;
+}
+
+void put_pad_table(struct bytes *out, struct pad_description *pads, size_t size) {
+  add_gap(pads, size);
+  uint8_t storage[16];
+  struct bytes call_sites_header = bytes_in(storage, sizeof storage);
+  put_byte(&call_sites_header, DW_EH_PE_uleb128);
+  put_uleb128(&call_sites_header, pads->call_sites.size);
+
+  put_byte(out, DW_EH_PE_omit); /* Pads are offsets into the function. */
+  put_byte(out, pads->catches ? DW_EH_PE_udata4 : DW_EH_PE_omit);
+  if (pads->catches) /* From here to the end of the types. */
+    put_uleb128(out, call_sites_header.size + pads->call_sites.size +
+                         offsetof(struct catch_tables, filter));
+  put_bytes(out, &call_sites_header);
+  put_bytes(out, &pads->call_sites);
+  const struct catch_tables tables = {.only_catch = {SELECTOR_CATCH, 0},
+                                      .first_catch = {SELECTOR_CATCH, 1},
+                                      .then_cleanup = {SELECTOR_CLEANUP, 0},
+                                      .filter = pads->filter};
+  if (pads->catches)
+    put_block(out, &tables, sizeof tables);
+}
+
+/* We wrote the table, so its own lengths can be trusted to bound it. */
+static bool find_pad(struct _Unwind_Context *context, struct lsda *lsda, struct call_site *site) {
+  const uint8_t *table = _Unwind_GetLanguageSpecificData(context);
+  struct dwarf_section section = {.begin = table, .end = table + LSDA_HEADER_MAX_BYTES};
+  if (!lsda_read_header(&section, address_of(table), _Unwind_GetRegionStart(context), lsda))
+    return false;
+  section.end = pointer_at(lsda->call_sites + lsda->call_sites_size);
+  int interrupted = 0;
+  const uint64_t address = _Unwind_GetIPInfo(context, &interrupted);
+  return lsda_find_call_site(&section, lsda, address - (interrupted != 0 ? 0 : 1), site) ==
+             UNCOIL_OK &&
+         site->landing_pad != 0;
+}
+
+static bool pad_catches(const struct lsda *lsda, const struct call_site *site,
+                        struct _Unwind_Exception *exception) {
+  if (site->action == ACTION_CLEANUP)
+    return false;
+  const struct catch_tables *tables = pointer_at(lsda->call_sites + lsda->call_sites_size);
+  return tables->filter == NULL || tables->filter(exception, pointer_at(site->landing_pad));
+}
+
+static _Unwind_Reason_Code jit_personality(int version, _Unwind_Action actions,
+                                           _Unwind_Exception_Class exception_class,
+                                           struct _Unwind_Exception *exception,
+                                           struct _Unwind_Context *context) {
+  (void)exception_class;
+  if (version != 1)
+    return _URC_FATAL_PHASE1_ERROR;
+  struct lsda lsda;
+  struct call_site site;
+  if (!find_pad(context, &lsda, &site))
+    return _URC_CONTINUE_UNWIND;
+  if ((actions & _UA_SEARCH_PHASE) != 0)
+    return pad_catches(&lsda, &site, exception) ? _URC_HANDLER_FOUND : _URC_CONTINUE_UNWIND;
+
+  /* A forced unwind has no search phase, and so no handler frame. */
+  const bool is_handler = (actions & _UA_HANDLER_FRAME) != 0;
+  if (!is_handler && site.action == ACTION_CATCH)
+    return _URC_CONTINUE_UNWIND;
+  _Unwind_SetGR(context, UNCOIL_RAX, address_of(exception));
+  _Unwind_SetGR(context, UNCOIL_RDX, is_handler ? SELECTOR_CATCH : SELECTOR_CLEANUP);
+  _Unwind_SetIP(context, site.landing_pad);
+  return _URC_INSTALL_CONTEXT;
+}
+
+uint64_t default_personality(void) {
+  return (uintptr_t)jit_personality;
+}

@@ -1,0 +1,10 @@
+/* The start of a provider's record. */
+#pragma once
+
+#include "uncoil/jit.h"
+#include "unwind/lookup/registry.h"
+
+struct provider_record {
+  struct frame_provider base;
+  uncoil_provider provider;
+};

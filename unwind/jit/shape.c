@@ -1,0 +1,216 @@
+/* From what the code does to its frame, to call frame instructions. */
+#include "unwind/dwarf/expression.h"
+#include "unwind/dwarf/rules.h"
+#include "unwind/jit/builder.h"
+#include "unwind/jit/tables.h"
+
+enum {
+  GENERAL_REGISTERS = ALL_REGISTERS & ~POSITION_REGISTERS,
+  SAVABLE_REGISTERS = GENERAL_REGISTERS | REGISTER_BIT(UNCOIL_RIP),
+  BASE_REGISTERS = GENERAL_REGISTERS | REGISTER_BIT(UNCOIL_RSP),
+};
+
+static bool move_to(uncoil_jit_builder *builder, size_t offset) {
+  if (builder == NULL || !builder_require_offset(builder, offset, builder->frame.offset))
+    return false;
+  builder->frame.offset = offset;
+  return true;
+}
+
+static bool require_register(uncoil_jit_builder *builder, uncoil_register reg, uint32_t allowed) {
+  return builder_require(
+      builder, (uint32_t)reg < UNCOIL_REGISTER_COUNT && (allowed & REGISTER_BIT(reg)) != 0,
+      UNCOIL_UNKNOWN_REGISTER);
+}
+
+static bool require_shape(uncoil_jit_builder *builder, bool holds) {
+  return builder_require(builder, holds, UNCOIL_BAD_FRAME_SHAPE);
+}
+
+/* Starts an instruction that applies from the latest offset on, and returns where operands go. */
+static struct bytes *instruction(struct frame_description *frame, uint32_t opcode) {
+  struct bytes *out = &frame->instructions;
+  const size_t distance = frame->offset - frame->location;
+  frame->location = frame->offset;
+  if (distance > UINT16_MAX) {
+    put_byte(out, DW_CFA_advance_loc4);
+    put_number(out, distance, 4);
+  } else if (distance > UINT8_MAX) {
+    put_byte(out, DW_CFA_advance_loc2);
+    put_number(out, distance, 2);
+  } else if (distance >= DW_CFA_advance_loc) {
+    put_byte(out, DW_CFA_advance_loc1);
+    put_byte(out, distance);
+  } else if (distance != 0) {
+    put_byte(out, DW_CFA_advance_loc + distance);
+  }
+  put_byte(out, opcode);
+  return out;
+}
+
+static void put_expression(struct bytes *out, const void *expression, size_t size) {
+  put_uleb128(out, size);
+  put_block(out, expression, size);
+}
+
+static void define_cfa(uncoil_jit_builder *builder, uncoil_register reg, int64_t depth) {
+  struct frame_description *frame = &builder->frame;
+  struct shape *shape = &frame->now;
+  if (shape->cfa == CFA_FROM_STACK && depth == shape->stack_depth) {
+    put_uleb128(instruction(frame, DW_CFA_def_cfa_register), reg);
+  } else if (depth >= 0) {
+    put_uleb128(instruction(frame, DW_CFA_def_cfa), reg);
+    put_uleb128(&frame->instructions, (uint64_t)depth);
+  } else if (require_shape(builder, depth % DATA_ALIGNMENT == 0)) {
+    put_uleb128(instruction(frame, DW_CFA_def_cfa_sf), reg);
+    put_sleb128(&frame->instructions, depth / DATA_ALIGNMENT);
+  }
+  if (reg == UNCOIL_RSP) {
+    shape->cfa = CFA_FROM_STACK;
+    shape->stack_depth = depth;
+  } else {
+    shape->cfa = CFA_FROM_FRAME_REGISTER;
+    shape->frame_register = reg;
+    shape->frame_depth = depth;
+  }
+}
+
+static bool set_stack_depth(uncoil_jit_builder *builder, int64_t depth) {
+  struct shape *shape = &builder->frame.now;
+  if (!require_shape(builder, depth >= WORD_BYTES && depth <= INT32_MAX))
+    return false;
+  if (shape->cfa == CFA_FROM_STACK && depth != shape->stack_depth)
+    put_uleb128(instruction(&builder->frame, DW_CFA_def_cfa_offset), (uint64_t)depth);
+  shape->stack_depth = depth;
+  return true;
+}
+
+static bool is_saved(const struct shape *shape, uncoil_register reg) {
+  return (shape->saved & REGISTER_BIT(reg)) != 0;
+}
+
+static void save(uncoil_jit_builder *builder, uncoil_register reg, int32_t slot) {
+  struct frame_description *frame = &builder->frame;
+  if (!require_shape(builder, slot % DATA_ALIGNMENT == 0))
+    return;
+  if (slot <= 0) {
+    put_uleb128(instruction(frame, DW_CFA_offset + reg), (uint64_t)(slot / DATA_ALIGNMENT));
+  } else {
+    put_uleb128(instruction(frame, DW_CFA_offset_extended_sf), reg);
+    put_sleb128(&frame->instructions, slot / DATA_ALIGNMENT);
+  }
+  frame->now.saved |= REGISTER_BIT(reg);
+  frame->now.slot[reg] = slot;
+}
+
+/* A frame register that gets its old value back no longer leads to the CFA. */
+static void restore(uncoil_jit_builder *builder, uncoil_register reg) {
+  struct shape *shape = &builder->frame.now;
+  if (shape->cfa == CFA_FROM_FRAME_REGISTER && shape->frame_register == reg)
+    define_cfa(builder, UNCOIL_RSP, shape->stack_depth);
+  if (reg ==
+      UNCOIL_RIP) /* libgcc takes DW_CFA_restore to mean "not saved", whatever the CIE says. */
+    save(builder, reg, -WORD_BYTES);
+  else
+    instruction(&builder->frame, DW_CFA_restore + reg);
+  shape->saved &= ~REGISTER_BIT(reg);
+}
+
+PUBLIC void uncoil_jit_push(uncoil_jit_builder *builder, size_t offset, uncoil_register reg) {
+  if (!move_to(builder, offset) || !require_register(builder, reg, GENERAL_REGISTERS))
+    return;
+  const struct shape *shape = &builder->frame.now;
+  if (set_stack_depth(builder, shape->stack_depth + WORD_BYTES) && !is_saved(shape, reg))
+    save(builder, reg, (int32_t)-shape->stack_depth);
+}
+
+PUBLIC void uncoil_jit_pop(uncoil_jit_builder *builder, size_t offset, uncoil_register reg) {
+  if (!move_to(builder, offset) || !require_register(builder, reg, GENERAL_REGISTERS))
+    return;
+  const struct shape *shape = &builder->frame.now;
+  const int64_t slot = -shape->stack_depth;
+  for (uncoil_register other = 0; other < UNCOIL_REGISTER_COUNT; other++)
+    if (other != reg && is_saved(shape, other) && shape->slot[other] == slot &&
+        (CALLEE_SAVED_REGISTERS & REGISTER_BIT(other)) != 0)
+      require_shape(builder, false); /* The pops do not mirror the pushes. */
+  if (set_stack_depth(builder, shape->stack_depth - WORD_BYTES) && is_saved(shape, reg) &&
+      shape->slot[reg] == slot)
+    restore(builder, reg);
+}
+
+PUBLIC void uncoil_jit_allocate(uncoil_jit_builder *builder, size_t offset, int32_t bytes) {
+  if (move_to(builder, offset))
+    set_stack_depth(builder, builder->frame.now.stack_depth + bytes);
+}
+
+PUBLIC void uncoil_jit_set_frame_register(uncoil_jit_builder *builder, size_t offset,
+                                          uncoil_register reg, int32_t displacement) {
+  if (move_to(builder, offset) && require_register(builder, reg, GENERAL_REGISTERS))
+    define_cfa(builder, reg, builder->frame.now.stack_depth - displacement);
+}
+
+PUBLIC void uncoil_jit_reset_stack(uncoil_jit_builder *builder, size_t offset,
+                                   int32_t displacement) {
+  if (move_to(builder, offset) &&
+      require_shape(builder, builder->frame.now.cfa == CFA_FROM_FRAME_REGISTER))
+    set_stack_depth(builder, builder->frame.now.frame_depth - displacement);
+}
+
+PUBLIC void uncoil_jit_save(uncoil_jit_builder *builder, size_t offset, uncoil_register reg,
+                            int32_t slot) {
+  if (move_to(builder, offset) && require_register(builder, reg, SAVABLE_REGISTERS))
+    save(builder, reg, slot);
+}
+
+PUBLIC void uncoil_jit_restore(uncoil_jit_builder *builder, size_t offset, uncoil_register reg) {
+  if (move_to(builder, offset) && require_register(builder, reg, SAVABLE_REGISTERS) &&
+      require_shape(builder, is_saved(&builder->frame.now, reg)))
+    restore(builder, reg);
+}
+
+PUBLIC void uncoil_jit_set_cfa(uncoil_jit_builder *builder, size_t offset, uncoil_register reg,
+                               int32_t displacement) {
+  if (move_to(builder, offset) && require_register(builder, reg, BASE_REGISTERS) &&
+      require_shape(builder, reg != UNCOIL_RSP || displacement >= WORD_BYTES))
+    define_cfa(builder, reg, displacement);
+}
+
+PUBLIC void uncoil_jit_set_cfa_indirect(uncoil_jit_builder *builder, size_t offset,
+                                        uncoil_register reg, int32_t displacement, int32_t addend) {
+  if (!require_register(builder, reg, BASE_REGISTERS))
+    return;
+  uint8_t storage[16]; /* Four operators, and two numbers of at most five bytes. */
+  struct bytes expression = bytes_in(storage, sizeof storage);
+  put_byte(&expression, DW_OP_breg0 + reg);
+  put_sleb128(&expression, displacement);
+  put_byte(&expression, DW_OP_deref);
+  put_byte(&expression, DW_OP_consts);
+  put_sleb128(&expression, addend);
+  put_byte(&expression, DW_OP_plus);
+  uncoil_jit_set_cfa_expression(builder, offset, expression.data, expression.size);
+}
+
+PUBLIC void uncoil_jit_set_cfa_expression(uncoil_jit_builder *builder, size_t offset,
+                                          const void *expression, size_t size) {
+  if (!move_to(builder, offset) ||
+      !builder_require(builder, expression != NULL && size != 0, UNCOIL_INVALID_ARGUMENT))
+    return;
+  put_expression(instruction(&builder->frame, DW_CFA_def_cfa_expression), expression, size);
+  builder->frame.now.cfa = CFA_FROM_EXPRESSION;
+}
+
+PUBLIC void uncoil_jit_begin_epilogue(uncoil_jit_builder *builder) {
+  if (builder == NULL || !require_shape(builder, !builder->frame.is_in_epilogue))
+    return;
+  put_byte(&builder->frame.instructions, DW_CFA_remember_state);
+  builder->frame.before_epilogue = builder->frame.now;
+  builder->frame.is_in_epilogue = true;
+}
+
+PUBLIC void uncoil_jit_end_epilogue(uncoil_jit_builder *builder, size_t offset) {
+  if (!move_to(builder, offset) || !require_shape(builder, builder->frame.is_in_epilogue))
+    return;
+  instruction(&builder->frame, DW_CFA_restore_state);
+  builder->frame.now = builder->frame.before_epilogue;
+  builder->frame.is_in_epilogue = false;
+}

@@ -1,0 +1,13 @@
+/* Memory for records, used with the registry's lock held. It is not malloc's, for three reasons:
+   a record needs no header; it must lie near a CIE that it shares; and the pages go back to the
+   kernel but stay mapped, so that a reader who races with a removal cannot fault. */
+#pragma once
+
+#include "unwind/jit/tables.h"
+#include "unwind/lookup/registry.h"
+
+/* Finds `size` bytes that have `cie` at the start of the `code->readable_before` bytes before them,
+   and sets `data` and both bounds in `code`. Null if out of memory. */
+uint8_t *store_allocate(size_t size, const struct cie_plan *cie, struct code *code);
+
+void store_free(const struct code *code);
