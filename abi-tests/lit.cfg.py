@@ -47,6 +47,7 @@ substitutions = {
     "include": f"-I{root}/unwind/include -I{support}",
     "link": f"-L{build} -Wl,-rpath,{build} -luncoil",
     "dropin": build / "libgcc_s.so.1",
+    "system_libgcc": "$(gcc -print-file-name=libgcc_s.so.1)",
     "uncoil": build / "uncoil",
     "unwound": support / "unwound",
     "preloaded": f"{support}/unwound LD_PRELOAD={build}/libgcc_s.so.1",

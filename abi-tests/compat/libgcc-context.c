@@ -2,8 +2,8 @@
 // from it. UNCOIL_CFA must not change what that library gets when it asks about its own contexts.
 //
 // RUN: %cc -O2 %include %s %link -o %t
-// RUN: %t | FileCheck %s
-// RUN: env UNCOIL_CFA=psabi %t | FileCheck %s
+// RUN: %t %system_libgcc | FileCheck %s
+// RUN: env UNCOIL_CFA=psabi %t %system_libgcc | FileCheck %s
 // CHECK: uncoil_cfa_psabi psabi, uncoil_cfa_gcc gcc, rbx 0x3333
 // CHECK-NEXT: landed with 7
 
@@ -27,14 +27,17 @@ _Unwind_Reason_Code frame_personality(int version, _Unwind_Action actions, uint6
   return _URC_INSTALL_CONTEXT;
 }
 
+static void *libgcc;
+
 static void raise_with_libgcc(void) {
   static struct _Unwind_Exception exception;
-  void *raise = dlsym(dlopen("libgcc_s.so.1", RTLD_NOW), "_Unwind_RaiseException");
+  void *raise = dlsym(libgcc, "_Unwind_RaiseException");
   if (raise != (void *)_Unwind_RaiseException)
     ((__typeof__(&_Unwind_RaiseException))raise)(&exception);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  libgcc = dlopen(argv[argc - 1], RTLD_NOW);
   recorded_frame(raise_with_libgcc);
   printf("landed with %lu\n", recorded.at_pad[0]);
 }

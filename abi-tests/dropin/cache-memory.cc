@@ -1,12 +1,13 @@
 // The cache costs nothing until the first walk, and at most 2 MiB however many addresses it sees.
 //
-// RUN: %cxx -O1 %s -o %t && %preloaded %t %dropin | FileCheck %s
+// RUN: %cxx -O1 %s -o %t
+// RUN: %preloaded %t $(nm --print-size %dropin | grep -w row_cache) | FileCheck %s
 // CHECK:      before any walk: 0 pages of the cache touched
 // CHECK-NEXT: caught 100000
 // CHECK-NEXT: grew by {{[0-9]+}} KiB: within bounds
 // CHECK-NEXT: afterwards: {{[1-9][0-9]+}} pages of the cache touched
 
-#include <link.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,27 +43,23 @@ static long anonymous_kib() {
   return strtol(strstr(text, "Anonymous:") + strlen("Anonymous:"), nullptr, 10);
 }
 
-// The cache is nearly all of the library's zero-filled data. Ordinary variables share its ends.
-static int print_touched_pages(dl_phdr_info *module, size_t, void *path) {
-  if (strcmp(module->dlpi_name, static_cast<char *>(path)) != 0)
-    return 0;
+// `offset` and `size` are the cache's, in hexadecimal, from the drop-in's symbol table.
+static int touched_pages(const char *offset, const char *size) {
+  Dl_info library;
+  dladdr(dlsym(RTLD_DEFAULT, "_Unwind_Resume"), &library);
+  char *const cache = static_cast<char *>(library.dli_fbase) + strtoul(offset, nullptr, 16);
   int touched = 0;
-  for (int i = 0; i < module->dlpi_phnum; i++) {
-    const Elf64_Phdr &segment = module->dlpi_phdr[i];
-    const size_t start = module->dlpi_addr + segment.p_vaddr;
-    for (size_t at = segment.p_filesz + page_size; at + page_size < segment.p_memsz;
-         at += page_size) {
-      unsigned char resident = 0;
-      mincore(reinterpret_cast<void *>((start + at) & -page_size), page_size, &resident);
-      touched += resident & 1;
-    }
+  for (size_t at = 0; at < strtoul(size, nullptr, 16); at += page_size) {
+    unsigned char resident;
+    if (mincore(cache + at, page_size, &resident) != 0)
+      abort();
+    touched += resident & 1;
   }
-  return printf("%d pages of the cache touched\n", touched);
+  return touched;
 }
 
 int main(int, char **argv) {
-  printf("before any walk: ");
-  dl_iterate_phdr(print_touched_pages, argv[1]);
+  printf("before any walk: %d pages of the cache touched\n", touched_pages(argv[1], argv[2]));
 
   const long before = anonymous_kib();
   size_t caught = 0;
@@ -77,6 +74,5 @@ int main(int, char **argv) {
   printf("caught %zu\n", caught);
   printf("grew by %ld KiB: %s\n", growth, growth <= 2048 ? "within bounds" : "too much");
 
-  printf("afterwards: ");
-  dl_iterate_phdr(print_touched_pages, argv[1]);
+  printf("afterwards: %d pages of the cache touched\n", touched_pages(argv[1], argv[2]));
 }

@@ -6,7 +6,7 @@
 // RUN: %cxx -O2 -flto -Wl,--as-needed %link %s -o %t && %unwound %t | FileCheck %s
 // CHECK: caught
 
-#include <stdio.h>
+extern "C" int puts(const char *text) noexcept;
 
 int main() {
   try {

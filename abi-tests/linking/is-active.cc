@@ -1,17 +1,16 @@
 // uncoil_is_active says no when the library is loaded but libgcc_s comes before it.
 //
-// RUN: %cxx %include -c %s -o %t.o
-// RUN: %cxx %t.o %link -o %t.first
-// RUN: %cxx %t.o -Wl,--no-as-needed -lgcc_s %link -o %t.second
-// RUN: %unwound %t.first | FileCheck %s --check-prefix=YES
-// RUN: env UNCOIL_STATS=1 %t.second 2>&1 | FileCheck %s --check-prefix=NO
-// RUN: %preloaded %t.second | FileCheck %s --check-prefix=YES
+// RUN: %cxx %include %s %link -o %t
+// RUN: %unwound %t | FileCheck %s --check-prefix=YES
+// RUN: env UNCOIL_STATS=1 LD_PRELOAD=%system_libgcc %t 2>&1 | FileCheck %s --check-prefix=NO
+// RUN: %preloaded %t | FileCheck %s --check-prefix=YES
 // YES: active 1, throws 1
 // NO:  active 0, throws 0
 //
 // A program that is not position-independent takes addresses from its own PLT.
 // RUN: %cxx %include -fno-pie -no-pie %s %link -o %t.fixed
 // RUN: %unwound %t.fixed | FileCheck %s --check-prefix=YES
+// RUN: env LD_PRELOAD=%system_libgcc %t.fixed | FileCheck %s --check-prefix=NO
 
 #include <stdio.h>
 #include <uncoil.h>

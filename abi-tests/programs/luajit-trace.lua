@@ -7,7 +7,7 @@
 -- RUN: %preloaded luajit -joff %s 2> %t | FileCheck %s -DCOMPILED=false
 -- RUN: FileCheck %s --check-prefix=THROWS -DCOUNT=3 < %t
 --
--- CHECK-COUNT-3: compiled: [[COMPILED]], stopped at 1000: cannot serialize 'function'
+-- CHECK-COUNT-3: compiled: [[COMPILED]], stopped at 1000: {{.*}}cannot serialize 'function'
 -- THROWS: uncoil: [[COUNT]] throws
 
 local buffer = require("string.buffer").new()
