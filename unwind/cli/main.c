@@ -8,8 +8,6 @@
 #include "uncoil.h"
 #include "unwind/cli/commands.h"
 
-enum { EXIT_USAGE = 2 };
-
 static const char usage[] =
     "usage: uncoil COMMAND [ARGUMENT...]\n"
     "A stack unwinder for x86-64 Linux, and tools built on it.\n"
@@ -32,6 +30,7 @@ static const struct {
   int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "uncoil run", run_command},
+    {"inspect", "uncoil inspect", inspect_command},
     {"stack", "uncoil stack", stack_command},
 };
 
@@ -57,7 +56,8 @@ bool refuse_option(int option, char *const *argv) {
   if (option == ':')
     return refuse_usage("a value must follow ", word);
   const char letter[] = {'-', (char)optopt, '\0'};
-  return refuse_usage("unknown option ", optopt == 0 || strncmp(word, "--", 2) == 0 ? word : letter);
+  return refuse_usage("unknown option ",
+                      optopt == 0 || strncmp(word, "--", 2) == 0 ? word : letter);
 }
 
 bool finish_output(void) {

@@ -1,36 +1,201 @@
-/* uncoil run: becomes the program, with the drop-in preloaded. */
+/* uncoil run: puts the drop-in in the environment, and becomes the program. With no process in
+   between, its exit status, signals and children need no care. */
 #include <errno.h>
+#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "unwind/base/text.h"
 #include "unwind/cli/commands.h"
-#include "unwind/inspect/arena.h"
+#include "unwind/cli/contents.h"
+#include "unwind/cli/obstacles.h"
 
-/* As env(1) and the shells have them. */
+/* As env(1) has them. */
 enum { RUN_FAILED = 125, CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
+/* The kernel's limits on #! lines. */
+enum { MAX_SCRIPT_DEPTH = 4, MAX_SCRIPT_LINE = 256 };
 
-int run_command(int argc, char **argv) {
-  const int first = argc > 1 && strcmp(argv[1], "--") == 0 ? 2 : 1;
-  char self[PATH_MAX];
-  if (argc == first) {
-    refuse_usage("give a program to run", "");
-    return RUN_FAILED;
+static const char usage[] =
+    "usage: uncoil run [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
+    "Runs a program, and its children, with uncoil in place of libgcc_s.\n"
+    "\n"
+    "  --strict        do not run a program that uncoil cannot reach; the default is to warn\n"
+    "  --library-path  use LD_LIBRARY_PATH, not LD_PRELOAD: for children built with ASan\n"
+    "\n"
+    "Exits as the program does; or with 125 if uncoil itself fails or refuses, 126 if the\n"
+    "program cannot be executed, 127 if it is not found.\n"
+    "\n"
+    "Examples:\n"
+    "  uncoil run ./server --port 8080\n"
+    "  UNCOIL_STATS=1 uncoil run --strict ./server\n";
+
+struct launch {
+  struct arena arena;
+  bool is_strict, uses_library_path, wants_help;
+  struct object *drop_in;
+};
+
+static bool parse_options(int argc, char **argv, struct launch *launch) {
+  static const struct option options[] = {{"help", no_argument, NULL, 'h'},
+                                          {"library-path", no_argument, NULL, 'l'},
+                                          {"strict", no_argument, NULL, 's'},
+                                          {0}};
+  for (int option; (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;) {
+    if (option == '?')
+      return refuse_option(option, argv);
+    launch->wants_help |= option == 'h';
+    launch->uses_library_path |= option == 'l';
+    launch->is_strict |= option == 's';
   }
+  return launch->wants_help || optind < argc || refuse_usage("give a program to run", "");
+}
+
+/* It lies beside this program. Once installed, bin/uncoil is a link into their directory. */
+static struct object *open_drop_in(struct arena *arena) {
+  char self[PATH_MAX];
   if (realpath("/proc/self/exe", self) == NULL) {
     complain("cannot find the drop-in: /proc/self/exe: %s", strerror(errno));
-    return RUN_FAILED;
+    return NULL;
   }
   *strrchr(self, '/') = '\0';
-  struct arena arena = {0};
-  const char *before = getenv("LD_PRELOAD");
-  setenv("LD_PRELOAD",
-         arena_format(&arena, "%s%s%s/libgcc_s.so.1", before != NULL ? before : "",
-                      before != NULL ? ":" : "", self),
-         1);
-  execvp(argv[first], argv + first);
+  const char *path = arena_format(arena, "%s/" DROP_IN_NAME, self);
+  const char *error = "the loader cannot take a path with ':' or ';' in it";
+  struct object *drop_in = strpbrk(path, ":;") == NULL ? object_open(path, NULL, &error) : NULL;
+  if (drop_in != NULL && !drop_in->elf.is_truncated && carried_unwinder(drop_in) == UNWINDER_UNCOIL)
+    return drop_in;
+  complain("cannot use the drop-in, %s: %s", path, drop_in == NULL ? error : "it is not uncoil's");
+  object_close(drop_in);
+  return NULL;
+}
+
+static bool is_executable(const char *path) {
+  struct stat file;
+  return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
+}
+
+/* The file that execvp will choose, or null. */
+static const char *find_on_path(struct arena *arena, const char *name) {
+  if (strchr(name, '/') != NULL)
+    return is_executable(name) ? name : NULL;
+  const char *directories = getenv("PATH");
+  for (directories = directories != NULL ? directories : "/bin:/usr/bin";; directories++) {
+    const size_t length = strcspn(directories, ":");
+    const char *path = arena_format(arena, "%s%s%s", arena_copy_text(arena, directories, length),
+                                    length == 0 ? "" : "/", name);
+    if (is_executable(path))
+      return path;
+    if (*(directories += length) == '\0')
+      return NULL;
+  }
+}
+
+/* What a script's #! line names, or null. */
+static const char *interpreter_of(struct arena *arena, const char *path) {
+  char line[MAX_SCRIPT_LINE] = "";
+  FILE *file = is_executable(path) ? fopen(path, "re") : NULL;
+  if (file == NULL)
+    return NULL;
+  const char *name = fgets(line, sizeof line, file) != NULL ? text_after(line, "#!") : NULL;
+  fclose(file);
+  if (name == NULL)
+    return NULL;
+  name += strspn(name, " \t");
+  return arena_copy_text(arena, name, strcspn(name, " \t\n"));
+}
+
+/* The binary that the kernel will load for a command, or null. */
+static const char *find_binary(struct arena *arena, const char *command) {
+  const char *path = find_on_path(arena, command), *interpreter;
+  for (int depth = 0; path != NULL && depth < MAX_SCRIPT_DEPTH; depth++) {
+    if ((interpreter = interpreter_of(arena, path)) == NULL)
+      break;
+    path = interpreter;
+  }
+  return path;
+}
+
+static bool list_has(const char *list, const char *item) {
+  const size_t length = strlen(item);
+  for (const char *at = list; (at = strstr(at, item)) != NULL; at++)
+    if ((at == list || strchr(": ", at[-1]) != NULL) && strchr(": ", at[length]) != NULL)
+      return true;
+  return false;
+}
+
+static bool set_list(struct arena *arena, const char *variable, const char *first,
+                     const char *second) {
+  const char *separator = first[0] != '\0' && second[0] != '\0' ? ":" : "";
+  if (setenv(variable, arena_format(arena, "%s%s%s", first, separator, second), 1) == 0)
+    return true;
+  complain("cannot set %s: %s", variable, strerror(errno));
+  return false;
+}
+
+static const char *variable_or_empty(const char *variable) {
+  const char *value = getenv(variable);
+  return value != NULL ? value : "";
+}
+
+/* Last in LD_PRELOAD, since what is there already may mean to wrap the unwinder. */
+static bool set_environment(struct launch *launch) {
+  struct arena *arena = &launch->arena;
+  const char *path = launch->drop_in->path;
+  const bool has_space = strchr(path, ' ') != NULL; /* At which LD_PRELOAD would split it. */
+  if (launch->uses_library_path || has_space) {
+    const char *directory = arena_copy_text(arena, path, strlen(path) - strlen("/" DROP_IN_NAME));
+    if (!set_list(arena, "LD_LIBRARY_PATH", directory, variable_or_empty("LD_LIBRARY_PATH")))
+      return false;
+  }
+  const char *preload = variable_or_empty("LD_PRELOAD"), *item = has_space ? DROP_IN_NAME : path;
+  return launch->uses_library_path || list_has(preload, item) ||
+         set_list(arena, "LD_PRELOAD", preload, item);
+}
+
+/* GCC's AddressSanitizer stops a program in which another library is loaded before it. */
+static bool has_address_sanitizer(const struct elf *elf) {
+  const char *first_library = linkage_string(elf, DT_NEEDED);
+  return first_library != NULL && text_names_file("libasan.so", first_library);
+}
+
+/* Returns whether to run it. A program that cannot be read is left for the kernel to judge. */
+static bool prepare(struct launch *launch, const char *command) {
+  const char *binary = find_binary(&launch->arena, command), *error;
+  bool is_out_of_reach = preload_has_rival(getenv("LD_PRELOAD"));
+  is_out_of_reach |=
+      binary != NULL && (program_changes_privilege(binary) || program_is_foreign(binary));
+  char path[PATH_MAX];
+  struct object *program =
+      binary != NULL && realpath(binary, path) != NULL ? object_open(path, NULL, &error) : NULL;
+  launch->uses_library_path |= program != NULL && has_address_sanitizer(&program->elf);
+  bool can_start = set_environment(launch);
+  if (can_start && program != NULL && !is_out_of_reach) {
+    struct libraries libraries;
+    libraries_open(&libraries, binary, program);
+    const bool is_sought = launch->uses_library_path || strchr(launch->drop_in->path, ' ') != NULL;
+    can_start = !program_needs_newer(&libraries, &launch->drop_in->elf);
+    is_out_of_reach = program_keeps_its_unwinder(&libraries.at[0]) ||
+                      (is_sought && program_finds_rival(&libraries));
+    libraries_close(&libraries);
+  }
+  object_close(program);
+  return can_start && !(is_out_of_reach && launch->is_strict);
+}
+
+int run_command(int argc, char **argv) {
+  struct launch launch = {0};
+  if (!parse_options(argc, argv, &launch))
+    return RUN_FAILED;
+  if (launch.wants_help) {
+    fputs(usage, stdout);
+    return finish_output() ? EXIT_SUCCESS : RUN_FAILED;
+  }
+  char *const *command = argv + optind;
+  if ((launch.drop_in = open_drop_in(&launch.arena)) == NULL || !prepare(&launch, command[0]))
+    return RUN_FAILED;
+  execvp(command[0], command);
   const int error = errno;
-  complain("%s: %s", argv[first], strerror(error));
+  complain("%s: %s", command[0], strerror(error));
   return error == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
 }

@@ -1,0 +1,176 @@
+/* uncoil inspect: what a file means to an unwinder, as a whole or at one address. */
+#include "unwind/cli/inspect.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "uncoil/inspect.h"
+#include "unwind/cli/commands.h"
+
+static const char usage[] =
+    "usage: uncoil inspect [OPTION...] FILE [ADDRESS]\n"
+    "Shows the unwinder symbols that a program or library imports or carries, its\n"
+    "personalities, and which meaning of _Unwind_GetCFA each gets. With an address, shows\n"
+    "the section, function, unwind row and call-site entry there.\n"
+    "\n"
+    "ADDRESS is the file's own, in hexadecimal, or SYMBOL or SYMBOL+OFFSET.\n"
+    "\n"
+    "  -r, --return-address  describe the call that returns to ADDRESS\n"
+    "  --debug-dir DIRS      look for debug files in DIRS, separated by colons\n"
+    "                        (default /usr/lib/debug)\n"
+    "\n"
+    "Exits with 0, with 1 if the file or address is bad, or with 2 if the command line is.\n"
+    "\n"
+    "Examples:\n"
+    "  UNCOIL_CFA=luajit=psabi uncoil inspect /usr/bin/luajit\n"
+    "  uncoil inspect ./server main+0x1c\n";
+
+struct request {
+  const char *file, *address;
+  struct search_paths paths;
+  bool is_return_address, wants_help;
+};
+
+void print_field(const char *label, const char *format, ...) {
+  printf("%-13s", label);
+  va_list arguments;
+  va_start(arguments, format);
+  vprintf(format, arguments);
+  va_end(arguments);
+  putchar('\n');
+}
+
+const char *display_name(struct object *object, const char *name) {
+  char *demangled = uncoil_demangle(name);
+  if (demangled != NULL)
+    name = arena_format(&object->arena, "%s", demangled);
+  free(demangled);
+  return name;
+}
+
+const char *personality_text(struct object *object, struct referent personality) {
+  if (personality.address == 0)
+    return personality.name == NULL ? "a pointer that is set at run time"
+                                    : arena_format(&object->arena, "%s, imported",
+                                                   display_name(object, personality.name));
+  return arena_format(&object->arena, "%s at 0x%lx",
+                      personality.name != NULL ? display_name(object, personality.name)
+                                               : "an unnamed function",
+                      personality.address);
+}
+
+static bool parse_request(int argc, char **argv, struct request *request) {
+  static const struct option options[] = {{"debug-dir", required_argument, NULL, 'd'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"return-address", no_argument, NULL, 'r'},
+                                          {0}};
+  for (int option; (option = getopt_long(argc, argv, ":hr", options, NULL)) != -1;) {
+    if (option == '?' || option == ':')
+      return refuse_option(option, argv);
+    if (option == 'd')
+      request->paths.debug_directories = optarg;
+    request->wants_help |= option == 'h';
+    request->is_return_address |= option == 'r';
+  }
+  if (request->wants_help)
+    return true;
+  if (argc - optind < 1 || argc - optind > 2)
+    return refuse_usage("give a file, and at most one address", "");
+  request->file = argv[optind];
+  request->address = argv[optind + 1];
+  return request->address != NULL || !request->is_return_address ||
+         refuse_usage("--return-address needs an address", "");
+}
+
+static bool parse_number(const char *text, int base, uint64_t *number) {
+  char *end;
+  errno = 0;
+  *number = strtoull(text, &end, base);
+  return isxdigit((unsigned char)text[0]) && *end == '\0' && errno == 0;
+}
+
+static bool find_symbol(struct object *object, const char *name, uint64_t *address) {
+  Elf64_Sym symbol = {0};
+  const bool is_here = defines_symbol(&object->elf, name, &symbol);
+  const bool is_found = is_here || (object_debug_file(object) != NULL &&
+                                    defines_symbol(&object->debug.elf, name, &symbol));
+  *address = symbol.st_value + (is_here ? 0 : object->debug.shift);
+  return is_found && name[0] != '\0';
+}
+
+/* A symbol comes first, because `add` and `f` are numbers too. */
+static bool parse_address(struct object *object, const char *text, uint64_t *address) {
+  const size_t length = strcspn(text, "+");
+  uint64_t offset = 0;
+  if (find_symbol(object, arena_copy_text(&object->arena, text, length), address) &&
+      (text[length] == '\0' || parse_number(text + length + 1, 0, &offset))) {
+    *address += offset;
+    return true;
+  }
+  if (parse_number(text, 16, address))
+    return true;
+  complain("%s is neither a hexadecimal address nor a symbol of %s", text, object->path);
+  return false;
+}
+
+static const char *kind_of(const struct elf *elf) {
+  return linkage_is_static(elf) ? "static program"
+         : linkage_interpreter(elf) == NULL || linkage_string(elf, DT_SONAME) != NULL
+             ? "shared library"
+             : "dynamic program";
+}
+
+static bool report(struct object *object, const struct request *request) {
+  uint64_t address = 0;
+  if (request->address != NULL && !parse_address(object, request->address, &address))
+    return false;
+  const struct elf *elf = &object->elf;
+  print_field("module", "%s (%s%s)", object->path, kind_of(elf),
+              elf_static_symbols(elf).entries.size == 0 ? ", stripped" : "");
+  if (object->build_id.size != 0)
+    print_field("build id", "%s", build_id_text(&object->arena, object->build_id));
+  if (object_debug_file(object) != NULL)
+    print_field("debug file", "%s", object->debug.path);
+  if (request->address != NULL)
+    return print_address(object, address, request->is_return_address);
+  print_unwinder_symbols(object);
+  return print_personalities(&(struct library){request->file, object});
+}
+
+static const char *why_unsuitable(const struct elf *elf) {
+  if (elf->header.e_type == ET_CORE)
+    return "a core file: see 'uncoil stack --core'";
+  if (elf->header.e_type != ET_EXEC && elf->header.e_type != ET_DYN)
+    return "not a program or shared library: link it first";
+  return elf->is_truncated ? "the file is truncated" : NULL;
+}
+
+static void print_problems(const char *file, const char *lines) {
+  while (lines != NULL && *lines != '\0') {
+    const size_t length = strcspn(lines, "\n");
+    complain("%s: %.*s", file, (int)length, lines);
+    lines += length + (lines[length] == '\n');
+  }
+}
+
+static bool inspect(const struct request *request) {
+  char path[PATH_MAX];
+  const char *error = realpath(request->file, path) == NULL ? strerror(errno) : NULL;
+  struct object *object = error == NULL ? object_open(path, &request->paths, &error) : NULL;
+  const bool is_reported =
+      object != NULL && (error = why_unsuitable(&object->elf)) == NULL && report(object, request);
+  print_problems(request->file, object == NULL || error != NULL ? error : object->problems);
+  object_close(object);
+  return is_reported;
+}
+
+int inspect_command(int argc, char **argv) {
+  struct request request = {0};
+  if (!parse_request(argc, argv, &request))
+    return EXIT_USAGE;
+  const bool is_done = request.wants_help ? fputs(usage, stdout) >= 0 : inspect(&request);
+  return finish_output() && is_done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
