@@ -18,9 +18,9 @@ from .unwinder import examine
 Results = dict[Case, Result]
 
 
-def proven_builder(library: Path, preload: bool, work: Path) -> Builder:
+def proven_builder(library: Path, preload: bool, work: Path, folder: Path | None = None) -> Builder:
     """A builder of programs that `library` is known to answer."""
-    builder = Builder(examine(library, preload), work)
+    builder = Builder(examine(library, preload), work, folder)
     prove(builder)
     return builder
 

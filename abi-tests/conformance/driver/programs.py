@@ -16,10 +16,11 @@ _FLAGS += " -fcf-protection=none -D_GNU_SOURCE"
 
 
 class Builder:
-    def __init__(self, unwinder: Unwinder, work: Path) -> None:
+    def __init__(self, unwinder: Unwinder, work: Path, folder: Path | None = None) -> None:
+        """Objects go in `work`, and programs in `folder` or else a folder of their own there."""
         self.unwinder = unwinder
         self.objects = work.resolve() / "objects"
-        self.folder = work.resolve() / unwinder.folder_name
+        self.folder = folder or work.resolve() / unwinder.folder_name
         self.folder.mkdir(parents=True, exist_ok=True)
         self.environment = {"LD_PRELOAD": str(unwinder.provider)} if unwinder.is_preloaded else {}
         self._link_flags = self._choose_link_flags()
@@ -43,9 +44,8 @@ class Builder:
         if source.suffix == ".rs":
             rustc = ["rustc", "--edition=2021", "--crate-type=staticlib", "-Copt-level=1"]
             return build(Path(f"{target}.a"), [*rustc, source], [source])
-        flags = [*_FLAGS.split(), *" ".join(directives(source.read_text(), "FLAGS")).split()]
         headers = sorted([*_HARNESS.glob("*.h"), *source.parent.glob("Inputs/*.h")])
-        command = ["gcc", "-c", *flags, f"-I{LUAJIT_HEADERS}", str(source)]
+        command = ["gcc", "-c", *_FLAGS.split(), f"-I{LUAJIT_HEADERS}", str(source)]
         return build(Path(f"{target}.o"), command, [source, *headers])
 
     def _stand_ins(self) -> Path:

@@ -1,0 +1,69 @@
+"""The faults that mutants.py plants in uncoil, each with the test that must catch it."""
+
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    name: str
+    test: str
+    file: str
+    anchor: str  # Must be in the file exactly once. White space is free to differ.
+    replacement: str  # An ampersand alone in braces, {&}, stands for the anchor.
+
+
+PHASES = "unwind/abi/phases.c"
+CONTEXT = "unwind/abi/context.c"
+LAND = "unwind/step/land.S"
+RULES = "unwind/dwarf/rules.c"
+EXPRESSION = "unwind/dwarf/expression.c"
+
+# fmt: off
+FAULTS = [
+    Fault("a wrong CFA", "psabi/cfa_in_personality",
+          "unwind/step/walk.c", "return simple_cfa(walk);", "return walk->callee_cfa;"),
+    Fault("a register not restored", "psabi/callee_saved_restored",
+          LAND, "movq 14*8(%r8), %r14", "xorl %r14d, %r14d"),
+    Fault("rcx not delivered", "psabi/argument_in_rcx",
+          LAND, "movq 2*8(%r8), %rcx", ""),
+    Fault("phase 1 skipped", "psabi/no_cleanup_without_handler",
+          PHASES, "_Unwind_Reason_Code answer = search_frame(walk, exception);",
+          "_Unwind_Reason_Code answer = _URC_HANDLER_FOUND;"),
+    Fault("no HANDLER_FRAME flag", "psabi/handler_frame_flag",
+          PHASES, "is_handler ? _UA_HANDLER_FRAME : 0", "0"),
+    Fault("the handler known by its address", "psabi/handler_frame_in_recursion",
+          PHASES, "walk->callee_cfa - walk->registers.interrupted",
+          "walk->registers.value[UNCOIL_RIP]"),
+    Fault("a wrong version", "psabi/personality_arguments",
+          PHASES, "ABI_VERSION = 1", "ABI_VERSION = 2"),
+    Fault("a private field trusted", "psabi/private_fields_start_as_junk",
+          PHASES, "exception->stop = NULL;", ""),
+    Fault("Resume forgets that it is forced", "psabi/resume_stays_forced",
+          PHASES, "exception->stop != NULL", "false"),
+    Fault("no null stack pointer at the end", "psabi/null_stack_pointer_at_end",
+          PHASES, "context->reg[UNCOIL_RSP] = 0;", "context->walk = walk; walk->row.shape = 0;"),
+    Fault("a wrong reason for deleting", "psabi/delete_gives_reason",
+          PHASES, "_URC_FOREIGN_EXCEPTION_CAUGHT", "_URC_NO_REASON"),
+    Fault("a leak in each throw", "psabi/nothing_is_kept_after_catch",
+          PHASES, "exception->stop = NULL;", "{&} void *volatile lost = malloc(8); (void)lost;"),
+    Fault("GetIPInfo blind to signals", "psabi/ip_info_at_signal",
+          CONTEXT, "*is_interrupted =", "{&} 0 &&"),
+    Fault("GetRegionStart gives the IP", "psabi/region_start",
+          CONTEXT, "return context->function_start;", "return context->ip;"),
+    Fault("args_size ignored", "dwarf/gnu_args_size",
+          RULES, "progress->args_size =", "{&} 0 *"),
+    Fault("DW_CFA_restore forgets the CIE", "dwarf/restore",
+          RULES, "initial != NULL", "{&} && false"),
+    Fault("the code alignment ignored", "dwarf/code_alignment",
+          RULES, "fde->code_alignment", "({&} != 0 ? 1 : 0)"),
+    Fault("DW_OP_shra loses the sign", "dwarf/op_shra",
+          EXPRESSION, "(int64_t)left >>", "left >>"),
+    Fault("DW_OP_lt unsigned", "dwarf/op_comparisons_are_signed",
+          EXPRESSION, "(int64_t)left < (int64_t)right", "left < right"),
+    Fault("DW_EH_PE_sdata2 loses the sign", "dwarf/pe_sdata2",
+          "unwind/dwarf/reader.c", "read_signed(reader, 2)", "read_unsigned(reader, 2)"),
+    Fault("the augmentation S ignored", "gnu/signal_frame_augmentation",
+          "unwind/dwarf/fde.c", "is_signal_frame = true", "is_signal_frame = false"),
+    Fault("no limit on an expression's steps", "robustness/expression_loops",
+          EXPRESSION, "steps == MAX_EXPRESSION_STEPS", "{&} && false"),
+]
+# fmt: on
