@@ -8,7 +8,7 @@ class Fault(NamedTuple):
     test: str
     file: str
     anchor: str  # Must be in the file exactly once. White space is free to differ.
-    replacement: str  # An ampersand alone in braces, {&}, stands for the anchor.
+    replacement: str  # {&} stands for the anchor.
 
 
 PHASES = "unwind/abi/phases.c"
@@ -63,6 +63,12 @@ FAULTS = [
           "unwind/dwarf/reader.c", "read_signed(reader, 2)", "read_unsigned(reader, 2)"),
     Fault("the augmentation S ignored", "gnu/signal_frame_augmentation",
           "unwind/dwarf/fde.c", "is_signal_frame = true", "is_signal_frame = false"),
+    Fault("an unloaded module's rows kept", "gnu/module_replaced",
+          "unwind/lookup/stamp.c", "case STAMP_CONTENTS:", "{&} return true;"),
+    Fault("deregistered code's rows kept", "registration/replaced_in_place",
+          "unwind/lookup/stamp.c", "case STAMP_REGISTERED:", "{&} return true;"),
+    Fault("C++ destructors skipped", "languages/cxx_through_c",
+          PHASES, "ROW_ASK | ROW_CLEANUP", "ROW_ASK"),
     Fault("no limit on an expression's steps", "robustness/expression_loops",
           EXPRESSION, "steps == MAX_EXPRESSION_STEPS", "{&} && false"),
 ]

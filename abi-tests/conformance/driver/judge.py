@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from . import process
 from .cases import Case, SuiteError, directives
-from .programs import Builder
+from .programs import Builder, LinkError
 from .tools import is_available, llvm_tool
 
 
@@ -58,8 +58,11 @@ def judge(case: Case, builder: Builder) -> Result:
     needs = directives(case.file.read_text(), "REQUIRES")
     if absent := [feature for feature in needs if not is_available(feature)]:
         return Result("skipped", f"needs {' and '.join(absent)}")
-    program = builder.program(case.file)
-    transcript = process.run(program, case.function, builder.environment, case.cpu_seconds)
+    try:
+        program = builder.program(case.file)
+        transcript = process.run(program, case.function, builder.environment, case.cpu_seconds)
+    except LinkError as error:
+        transcript = process.Transcript([], f"a link error: {' '.join(str(error).split())[:300]}")
     if case.is_reading:
         said = transcript.lines + ([transcript.accident] if transcript.accident else [])
         return Result("reading", "; ".join(said[:4]) or "no answer")

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from .cases import SUITE, directives
-from .tools import LUAJIT_HEADERS, build
+from .tools import LUAJIT_HEADERS, BuildError, build
 from .unwinder import Unwinder, soname_of
 
 _HARNESS = SUITE / "harness"
@@ -13,6 +13,10 @@ _HARNESS_SOURCES = ["main.c", "frames.c", "frames.S", "names.c", "image.c", "tab
 _FLAGS = "-O1 -fPIE -fexceptions -fno-optimize-sibling-calls -U_FORTIFY_SOURCE -Wall -Wextra"
 # The assembly has no end-branch marks, and the tests leave frames by longjmp.
 _FLAGS += " -fcf-protection=none -D_GNU_SOURCE"
+
+
+class LinkError(BuildError):
+    """Unlike a compiler's error, this can be the unwinder's doing."""
 
 
 class Builder:
@@ -65,4 +69,7 @@ class Builder:
         command = [driver, "-pie", "-pthread", "-Wl,--gc-sections,--strip-debug", *map(str, objects)]
         command += [*libraries, *self._link_flags, "-ldl"]
         linked = [] if self.unwinder.is_preloaded else [self.unwinder.path, *self.unwinder.files]
-        return build(self.folder / f"{file.parent.name}-{file.stem}", command, objects + linked)
+        try:
+            return build(self.folder / f"{file.parent.name}-{file.stem}", command, objects + linked)
+        except BuildError as error:
+            raise LinkError(str(error)) from error

@@ -3,6 +3,7 @@
 import fcntl
 import functools
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -29,10 +30,14 @@ def llvm_tool(name: str, place: str) -> str:
     raise SuiteError(f"{name} is not installed. On Debian 12: apt-get install llvm-14-tools")
 
 
+@functools.cache
 def is_available(feature: str) -> bool:
     """For `// REQUIRES:` lines."""
     if feature == "luajit":
         return (LUAJIT_HEADERS / "lua.h").exists()
+    if feature == "rustc" and shutil.which(feature):
+        minor = re.search(r"rustc 1\.(\d+)", output_of(["rustc", "--version"]))
+        return minor is not None and int(minor[1]) >= 71  # For extern "C-unwind".
     return shutil.which(feature) is not None
 
 
