@@ -35,10 +35,12 @@ def make(scratch: Path) -> None:
 
 def plant(fault: Fault, source: str) -> str:
     pattern = r"\s+".join(map(re.escape, fault.anchor.split()))
-    mutated, count = re.subn(pattern, lambda m: fault.replacement.replace("{&}", m[0]), source)
-    if count != 1:
+    places = list(re.finditer(pattern, source))
+    if (count := len(places)) != 1:
         raise SuiteError(f"`{fault.anchor}` is in {fault.file} {count} times: update faults.py")
-    return mutated
+    place = places[0]
+    replacement = fault.replacement.replace("{&}", place[0])
+    return source[: place.start()] + replacement + source[place.end() :]
 
 
 def try_fault(fault: Fault, case: Case, scratch: Path, builder: Builder) -> Result:

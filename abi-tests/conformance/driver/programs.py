@@ -13,6 +13,7 @@ _HARNESS_SOURCES = ["main.c", "frames.c", "frames.S", "names.c", "image.c", "tab
 _FLAGS = "-O1 -fPIE -fexceptions -fno-optimize-sibling-calls -U_FORTIFY_SOURCE -Wall -Wextra"
 # The assembly has no end-branch marks, and the tests leave frames by longjmp.
 _FLAGS += " -fcf-protection=none -D_GNU_SOURCE"
+_RUSTC = "env RUSTC_BOOTSTRAP=1 rustc --edition=2021 --crate-type=staticlib -Copt-level=1"
 
 
 class LinkError(BuildError):
@@ -46,8 +47,7 @@ class Builder:
     def _compile(self, source: Path) -> Path:
         target = self.objects / "-".join(source.relative_to(SUITE).parts)
         if source.suffix == ".rs":
-            rustc = ["rustc", "--edition=2021", "--crate-type=staticlib", "-Copt-level=1"]
-            return build(Path(f"{target}.a"), [*rustc, source], [source])
+            return build(Path(f"{target}.a"), [*_RUSTC.split(), source], [source])
         headers = sorted([*_HARNESS.glob("*.h"), *source.parent.glob("Inputs/*.h")])
         command = ["gcc", "-c", *_FLAGS.split(), f"-I{LUAJIT_HEADERS}", str(source)]
         return build(Path(f"{target}.o"), command, [source, *headers])

@@ -3,7 +3,6 @@
 import fcntl
 import functools
 import os
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -35,9 +34,6 @@ def is_available(feature: str) -> bool:
     """For `// REQUIRES:` lines."""
     if feature == "luajit":
         return (LUAJIT_HEADERS / "lua.h").exists()
-    if feature == "rustc" and shutil.which(feature):
-        minor = re.search(r"rustc 1\.(\d+)", output_of(["rustc", "--version"]))
-        return minor is not None and int(minor[1]) >= 71  # For extern "C-unwind".
     return shutil.which(feature) is not None
 
 

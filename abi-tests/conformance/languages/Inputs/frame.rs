@@ -1,5 +1,7 @@
 //! Rust frames that clean up, panic and catch.
-use std::ffi::c_char;
+#![allow(stable_features)]
+#![feature(c_unwind)] // Stable from 1.71; Debian 12 has 1.63.
+use std::os::raw::c_char;
 use std::panic;
 
 type Next = extern "C-unwind" fn();
