@@ -13,7 +13,7 @@ TEST(cxx_through_rust) {
 
 // psABI 6.2.6: A Rust panic runs C cleanups and C++ destructors, and Rust catches it beyond them.
 TEST(rust_through_cxx_and_c) {
-  rust_catch([] { cxx_frame([] { c_frame([] { rust_frame(rust_panic); }); }); });
+  rust_catch([] { cxx_frame([] { c_frame([] { rust_frame(rust_throw); }); }); });
   // CHECK: Rust drop
   // CHECK: C cleanup
   // CHECK: C++ destructor

@@ -25,7 +25,7 @@ TEST(lua_through_all) {
 
 // psABI 6.2.6: A Rust panic crosses C, Lua and C++ frames.
 TEST(rust_through_all) {
-  rust_catch([] { cxx_frame([] { lua_frame([] { c_frame(rust_panic); }); }); });
+  rust_catch([] { cxx_frame([] { lua_frame([] { c_frame(rust_throw); }); }); });
   // CHECK: C cleanup
   // CHECK: C++ destructor
   // CHECK: Rust caught 42

@@ -25,7 +25,7 @@ pub extern "C-unwind" fn rust_frame(next: Next) {
 }
 
 #[no_mangle]
-pub extern "C-unwind" fn rust_panic() {
+pub extern "C-unwind" fn rust_throw() {
     panic::resume_unwind(Box::new(42));
 }
 

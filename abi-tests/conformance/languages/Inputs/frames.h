@@ -7,7 +7,7 @@
 extern "C" {
 void c_frame(void (*next)());
 void rust_frame(void (*next)());
-void rust_panic();
+void rust_throw();
 void rust_catch(void (*next)());
 }
 
