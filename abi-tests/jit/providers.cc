@@ -89,6 +89,45 @@ static void *wait_for_cancellation(void *) {
   abort();
 }
 
+// A sample of both stacks, unwound after they have been overwritten.
+static struct Sample {
+  uncoil_registers registers;
+  struct {
+    uint64_t address;
+    uint8_t bytes[256];
+  } parts[2];
+} sample;
+
+static void take_sample() {
+  uncoil_cursor cursor;
+  REQUIRE_OK(uncoil_cursor_init(&cursor));
+  REQUIRE_OK(uncoil_cursor_step(&cursor));
+  sample.registers = *uncoil_cursor_registers(&cursor);
+  const uint64_t *top = (const uint64_t *)uncoil_cursor_sp(&cursor);
+  sample.parts[0].address = (uintptr_t)top;
+  memcpy(sample.parts[0].bytes, top, sizeof *top);
+  sample.parts[1].address = *top;
+  memcpy(sample.parts[1].bytes, (const void *)*top, sizeof sample.parts[1].bytes);
+}
+
+static bool read_sample(void *, uint64_t address, void *out, size_t size) {
+  for (const auto &part : sample.parts)
+    if (address >= part.address && address + size <= part.address + sizeof part.bytes)
+      return memcpy(out, part.bytes + (address - part.address), size);
+  return false;
+}
+
+static void unwind_sample() {
+  on_stack(take_sample, other_stack + STACK_BYTES);
+  memset(other_stack, 0, STACK_BYTES);
+  const uncoil_target target = {sizeof target, nullptr, read_sample, nullptr};
+  uncoil_cursor cursor;
+  REQUIRE_OK(uncoil_cursor_init_target(&cursor, &sample.registers, &target));
+  REQUIRE_OK(uncoil_cursor_step(&cursor));
+  REQUIRE(uncoil_cursor_found_by(&cursor) == UNCOIL_FOUND_BY_PROVIDER);
+  REQUIRE(uncoil_cursor_sp(&cursor) == sample.parts[1].address + 16);
+}
+
 static void over_a_built_function() {
   uint8_t *code = map_code(4096);
   const relay function = add_relay(code, "built", 8);
@@ -117,6 +156,7 @@ int main() {
   // CHECK-NEXT: ~outer
   REQUIRE(throws_through(switch_and_call));
   // CHECK-NEXT: ~outer
+  unwind_sample();
 
   pthread_t thread;
   void *result;

@@ -23,7 +23,8 @@ __attribute__((used)) NOINLINE static void __jit_debug_register_code(void) {
 }
 
 /* Stripping leaves GDB only the dynamic symbols, so the shared libraries have the names there too,
-   under a version that is not the default: nothing binds to that. The archive drops them. */
+   under a version that is not the default: nothing binds to that. The build drops these from
+   .symtab, and so from the archive. */
 __asm__(".globl exported_descriptor, exported_announce\n"
         ".set exported_descriptor, __jit_debug_descriptor\n"
         ".set exported_announce, __jit_debug_register_code\n"
