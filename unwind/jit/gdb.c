@@ -71,6 +71,7 @@ static bool rewrite(struct gdb_object *object) {
   if (object->entry != NULL)
     gdb_unregister(object->entry);
   object->entry = entry;
+  entry->owner = object;
   return true;
 }
 

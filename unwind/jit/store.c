@@ -16,7 +16,7 @@ enum {
 /* A mapping, cut into slots of one size that share a CIE:  CIE | pointer to this | slots. */
 struct slab {
   uint8_t *memory;
-  struct slab *next, **link; /* In an open list while it has room, and a spare list when unused. */
+  struct slab *next, **link; /* In one of the lists below. */
   struct cie_plan cie;
   uint32_t order; /* It has 2^order bytes. */
   uint32_t slot_size, live_slots;
@@ -28,6 +28,8 @@ enum { FIRST_SLOT = CIE_ROOM + sizeof(struct slab *) };
 
 static struct slab *open_slabs[OPEN_LISTS]; /* By a hash of the slot size and the CIE. */
 static struct slab *spare_slabs[33];        /* By order. They hold no pages. */
+
+static struct slab *full_slabs; /* For leak checkers, which do not look in our pages. */
 
 static uint32_t order_to_hold(size_t size) {
   return 64 - (uint32_t)__builtin_clzl(size - 1);
@@ -54,6 +56,11 @@ static void unlink_slab(struct slab *slab) {
   *slab->link = slab->next;
   if (slab->next != NULL)
     slab->next->link = slab->link;
+}
+
+static void move_slab(struct slab **list, struct slab *slab) {
+  unlink_slab(slab);
+  link_slab(list, slab);
 }
 
 static size_t slab_size(const struct slab *slab) {
@@ -121,7 +128,7 @@ uint8_t *store_allocate(size_t size, const struct cie_plan *cie, struct code *co
   }
   slab->live_slots++;
   if (is_full(slab))
-    unlink_slab(slab);
+    move_slab(&full_slabs, slab);
   code->data = slab->memory + slot;
   code->readable_before = slot;
   code->readable_after = (uint32_t)size;
@@ -133,9 +140,8 @@ uint8_t *store_allocate(size_t size, const struct cie_plan *cie, struct code *co
 static struct slab *idle_slabs[8];
 
 static void retire(struct slab *slab) {
-  unlink_slab(slab);
   system_discard(slab->memory, slab_size(slab));
-  link_slab(&spare_slabs[slab->order], slab);
+  move_slab(&spare_slabs[slab->order], slab);
 }
 
 static void note_empty(struct slab *slab) {
@@ -160,7 +166,7 @@ void store_free(const struct code *code) {
   const uint32_t slot = code->readable_before;
   struct slab *slab = pointer_at(load_word(address_of(code->data) - slot + CIE_ROOM));
   if (is_full(slab))
-    link_slab(open_list(slab->slot_size, &slab->cie), slab);
+    move_slab(open_list(slab->slot_size, &slab->cie), slab);
   memcpy(slab->memory + slot, &slab->first_free, sizeof slab->first_free);
   slab->first_free = slot;
   if (--slab->live_slots == 0)
