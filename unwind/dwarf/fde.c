@@ -44,8 +44,8 @@ struct fde_layout {
 };
 
 /* Returns false at a letter that it does not know. */
-static bool read_augmentation(const uint8_t *letters, struct reader *data, struct fde *fde,
-                              struct fde_layout *layout) {
+ALWAYS_INLINE bool read_augmentation(const uint8_t *letters, struct reader *data, struct fde *fde,
+                                     struct fde_layout *layout) {
   for (; *letters != '\0'; letters++) {
     if (*letters == 'R') {
       fde->pointer_encoding = read_byte(data);
@@ -125,15 +125,12 @@ uncoil_status dwarf_parse_fde(const struct dwarf_section *section, const uint8_t
   const uint64_t size = read_encoded_number(body, fde->pointer_encoding);
   fde->end = fde->start == 0 ? 0 : fde->start + size;
 
-  struct reader block;
-  struct reader *data = body;
-  if (layout.has_augmentation_data) {
-    block = read_block(body, read_uleb128(body));
-    data = &block;
-  }
+  struct reader data = layout.has_augmentation_data ? read_block(body, read_uleb128(body)) : *body;
   fde->lsda = 0;
   if (layout.lsda_encoding != DW_EH_PE_omit)
-    fde->lsda = read_encoded_pointer(data, layout.lsda_encoding, section, fde->start);
+    fde->lsda = read_encoded_pointer(&data, layout.lsda_encoding, section, fde->start);
+  if (!layout.has_augmentation_data)
+    *body = data;
   fde->instructions = *body;
-  return body->failed || data->failed || fde->end < fde->start ? UNCOIL_BAD_TABLE : UNCOIL_OK;
+  return body->failed || data.failed || fde->end < fde->start ? UNCOIL_BAD_TABLE : UNCOIL_OK;
 }

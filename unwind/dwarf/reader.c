@@ -1,6 +1,6 @@
 #include "unwind/dwarf/reader.h"
 
-uint64_t read_long_leb128(struct reader *reader, bool is_signed) {
+uint64_t read_any_leb128(struct reader *reader, bool is_signed) {
   uint64_t value = 0;
   /* Assemblers pad with redundant bytes, so length is no error; bits beyond 64 fall away. */
   for (size_t bits = 0; reader->at < reader->end;) {
@@ -20,11 +20,8 @@ size_t encoded_size(uint8_t encoding) {
   return sizes[encoding & (DW_EH_PE_signed - 1)];
 }
 
-uint64_t read_encoded_number(struct reader *reader, uint8_t encoding) {
-  const int format = encoding & DW_EH_PE_FORMAT_MASK;
-  if (LIKELY(format == DW_EH_PE_sdata4))
-    return read_signed(reader, 4);
-  switch (format) {
+static uint64_t read_number(struct reader *reader, uint8_t encoding) {
+  switch (encoding & DW_EH_PE_FORMAT_MASK) {
   case DW_EH_PE_absptr:
   case DW_EH_PE_signed:
   case DW_EH_PE_udata8:
@@ -40,13 +37,15 @@ uint64_t read_encoded_number(struct reader *reader, uint8_t encoding) {
     return read_signed(reader, 2);
   case DW_EH_PE_udata4:
     return read_unsigned(reader, 4);
+  case DW_EH_PE_sdata4:
+    return read_signed(reader, 4);
   default:
     return reader_fail(reader);
   }
 }
 
-uint64_t read_encoded_address(struct reader *reader, uint8_t encoding,
-                              const struct dwarf_section *section, uint64_t function_start) {
+static uint64_t read_address(struct reader *reader, uint8_t encoding,
+                             const struct dwarf_section *section, uint64_t function_start) {
   const uint64_t here = section_address(section, reader->at);
   uint64_t base = section->load_bias;
   switch (encoding & DW_EH_PE_BASE_MASK) {
@@ -70,13 +69,13 @@ uint64_t read_encoded_address(struct reader *reader, uint8_t encoding,
   default:
     return reader_fail(reader);
   }
-  const uint64_t offset = read_encoded_number(reader, encoding);
+  const uint64_t offset = read_number(reader, encoding);
   return offset == 0 ? 0 : base + offset;
 }
 
-uint64_t read_encoded_pointer(struct reader *reader, uint8_t encoding,
-                              const struct dwarf_section *section, uint64_t function_start) {
-  uint64_t pointer = read_encoded_address(reader, encoding, section, function_start);
+uint64_t read_any_pointer(struct reader *reader, uint8_t encoding,
+                          const struct dwarf_section *section, uint64_t function_start) {
+  uint64_t pointer = read_address(reader, encoding, section, function_start);
   if ((encoding & DW_EH_PE_indirect) != 0 && pointer != 0 &&
       !memory_read_word(section->memory, pointer, &pointer))
     return reader_fail(reader);

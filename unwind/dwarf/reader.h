@@ -98,30 +98,66 @@ ALWAYS_INLINE uint64_t read_signed(struct reader *reader, size_t size) {
   return sign_extend(read_unsigned(reader, size), size * 8);
 }
 
-uint64_t read_long_leb128(struct reader *reader, bool is_signed);
+ALWAYS_INLINE void reader_catch_up(struct reader *reader, const struct reader *copy) {
+  reader->at = copy->at;
+  reader->failed |= copy->failed;
+}
+
+/* The read_any_ functions are called on a copy, which lets the compiler keep the original in
+   registers along the common path. */
+uint64_t read_any_leb128(struct reader *reader, bool is_signed);
+
+ALWAYS_INLINE uint64_t read_leb128(struct reader *reader, bool is_signed) {
+  if (LIKELY(reader->at < reader->end && *reader->at < 0x80))
+    return is_signed ? sign_extend(*reader->at++, 7) : *reader->at++;
+  struct reader copy = {reader->at, reader->end, false};
+  const uint64_t value = read_any_leb128(&copy, is_signed);
+  reader_catch_up(reader, &copy);
+  return value;
+}
 
 ALWAYS_INLINE uint64_t read_uleb128(struct reader *reader) {
-  if (LIKELY(reader->at < reader->end && *reader->at < 0x80))
-    return *reader->at++;
-  return read_long_leb128(reader, false);
+  return read_leb128(reader, false);
 }
 
 ALWAYS_INLINE uint64_t read_sleb128(struct reader *reader) {
-  if (LIKELY(reader->at < reader->end && *reader->at < 0x80))
-    return sign_extend(*reader->at++, 7);
-  return read_long_leb128(reader, true);
+  return read_leb128(reader, true);
 }
 
 /* The size of an encoding's format, or 0 if it varies or is invalid. */
 size_t encoded_size(uint8_t encoding);
 
+/* An encoded pointer, followed if it is indirect. A stored zero is null whatever the base. */
+uint64_t read_any_pointer(struct reader *reader, uint8_t encoding,
+                          const struct dwarf_section *section, uint64_t function_start);
+
+/* The same, and quick for what compilers and JITs emit. */
+ALWAYS_INLINE uint64_t read_encoded_pointer(struct reader *reader, uint8_t encoding,
+                                            const struct dwarf_section *section,
+                                            uint64_t function_start) {
+  if (encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4) || encoding == DW_EH_PE_absptr) {
+    const bool is_absolute = encoding == DW_EH_PE_absptr;
+    const uint64_t base = is_absolute ? section->load_bias : section_address(section, reader->at);
+    const uint64_t offset = is_absolute ? read_unsigned(reader, 8) : read_signed(reader, 4);
+    return offset == 0 ? 0 : base + offset;
+  }
+  struct reader copy = {reader->at, reader->end, false};
+  const uint64_t pointer = read_any_pointer(&copy, encoding, section, function_start);
+  reader_catch_up(reader, &copy);
+  return pointer;
+}
+
+/* An encoded pointer, short of its indirection. */
+ALWAYS_INLINE uint64_t read_encoded_address(struct reader *reader, uint8_t encoding,
+                                            const struct dwarf_section *section,
+                                            uint64_t function_start) {
+  return read_encoded_pointer(reader, encoding & (DW_EH_PE_indirect - 1), section, function_start);
+}
+
 /* A number in an encoding's format, with no base applied. */
-uint64_t read_encoded_number(struct reader *reader, uint8_t encoding);
-
-/* An encoded pointer, short of its indirection. A stored zero is null whatever the base. */
-uint64_t read_encoded_address(struct reader *reader, uint8_t encoding,
-                              const struct dwarf_section *section, uint64_t function_start);
-
-/* An encoded pointer, followed if it is indirect. */
-uint64_t read_encoded_pointer(struct reader *reader, uint8_t encoding,
-                              const struct dwarf_section *section, uint64_t function_start);
+ALWAYS_INLINE uint64_t read_encoded_number(struct reader *reader, uint8_t encoding) {
+  static const struct dwarf_section no_bases;
+  const uint8_t format = encoding & DW_EH_PE_FORMAT_MASK;
+  return format == DW_EH_PE_sdata4 ? read_signed(reader, 4)
+                                   : read_encoded_pointer(reader, format, &no_bases, 0);
+}

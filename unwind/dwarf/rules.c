@@ -33,15 +33,15 @@ ALWAYS_INLINE struct change advance(const struct fde *fde, struct progress *prog
   return (struct change){.what = CHANGE_NOTHING};
 }
 
-static uint64_t read_expression(const struct fde *fde, struct reader *code) {
+ALWAYS_INLINE uint64_t read_expression(const struct fde *fde, struct reader *code) {
   const uint64_t address = section_address(&fde->section, code->at);
   read_block(code, read_uleb128(code));
   return address;
 }
 
 /* The instructions whose first operand is a register. */
-static struct change decode_with_register(const struct fde *fde, struct reader *code,
-                                          uint8_t opcode) {
+ALWAYS_INLINE struct change decode_with_register(const struct fde *fde, struct reader *code,
+                                                 uint8_t opcode) {
   const uint64_t column = read_uleb128(code);
   const uint64_t factor = fde->data_alignment;
   switch (opcode) {
@@ -121,29 +121,41 @@ ALWAYS_INLINE struct change decode(const struct fde *fde, struct progress *progr
   return (struct change){.what = CHANGE_NOTHING};
 }
 
-static bool applies_to(const struct progress *progress, uint64_t address) {
+ALWAYS_INLINE bool applies_to(const struct progress *progress, uint64_t address) {
   return reader_left(&progress->code) != 0 && progress->location <= address;
 }
 
 /* A state that is restored before the address hides every rule in between, and one that is not is
    never needed. So we look ahead and keep no stack of rows, which a signal stack could not hold. */
-static bool skip_to_restore(const struct fde *fde, uint64_t address, struct progress *progress) {
-  struct progress ahead = *progress;
-  for (uint64_t depth = 1; applies_to(&ahead, address);) {
-    const struct change change = decode(fde, &ahead);
+static NOINLINE bool skip_to_restore(const struct fde *fde, uint64_t address,
+                                     struct progress *progress) {
+  for (uint64_t depth = 1; applies_to(progress, address);) {
+    const struct change change = decode(fde, progress);
     if (change.what == CHANGE_REMEMBER)
       depth++;
-    if (change.what == CHANGE_RESTORE && --depth == 0) {
-      *progress = ahead;
+    if (change.what == CHANGE_RESTORE && --depth == 0)
       return true;
-    }
   }
   return false;
 }
 
-/* `initial` is the row that the CIE left, or null while running the CIE. */
-static bool run(const struct fde *fde, uint64_t address, struct progress *progress,
-                const struct rules *initial, struct rules *rules) {
+/* The rules that the CIE left, for DW_CFA_restore. Only those in `mentioned` are filled in. */
+struct initial_rules {
+  uint32_t mentioned;
+  uint8_t kind[UNCOIL_REGISTER_COUNT];
+  uint64_t operand[UNCOIL_REGISTER_COUNT];
+};
+
+static void keep_initial(const struct rules *rules, struct initial_rules *initial) {
+  initial->mentioned = rules->mentioned;
+  for (uint32_t rest = rules->mentioned; rest != 0; rest &= rest - 1) {
+    initial->kind[__builtin_ctz(rest)] = rules->kind[__builtin_ctz(rest)];
+    initial->operand[__builtin_ctz(rest)] = rules->operand[__builtin_ctz(rest)];
+  }
+}
+
+ALWAYS_INLINE bool run(const struct fde *fde, uint64_t address, struct progress *progress,
+                       const struct initial_rules *initial, struct rules *rules) {
   for (uint32_t remembered = 0; applies_to(progress, address);) {
     struct change change = decode(fde, progress);
     switch (change.what) {
@@ -153,7 +165,8 @@ static bool run(const struct fde *fde, uint64_t address, struct progress *progre
     case CHANGE_RULE:
       if (change.column >= UNCOIL_REGISTER_COUNT)
         break;
-      if (change.what == CHANGE_RULE_TO_INITIAL && initial != NULL) {
+      if (change.what == CHANGE_RULE_TO_INITIAL &&
+          (initial->mentioned & REGISTER_BIT(change.column)) != 0) {
         change.kind = initial->kind[change.column];
         change.operand = initial->operand[change.column];
       }
@@ -177,10 +190,14 @@ static bool run(const struct fde *fde, uint64_t address, struct progress *progre
       rules->cfa_expression = change.operand;
       rules->has_cfa = true;
       break;
-    case CHANGE_REMEMBER:
-      if (!skip_to_restore(fde, address, progress) && ++remembered > MAX_REMEMBERED_STATES)
+    case CHANGE_REMEMBER: {
+      struct progress ahead = *progress;
+      if (skip_to_restore(fde, address, &ahead))
+        *progress = ahead;
+      else if (++remembered > MAX_REMEMBERED_STATES)
         return false;
       break;
+    }
     case CHANGE_RESTORE:
       return false; /* Any that has a partner was skipped with it. */
     }
@@ -189,15 +206,22 @@ static bool run(const struct fde *fde, uint64_t address, struct progress *progre
 }
 
 uncoil_status dwarf_find_rules(const struct fde *fde, uint64_t address, struct rules *rules) {
-  *rules =
-      (struct rules){.is_signal_frame = fde->is_signal_frame, .return_column = fde->return_column};
-  struct progress progress = {.code = fde->initial_instructions, .location = fde->start};
-  if (!run(fde, address, &progress, NULL, rules))
-    return UNCOIL_BAD_TABLE;
-  const struct rules initial = *rules;
-  progress.code = fde->instructions;
-  if (!run(fde, address, &progress, &initial, rules))
-    return UNCOIL_BAD_TABLE;
+  rules->cfa_expression = rules->cfa_register = rules->cfa_offset = 0;
+  rules->mentioned = 0;
+  __builtin_memset(rules->kind, RULE_NONE, sizeof rules->kind);
+  rules->has_cfa = false;
+  rules->is_signal_frame = fde->is_signal_frame;
+  rules->return_column = fde->return_column;
+
+  struct initial_rules initial;
+  struct progress progress = {.location = fde->start};
+  const struct reader *const programs[] = {&fde->initial_instructions, &fde->instructions};
+  for (size_t i = 0; i < COUNT_OF(programs); i++) {
+    keep_initial(rules, &initial);
+    progress.code = (struct reader){programs[i]->at, programs[i]->end, false};
+    if (!run(fde, address, &progress, &initial, rules))
+      return UNCOIL_BAD_TABLE;
+  }
   rules->args_size = progress.args_size;
   return UNCOIL_OK;
 }

@@ -56,7 +56,7 @@ struct rules {
   uint64_t cfa_expression; /* If 0, the CFA is cfa_register + cfa_offset. */
   uint64_t cfa_register, cfa_offset;
   uint64_t args_size; /* Bytes of pushed arguments, which a landing pad expects to be gone. */
-  uint64_t operand[UNCOIL_REGISTER_COUNT];
+  uint64_t operand[UNCOIL_REGISTER_COUNT]; /* Not set where the kind is RULE_NONE. */
   uint32_t mentioned; /* A bit for each register whose kind may be other than RULE_NONE. */
   uint8_t kind[UNCOIL_REGISTER_COUNT]; /* enum rule_kind */
   bool has_cfa;
