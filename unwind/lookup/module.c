@@ -54,7 +54,7 @@ struct reader module_note(const struct module *module, const char *name, uint32_
     const struct dwarf_section bytes = module_bytes(module, address);
     struct reader rest = reader_at(&bytes, section_at(&bytes, address));
     const struct reader notes = read_block(&rest, header->p_memsz);
-    const struct reader note = read_note(notes, header->p_align, name, type);
+    const struct reader note = read_note(notes, name, type);
     if (!note.failed)
       return note;
   }

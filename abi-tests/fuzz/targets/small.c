@@ -25,13 +25,11 @@ static void read_as_lsda(const struct dwarf_section *section) {
 }
 
 static void read_as_notes(const struct dwarf_section *section) {
-  for (uint64_t alignment = 4; alignment <= 8; alignment += 4) {
-    const struct reader note = read_note(reader_at(section, section->begin), alignment, "GNU", 3);
-    if (note.failed)
-      continue;
-    assert(lies_within(note, section));
-    assert((uint64_t)(note.at - section->begin) % alignment == 0);
-  }
+  const struct reader note = read_note(reader_at(section, section->begin), "GNU", 3);
+  if (note.failed)
+    return;
+  assert(lies_within(note, section));
+  assert((note.at - section->begin) % 4 == 0);
 }
 
 static void read_as_cfa_list(const uint8_t *data, size_t size) {
