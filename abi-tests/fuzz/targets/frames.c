@@ -1,9 +1,8 @@
 /* Reads the input as .eh_frame_hdr followed by .eh_frame, as .eh_frame and as .debug_frame. Searches
    it in each way, runs its rules and expressions, and steps over mock memory. */
 #include "abi-tests/fuzz/target.h"
+#include "abi-tests/support/row-offsets.h"
 #include "unwind/dwarf/search.h"
-#include "unwind/step/caller.h"
-#include "unwind/step/row.h"
 
 enum { MAX_FDES = 12, MAX_STEPS = 3, STACK = 0x7f5000 };
 
@@ -17,8 +16,6 @@ static uncoil_registers registers_at(uint64_t address) {
 
 /* The step that row.h's equations give. */
 static bool step_by_row(const struct row *row, uncoil_registers *frame) {
-  static const uncoil_register saved[] = {UNCOIL_RBX, UNCOIL_RBP, UNCOIL_R12,
-                                          UNCOIL_R13, UNCOIL_R14, UNCOIL_R15};
   uint64_t *value = frame->value;
   const uint64_t cfa =
       value[(row->shape & ROW_CFA_FROM_RBP) != 0 ? UNCOIL_RBP : UNCOIL_RSP] + row->cfa_offset;
@@ -27,11 +24,12 @@ static bool step_by_row(const struct row *row, uncoil_registers *frame) {
     *frame = (uncoil_registers){.value[UNCOIL_RSP] = cfa, .known = POSITION_REGISTERS};
     return true;
   }
-  bool is_readable = memory_read_word(&mock_memory, cfa - 8, &value[UNCOIL_RIP]);
-  for (uint32_t i = 0; i < COUNT_OF(saved); i++) {
-    const uint64_t slot = shape_byte(row->shape, SHAPE_RBX + i);
-    assert(slot <= shape_byte(row->shape, SHAPE_DEEPEST_SLOT));
-    is_readable &= slot == 0 || memory_read_word(&mock_memory, cfa - 8 * slot, &value[saved[i]]);
+  const uncoil_registers offsets = row_offsets(row);
+  bool is_readable = true;
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
+    const uint64_t offset = offsets.value[number];
+    assert(-offset <= shape_depth(row->shape));
+    is_readable &= offset == 0 || memory_read_word(&mock_memory, cfa + offset, &value[number]);
   }
   return is_readable;
 }
