@@ -16,7 +16,6 @@ DEFAULT = [
     "throw-100-dtors",
     "throw-app",
     "plugin/throw-10-dtors",
-    "wide-catch",
     "lua",
     "trace-callback",
 ]

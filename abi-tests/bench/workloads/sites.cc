@@ -31,10 +31,10 @@ static void throw_along_next_path() {
 }
 
 // One lap comes first, so that the figure is of neither page faults nor an empty cache. An unwinder
-// that needs half a second for it is too slow for either to matter.
+// that needs a second for it is too slow for either to matter.
 template <void (*Op)()> static double time_after_lap(size_t lap, long batch) {
-  const double end = now_ns() + 5e8;
-  for (size_t i = 0; i < lap && !options.operations && now_ns() < end; i++)
+  const double end = now_ns(CLOCK_THREAD_CPUTIME_ID) + 1e9;
+  for (size_t i = 0; i < lap && !options.operations && now_ns(CLOCK_THREAD_CPUTIME_ID) < end; i++)
     Op();
   return time_op(Op, batch);
 }
