@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -57,13 +58,14 @@ def _count(runner: Runner, workload: Workload, operations: int) -> Profile:
     output = runner.directory / "callgrind.out"
     valgrind = ["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={output}"]
     valgrind += ["--compress-strings=no", "--compress-pos=no"]
-    subprocess.run(
+    done = subprocess.run(
         [*valgrind, *command, f"--operations={operations}"],
         env=environment,
         cwd=runner.directory,
         stdout=subprocess.DEVNULL,
-        check=True,
     )
+    if done.returncode != 0:
+        sys.exit(f"{workload.name} failed under callgrind, with status {done.returncode}")
     return _read(output)
 
 
