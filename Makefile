@@ -1,19 +1,32 @@
 # `make` builds everything into build/. README.md lists the other targets.
 
+# ---- Settings. CC, CPPFLAGS, LDFLAGS, AR and DESTDIR mean what they usually do.
+
 BUILD ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 READELF ?= readelf
 PYTHON ?= python3
+
+VERSION := $(shell sed -n 's/^.define UNCOIL_VERSION "\(.*\)"/\1/p' unwind/include/uncoil.h)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wstrict-prototypes \
 	-Wundef -Wvla $(if $(WERROR),-Werror)
 # -fno-plt: the first call may come on a small signal stack, which lazy binding would overflow.
 CODE_FLAGS := -fPIC -fno-plt -fvisibility=hidden -fcf-protection=full -fasynchronous-unwind-tables
 COMPILE = $(CC) -I. -Iunwind/include -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) $(CODE_FLAGS) -MMD -MP -c
+# Before glibc 2.34, threads and dlopen were not in libc itself.
+LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) \
+	-Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-state
 # No start files: see compat/link/dso_handle.c.
-LINK_SHARED = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -shared -nostartfiles -static-libgcc \
-	-Wl,-soname,$(@F) -Wl,-z,defs -Wl,-z,nodelete -Wl,--eh-frame-hdr -o $@
+LINK_SHARED = $(LINK) -shared -nostartfiles -static-libgcc \
+	-Wl,-soname,$(@F) -Wl,-z,defs -Wl,-z,nodelete -Wl,--eh-frame-hdr $(VERSION_SCRIPTS)
+VERSION_SCRIPTS = $(foreach map,$(filter %.map,$^),-Wl,--version-script=$(map))
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(1)))
 sources = $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.S))
@@ -28,60 +41,70 @@ DSO_HANDLE := $(call objects,compat/link/dso_handle.c)
 CPU_MODEL := $(call objects,compat/link/cpu_model.c)
 GET_CFA = $(BUILD)/obj/compat/link/get_cfa.$(1).o
 LIBGCC := $(BUILD)/obj/libgcc
+TOOLCHAIN := $(BUILD)/obj/toolchain
 
-LIBRARIES := libgcc_s.so.1 libuncoil.so libuncoil.a \
-	$(if $(wildcard unwind/inspect/*.c),libuncoil-inspect.so libuncoil-inspect.a)
-
-.PHONY: all clean test lint bench fuzz coverage conformance conformance-report conformance-mutants
+.PHONY: all install uninstall dist clean test lint bench fuzz coverage \
+	conformance conformance-report conformance-mutants always
 .DELETE_ON_ERROR:
 
-all: $(addprefix $(BUILD)/,$(LIBRARIES) $(if $(wildcard unwind/cli/main.c),uncoil))
+all: $(addprefix $(BUILD)/,libgcc_s.so.1 libuncoil.so libuncoil.a \
+	libuncoil-inspect.so libuncoil-inspect.a uncoil)
 
 # ---- Objects
 
-$(BUILD)/obj/%.c.o: %.c
+# All of them wait for this record of the compiler and its flags, so another platform is refused
+# once. Giving different ones rebuilds everything; giving none, as in `sudo make install`, does not.
+GIVEN := $(filter command environment,$(foreach name,CC CPPFLAGS CFLAGS LDFLAGS,$(origin $(name))))
+$(TOOLCHAIN): export UNCOIL_TOOLCHAIN = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+$(TOOLCHAIN): $(if $(GIVEN),always)
+	@$(CC) $(CPPFLAGS) $(CFLAGS) -w -Wfatal-errors -E unwind/base/compiler.h >/dev/null
+	@mkdir -p $(@D)
+	@echo "$$UNCOIL_TOOLCHAIN" | cmp -s - $@ || echo "$$UNCOIL_TOOLCHAIN" >$@
+
+$(BUILD)/obj/%.c.o: %.c $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	$(COMPILE) -std=gnu11 $(WARNINGS) $< -o $@
 
-$(BUILD)/obj/%.S.o: %.S
+$(BUILD)/obj/%.S.o: %.S $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	$(COMPILE) $< -o $@
 
 $(foreach library,dropin shared archive,$(call GET_CFA,$(library))): $(call GET_CFA,%): \
-		compat/link/get_cfa.S
+		compat/link/get_cfa.S $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	$(COMPILE) -DFOR_$* $< -o $@
 
 # Link-time optimisation would part their .symver lines from their symbols.
 $(CPU_MODEL) $(call objects,unwind/jit/gdb_protocol.c): CODE_FLAGS += -fno-lto
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
 
 # ---- The drop-in
 
-$(LIBGCC)/libgcc.a: compat/link/libgcc_exports.sh unwind/base/assembly.h
+$(LIBGCC)/libgcc.a: compat/link/libgcc_exports.sh unwind/base/assembly.h $(TOOLCHAIN)
 	AR="$(AR)" OBJCOPY="$(OBJCOPY)" READELF="$(READELF)" sh $< $(LIBGCC) $(CC)
+
+$(LIBGCC)/versions.map: $(LIBGCC)/libgcc.a ;
 
 $(LIBGCC)/jumps.o: $(LIBGCC)/libgcc.a
 	$(COMPILE) $(LIBGCC)/jumps.S -o $@
 
 $(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(DSO_HANDLE) $(CPU_MODEL) \
-		$(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a compat/link/own.map
-	$(LINK_SHARED) $(filter %.o %.a,$^) \
-		-Wl,--version-script=$(LIBGCC)/versions.map -Wl,--version-script=compat/link/own.map
+		$(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map compat/link/own.map
+	$(LINK_SHARED)
 
 # ---- libuncoil: each of its two names is a linker script that adds the anchor
 
 $(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(DSO_HANDLE) \
 		compat/link/unwinder.map compat/link/own.map
-	$(LINK_SHARED) $(filter %.o,$^) $(addprefix -Wl$(COMMA)--version-script=,$(filter %.map,$^))
+	$(LINK_SHARED)
 
 # One member, so that the linker takes all of it or none, with only the public names left global.
-COMMA := ,
 PUBLIC_NAMES := uncoil_* _Unwind_* _SUNW_Unwind_* __register_frame* __deregister_frame* \
 	__gcc_personality_v0 _.stapsdt.base
 define archive
-	$(CC) $(CFLAGS) $(CODE_FLAGS) $(NO_LTO_OUTPUT) -r -nostdlib $^ -o $(BUILD)/obj/$(@F:.a=.o)
+	$(CC) $(CFLAGS) $(CODE_FLAGS) $(filter -fuse-ld=%,$(LDFLAGS)) $(NO_LTO_OUTPUT) \
+		-r -nostdlib $^ -o $(BUILD)/obj/$(@F:.a=.o)
 	$(OBJCOPY) --wildcard $(PUBLIC_NAMES:%='--keep-global-symbol=%') \
 		'--strip-symbol=__jit_debug_*@*' $(BUILD)/obj/$(@F:.a=.o)
 	rm -f $@
@@ -110,7 +133,7 @@ $(BUILD)/obj/inspect.map:
 
 $(BUILD)/libuncoil-inspect.so.1: $(INSPECT_OBJECTS) $(DSO_HANDLE) $(BUILD)/libuncoil.so.1 \
 		$(BUILD)/obj/inspect.map
-	$(LINK_SHARED) $(filter-out %.map,$^) -Wl,--version-script=$(filter %.map,$^) '-Wl,-rpath,$$ORIGIN'
+	$(LINK_SHARED) '-Wl,-rpath,$$ORIGIN'
 
 $(BUILD)/libuncoil-inspect.so: $(BUILD)/libuncoil-inspect.so.1
 	ln -sf $(<F) $@
@@ -120,7 +143,19 @@ $(BUILD)/libuncoil-inspect.a: $(INSPECT_OBJECTS)
 
 $(BUILD)/uncoil: $(sort $(COMMAND_OBJECTS) $(INSPECT_OBJECTS) $(UNWINDER_OBJECTS)) \
 		$(call GET_CFA,archive)
-	$(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) $^ -o $@
+	$(LINK)
+
+# ---- Installation: see unwind/package/README.md
+
+install: all
+install uninstall:
+	@BUILD='$(BUILD)' VERSION='$(VERSION)' DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' \
+		BINDIR='$(BINDIR)' LIBDIR='$(LIBDIR)' INCLUDEDIR='$(INCLUDEDIR)' DATADIR='$(DATADIR)' \
+		sh unwind/package/install.sh $@
+
+dist:
+	@mkdir -p $(BUILD)
+	sh unwind/package/dist.sh $(BUILD)/uncoil-$(VERSION).tar.gz
 
 # ---- Checks and measurements
 

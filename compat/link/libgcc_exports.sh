@@ -5,7 +5,8 @@
 # own libgcc_s, so that a newer GCC's additions come along, this writes into DIRECTORY:
 #   versions.map  its version nodes, and the versions of the names that uncoil implements
 #   jumps.S       every other function, as a jump to the copy in
-#   libgcc.a      libgcc.a and emutls.o, renamed: a jump to the same name would link, and loop
+#   libgcc.a      libgcc.a and what is not unwinder in libgcc_eh.a, renamed: a jump to the same
+#                 name would link, and loop
 set -eu
 out=$1
 shift
@@ -41,7 +42,10 @@ awk -v ours="$ours" '
 awk -v ours="$ours" '$1 !~ ours && !seen[$1]++ { print $1, "libgcc_" $1 }' "$out/exports" >"$out/renames"
 cp "$static" "$out/original.a"
 chmod u+w "$out/original.a"
-$AR p "$handling" emutls.o >"$out/emutls.o"
-$AR rs "$out/original.a" "$out/emutls.o"
+for member in $($AR t "$handling" | grep -v '^unwind-'); do
+  $AR p "$handling" "$member" >"$out/$member"
+  $AR rs "$out/original.a" "$out/$member"
+  rm "$out/$member"
+done
 $OBJCOPY --redefine-syms="$out/renames" "$out/original.a" "$out/libgcc.a"
-rm "$out/original.a" "$out/emutls.o"
+rm "$out/original.a"

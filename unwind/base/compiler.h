@@ -1,13 +1,18 @@
 /* The platform that uncoil is for, and short names for compiler extensions. */
 #pragma once
 
+/* Before any header, which another target may not even have. */
+#if !defined(__x86_64__) || defined(__ILP32__) || !defined(__linux__)
+#error "uncoil supports only x86-64 Linux with glibc, and this compiler targets another CPU or OS"
+#endif
+
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#if !defined(__x86_64__) || defined(__ILP32__) || !defined(__linux__) || !defined(__GLIBC__)
-#error "uncoil supports only x86-64 Linux with glibc"
+#if !defined(__GLIBC__) || defined(__UCLIBC__)
+#error "uncoil supports only x86-64 Linux with glibc, and this compiler uses another C library"
 #endif
 
 /* An exported definition. Link-time optimisation cannot see that a version script wants it. */

@@ -118,5 +118,9 @@ struct referent personality_of(struct object *object, const struct fde *fde) {
                                     : linkage_function_at(&object->elf, fde->personality);
   if (personality.name == NULL && personality.address != 0)
     personality.name = name_of_function(object, personality.address);
+  /* Distributions strip LuaJIT. Unlike a compiler's personality, its own has no LSDA. */
+  if (personality.name == NULL && personality.address != 0 && fde->lsda == 0 &&
+      defines_symbol(&object->elf, "luaJIT_setmode", &(Elf64_Sym){0}))
+    personality.name = "LuaJIT's (presumed)";
   return personality;
 }

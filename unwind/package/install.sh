@@ -1,0 +1,98 @@
+#!/bin/sh
+# usage: install.sh install | uninstall
+#
+# The one list of installed files, for both. `make` runs it, and sets the variables.
+set -eu
+action=$1
+: "${BUILD:?}" "${VERSION:?}" "${DESTDIR=}" "${PREFIX=}"
+umask 022
+
+for directory in "${BINDIR:?}" "${LIBDIR:?}" "${INCLUDEDIR:?}" "${DATADIR:?}"; do
+  case $directory in
+  /*) ;;
+  *) echo "make $action: PREFIX and its directories must be absolute: $directory" >&2 && exit 1 ;;
+  esac
+done
+
+# No loader searches this one, so the drop-in cannot replace the system's libgcc_s by accident.
+private=$LIBDIR/uncoil
+cmake=$LIBDIR/cmake/uncoil
+
+# Removes the destination, which a running program may have mapped. Fails if that is all there is to do.
+clear_for() {
+  echo "$action $DESTDIR$1"
+  rm -f "$DESTDIR$1" || exit
+  [ "$action" = install ] || return 1
+  mkdir -p "$(dirname "$DESTDIR$1")" || exit
+}
+
+# copy MODE DIRECTORY FILE...
+copy() {
+  mode=$1 directory=$2
+  shift 2
+  for file; do
+    if clear_for "$directory/${file##*/}"; then install -m "$mode" "$file" "$DESTDIR$directory"; fi
+  done
+}
+
+# symlink TARGET LINK. It is relative, so that the tree can be moved.
+symlink() {
+  if clear_for "$2"; then ln -sr "$DESTDIR$1" "$DESTDIR$2"; fi
+}
+
+# A command for sed that puts VALUE in place of @NAME@.
+replacing() {
+  printf 's|@%s@|%s|g\n' "$1" "$(printf '%s\n' "$2" | sed 's/[\\&|]/\\&/g')"
+}
+
+# A directory as a .pc file names it.
+for_pkg_config() {
+  case $1 in "$PREFIX"/*) set -- "\${prefix}${1#"$PREFIX"}" ;; esac
+  printf '%s\n' "$1" | sed 's/[ #&]/\\&/g'
+}
+
+substitutions=$(
+  replacing VERSION "$VERSION"
+  replacing PC_PREFIX "$(for_pkg_config "$PREFIX")"
+  replacing PC_LIBDIR "$(for_pkg_config "$LIBDIR")"
+  replacing PC_INCLUDEDIR "$(for_pkg_config "$INCLUDEDIR")"
+  replacing LIBDIR "$LIBDIR"
+  replacing DATADIR "$DATADIR"
+  replacing INCLUDEDIR_FROM_LIBDIR \
+    "$(realpath -m --relative-to="$DESTDIR$LIBDIR" "$DESTDIR$INCLUDEDIR")"
+)
+
+# fill DIRECTORY TEMPLATE...
+fill() {
+  directory=$1
+  shift
+  for template; do
+    file=$directory/$(basename "$template" .in)
+    if clear_for "$file"; then sed "$substitutions" "$template" >"$DESTDIR$file"; fi
+  done
+}
+
+copy 755 "$private" "$BUILD/libgcc_s.so.1" "$BUILD/uncoil"
+symlink "$private/uncoil" "$BINDIR/uncoil"
+
+copy 755 "$LIBDIR" "$BUILD/libuncoil.so.1" "$BUILD/libuncoil-inspect.so.1"
+copy 644 "$LIBDIR" "$BUILD/libuncoil.so" "$BUILD/libuncoil.a" "$BUILD/uncoil-anchor.o" \
+  "$BUILD/libuncoil-core.a" "$BUILD/libuncoil-inspect.a"
+symlink "$LIBDIR/libuncoil-inspect.so.1" "$LIBDIR/libuncoil-inspect.so"
+
+# Ours is <uncoil/unwind.h>, and <unwind.h> stays the compiler's.
+copy 644 "$INCLUDEDIR" unwind/include/uncoil.h
+copy 644 "$INCLUDEDIR/uncoil" unwind/include/unwind.h unwind/include/uncoil/*.h
+
+fill "$LIBDIR/pkgconfig" unwind/package/*.pc.in
+fill "$cmake" unwind/package/*.cmake.in
+fill "$DATADIR/man/man1" unwind/cli/uncoil.1.in
+copy 644 "$DATADIR/uncoil" unwind/jit/uncoil-gdb.py
+
+if [ "$action" = uninstall ]; then
+  for directory in "$private" "$cmake" "$INCLUDEDIR/uncoil" "$DATADIR/uncoil"; do
+    [ ! -d "$DESTDIR$directory" ] || rmdir --ignore-fail-on-non-empty "$DESTDIR$directory"
+  done
+elif [ -z "$DESTDIR" ]; then
+  echo "Programs linked with -luncoil must find $LIBDIR: run ldconfig, or give them a run path."
+fi
