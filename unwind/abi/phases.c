@@ -2,11 +2,14 @@
 #include <stdlib.h>
 
 #include "unwind/abi/entry.h"
+#include "unwind/abi/handover.h"
 #include "unwind/base/stats.h"
 #include "unwind/base/status.h"
 #include "unwind/step/log.h"
 
 enum { ABI_VERSION = 1, ROW_HAS_WORK = ROW_ASK | ROW_CLEANUP };
+
+_Thread_local struct handover handover INITIAL_EXEC;
 
 /* Why a phase gave up: null never comes back from phase 2, which leaves by landing. */
 typedef const char *cause;
@@ -52,6 +55,7 @@ __attribute__((noreturn)) ALWAYS_INLINE void enter_cleanup(struct walk *walk, ui
                                                            struct exception *exception) {
   walk->registers.value[UNCOIL_RAX] = address_of(exception);
   walk->registers.value[UNCOIL_RDX] = 0;
+  handover_leave(walk, exception, sp);
   walk_land(walk, walk->registers.value, sp, walk->row.landing_pad);
 }
 
@@ -68,6 +72,7 @@ static NOINLINE cause clean_up(struct walk *walk, struct exception *exception) {
         walk, _UA_CLEANUP_PHASE | (is_handler ? _UA_HANDLER_FRAME : 0), exception, &context);
     if (LIKELY(answer == _URC_INSTALL_CONTEXT)) {
       stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
+      handover_leave(walk, is_handler ? NULL : exception, context.reg[UNCOIL_RSP]);
       walk_land(walk, context.reg, context.reg[UNCOIL_RSP], context.ip);
     }
     if (answer != _URC_CONTINUE_UNWIND || is_handler)
@@ -174,8 +179,10 @@ static NOINLINE cause force(struct walk *walk, struct exception *exception) {
       enter_cleanup(walk, at.sp, exception);
     if ((walk->row.shape & ROW_ASK) != 0) {
       const _Unwind_Reason_Code answer = ask_personality(walk, actions, exception, &context);
-      if (answer == _URC_INSTALL_CONTEXT)
+      if (answer == _URC_INSTALL_CONTEXT) {
+        handover_leave(walk, NULL, 0);
         walk_land(walk, context.reg, context.reg[UNCOIL_RSP], context.ip);
+      }
       if (answer != _URC_CONTINUE_UNWIND)
         return personality_failure(walk);
     }
@@ -215,6 +222,7 @@ __attribute__((noreturn)) static COLD void cannot_resume(const struct walk *walk
 
 CALLED_FROM_ASSEMBLY void resume_unwind(struct exception *exception, struct walk *walk) {
   struct position at = walk_begin(walk);
+  handover_take(walk, exception, at);
   if (UNLIKELY(exception->stop != NULL))
     cannot_resume(walk, force(walk, exception));
   const uncoil_status status = walk_seek(walk, ROW_HAS_WORK, &at);

@@ -19,6 +19,8 @@
 #define PUBLIC __attribute__((visibility("default"), used))
 /* On declarations of data, so that it is reached without the GOT. */
 #define HIDDEN __attribute__((visibility("hidden")))
+/* Any other model of thread-local storage may call malloc. */
+#define INITIAL_EXEC __attribute__((tls_model("initial-exec")))
 #define CALLED_FROM_ASSEMBLY __attribute__((used))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))

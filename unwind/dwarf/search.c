@@ -39,15 +39,28 @@ ALWAYS_INLINE uint64_t table_value(const struct fde_table *table, uint64_t index
   return table->base + (uint64_t)(int64_t)offset;
 }
 
+/* By quarters: in a large table each probe misses the CPU's cache, and three can miss at once. */
+static uint64_t last_pair_at_or_before(const struct fde_table *table, uint64_t address) {
+  uint64_t first = 0;
+  uint64_t left = table->count;
+  for (uint64_t quarter; (quarter = left / 4) != 0; left -= 3 * quarter) {
+    uint64_t passed = 0;
+#pragma GCC unroll 3
+    for (uint64_t i = 1; i <= 3; i++)
+      passed += table_value(table, 2 * (first + i * quarter)) <= address;
+    first += passed * quarter;
+  }
+  uint64_t last = first;
+  while (--left != 0)
+    last += table_value(table, 2 * (first + left)) <= address;
+  return last;
+}
+
 uncoil_status dwarf_search_table(const struct fde_table *table, const struct dwarf_section *frames,
                                  uint64_t address, struct fde *fde) {
   if (table->count == 0 || address < table_value(table, 0))
     return UNCOIL_NO_TABLE;
-  uint64_t last = 0; /* The last pair that starts at or before the address. */
-  for (uint64_t left = table->count; left > 1; left -= left / 2) {
-    const uint64_t middle = last + left / 2;
-    last = table_value(table, 2 * middle) <= address ? middle : last;
-  }
+  uint64_t last = last_pair_at_or_before(table, address);
   /* Empty FDEs may sort after the real one that covers their address. */
   do {
     const uint8_t *record = section_at(frames, table_value(table, 2 * last + 1));

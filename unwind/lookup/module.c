@@ -144,9 +144,12 @@ bool module_find(uint64_t address, struct module *module) {
   return module_segment(module, address) != NULL;
 }
 
-uint64_t module_base(uint64_t address) {
+struct module_span module_span_at(uint64_t address) {
   struct dl_find_object found;
-  return _dl_find_object(pointer_at(address), &found) == 0 ? address_of(found.dlfo_map_start) : 0;
+  if (_dl_find_object(pointer_at(address), &found) != 0)
+    return (struct module_span){0, 0};
+  return (struct module_span){page_start(address_of(found.dlfo_map_start)),
+                              address_of(found.dlfo_map_end)};
 }
 
 #else /* glibc before 2.35 */
@@ -155,9 +158,12 @@ bool module_find(uint64_t address, struct module *module) {
   return find_in_program(address, module) || find_in_list(address, module);
 }
 
-uint64_t module_base(uint64_t address) {
+struct module_span module_span_at(uint64_t address) {
   struct module module;
-  return module_find(address, &module) ? module.base : 0;
+  if (!module_find(address, &module))
+    return (struct module_span){0, 0};
+  const Elf64_Phdr *segment = module_segment(&module, address);
+  return (struct module_span){module.base, module.bias + segment->p_vaddr + segment->p_memsz};
 }
 
 #endif

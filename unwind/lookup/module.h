@@ -17,8 +17,13 @@ struct module {
 /* Takes no lock where libc has _dl_find_object. */
 bool module_find(uint64_t address, struct module *module);
 
-/* The `base` that module_find would give, or 0, in a fraction of the time. */
-uint64_t module_base(uint64_t address);
+/* The pages that a module spans. */
+struct module_span {
+  uint64_t base, end;
+};
+
+/* Takes a fraction of module_find's time. `base` is 0 if there is no module. */
+struct module_span module_span_at(uint64_t address);
 
 /* The program itself. Works before libc has initialised its own list. */
 bool module_of_program(struct module *module);

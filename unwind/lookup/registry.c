@@ -113,7 +113,7 @@ static void renew_stamp(struct code_entry *entry, void *newest) {
 
 static bool is_module_code(uint64_t address) {
   struct module module;
-  return module_base(address) != 0 && module_find(address, &module) &&
+  return module_span_at(address).base != 0 && module_find(address, &module) &&
          module_has_code_at(&module, address);
 }
 

@@ -15,6 +15,7 @@ ALWAYS_INLINE uint64_t as_stamp(enum stamp_kind kind, uint64_t hash) {
 /* The id lies in the module's first page, so the same place is readable in any successor. */
 static uint64_t build_id_stamp(const struct stamp_memo *memo, uint64_t base, uint64_t offset) {
   uint64_t hash = mix(memo->permanent, base << 12);
+#pragma GCC unroll 4
   for (size_t i = 0; i < BUILD_ID_WORDS; i++)
     hash = mix(hash, load_word(base + offset + i * sizeof(uint64_t)));
   return as_stamp(STAMP_BUILD_ID, hash);
@@ -73,11 +74,21 @@ static NOINLINE bool contents_hold(struct stamp_memo *memo, struct stamp stamp, 
 static bool build_id_holds(struct stamp_memo *memo, struct stamp stamp, uint64_t address) {
   if (stamp.value == memo->build_id)
     return true;
-  const uint64_t base = page_start(module_base(address));
-  if (base == 0 || build_id_stamp(memo, base, stamp.witness >> WITNESS_OFFSET_SHIFT) != stamp.value)
+  const struct module_span span = module_span_at(address);
+  const uint64_t offset = stamp.witness >> WITNESS_OFFSET_SHIFT;
+  if (span.base == 0 || build_id_stamp(memo, span.base, offset) != stamp.value)
     return false;
   memo->build_id = stamp.value;
+  const uint64_t pages = (span.end - span.base + PAGE_BYTES - 1) / PAGE_BYTES;
+  const uint64_t place =
+      ((span.base / PAGE_BYTES << PLACE_COUNT_BITS) + pages) << PLACE_OFFSET_BITS | offset / 4;
+  memo->place = place_base(place) == span.base && offset % 4 == 0 ? place : 0;
   return true;
+}
+
+void stamp_memo_adopt(struct stamp_memo *memo, uint64_t place) {
+  memo->build_id = build_id_stamp(memo, place_base(place), place % (1 << PLACE_OFFSET_BITS) * 4);
+  memo->place = place;
 }
 
 bool stamp_holds(struct stamp_memo *memo, struct stamp stamp, uint64_t address) {

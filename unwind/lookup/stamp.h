@@ -24,6 +24,7 @@ struct stamp {
 struct stamp_memo {
   uint64_t permanent;   /* Read once, before any lookup, so no row outlives its epoch. */
   uint64_t build_id;    /* The last such stamp that held, or `permanent`. */
+  uint64_t place;       /* Where that stamp's module and id are, packed; or 0. */
   struct reader frames; /* The last segment of FDEs that was seen to be mapped. */
 };
 
@@ -38,8 +39,24 @@ ALWAYS_INLINE bool stamp_is_of_first_epoch(uint64_t permanent) {
 ALWAYS_INLINE void stamp_memo_init(struct stamp_memo *memo) {
   memo->permanent = memo->build_id = atomic_load_explicit(&registry_epoch, memory_order_acquire) |
                                      (uint64_t)STAMP_PERMANENT << STAMP_KIND_SHIFT;
+  memo->place = 0;
   memo->frames.at = memo->frames.end = NULL;
 }
+
+/* A place is the module's first page, its count of pages, and the id's offset in fours. */
+enum { PLACE_OFFSET_BITS = 10, PLACE_COUNT_BITS = 18 };
+
+ALWAYS_INLINE uint64_t place_base(uint64_t place) {
+  return (place >> (PLACE_COUNT_BITS + PLACE_OFFSET_BITS)) * PAGE_BYTES;
+}
+
+ALWAYS_INLINE bool place_holds(uint64_t place, uint64_t address) {
+  const uint64_t pages = place >> PLACE_OFFSET_BITS & ((1 << PLACE_COUNT_BITS) - 1);
+  return address - place_base(place) < pages * PAGE_BYTES;
+}
+
+/* Reads the build id at a place that is known to be mapped still, without asking the loader. */
+void stamp_memo_adopt(struct stamp_memo *memo, uint64_t place);
 
 struct stamp stamp_make(const struct stamp_memo *memo, const struct lookup *lookup);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #define WALK_SHADOW_STACK 144
-#define WALK_FRAME_BYTES 296 /* 8 more than a multiple of 16, which aligns the stack. */
+#define WALK_FRAME_BYTES 312 /* 8 more than a multiple of 16, which aligns the stack. */
 
 #ifdef __ASSEMBLER__
 #include "unwind/base/assembly.h"

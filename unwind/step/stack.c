@@ -6,7 +6,7 @@
    frames stays one range. */
 enum { MAX_GAP_BYTES = 16 * PAGE_BYTES };
 
-_Thread_local struct known_ranges known_ranges __attribute__((tls_model("initial-exec")));
+_Thread_local struct known_ranges known_ranges INITIAL_EXEC;
 
 static struct stack_range load(const _Atomic uint64_t *word) {
   return range_unpack(atomic_load_explicit(word, memory_order_relaxed));

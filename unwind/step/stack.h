@@ -20,9 +20,7 @@ struct known_ranges {
   _Atomic uint32_t next_victim;
 };
 
-/* Any other TLS model may call malloc. */
-extern HIDDEN _Thread_local struct known_ranges known_ranges
-    __attribute__((tls_model("initial-exec")));
+extern HIDDEN _Thread_local struct known_ranges known_ranges INITIAL_EXEC;
 
 ALWAYS_INLINE struct stack_range range_unpack(uint64_t word) {
   const uint64_t low = (word >> RANGE_COUNT_BITS) * PAGE_BYTES;

@@ -52,7 +52,7 @@ FAULTS = [
     Fault("args_size ignored", "dwarf/gnu_args_size",
           RULES, "progress->args_size =", "{&} 0 *"),
     Fault("DW_CFA_restore forgets the CIE", "dwarf/restore",
-          RULES, "initial != NULL", "{&} && false"),
+          RULES, "initial->mentioned = rules->mentioned;", "initial->mentioned = 0;"),
     Fault("the code alignment ignored", "dwarf/code_alignment",
           RULES, "fde->code_alignment", "({&} != 0 ? 1 : 0)"),
     Fault("DW_OP_shra loses the sign", "dwarf/op_shra",

@@ -8,5 +8,6 @@ __attribute__((weak, visibility("default"))) void __jit_debug_register_code(void
 bool gdb_find_neighbour(struct gdb_interface *neighbour) {
   *neighbour = (struct gdb_interface){&__jit_debug_descriptor, __jit_debug_register_code};
   return neighbour->descriptor != NULL && neighbour->announce != NULL &&
-         module_base((uintptr_t)neighbour->announce) == module_base((uintptr_t)gdb_make_known);
+         module_span_at((uintptr_t)neighbour->announce).base ==
+             module_span_at((uintptr_t)gdb_make_known).base;
 }
