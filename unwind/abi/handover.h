@@ -9,8 +9,9 @@
 #include "unwind/abi/context.h"
 
 struct handover {
-  _Atomic uint64_t ticket; /* 0, or the exception and the pad's %rsp. */
-  _Atomic uint64_t place;  /* As in struct stamp_memo. */
+  struct cached_row *_Atomic row; /* The landing's, or null: a guess at Resume's next two rows. */
+  _Atomic uint64_t ticket;        /* 0, or the exception and the pad's %rsp. */
+  _Atomic uint64_t place;         /* As in struct stamp_memo. */
 };
 
 extern HIDDEN _Thread_local struct handover handover INITIAL_EXEC;
@@ -22,6 +23,7 @@ ALWAYS_INLINE uint64_t handover_ticket(const struct exception *exception, uint64
 /* `exception` is null if no Resume is to follow. */
 ALWAYS_INLINE void handover_leave(const struct walk *walk, const struct exception *exception,
                                   uint64_t sp) {
+  atomic_store_explicit(&handover.row, walk->row.cached, memory_order_relaxed);
   uint64_t ticket = 0;
   if (UNLIKELY(walk->memo.place != 0) && exception != NULL &&
       place_holds(walk->memo.place, walk->registers.value[UNCOIL_RIP])) {

@@ -59,25 +59,26 @@ __attribute__((noreturn)) ALWAYS_INLINE void enter_cleanup(struct walk *walk, ui
   walk_land(walk, walk->registers.value, sp, walk->row.landing_pad);
 }
 
-/* Runs phase 2 from a described frame that has work to do. */
+/* Runs phase 2 from a described frame. */
 static NOINLINE cause clean_up(struct walk *walk, struct exception *exception) {
   for (;;) {
     if ((walk->row.shape & ROW_CLEANUP) != 0) {
       stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
       enter_cleanup(walk, walk->registers.value[UNCOIL_RSP], exception);
     }
-    const bool is_handler = frame_identity(walk) == exception->target;
-    struct _Unwind_Context context;
-    const _Unwind_Reason_Code answer = ask_personality(
-        walk, _UA_CLEANUP_PHASE | (is_handler ? _UA_HANDLER_FRAME : 0), exception, &context);
-    if (LIKELY(answer == _URC_INSTALL_CONTEXT)) {
-      stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
-      handover_leave(walk, is_handler ? NULL : exception, context.reg[UNCOIL_RSP]);
-      walk_land(walk, context.reg, context.reg[UNCOIL_RSP], context.ip);
+    if ((walk->row.shape & ROW_ASK) != 0) {
+      const bool is_handler = frame_identity(walk) == exception->target;
+      struct _Unwind_Context context;
+      const _Unwind_Reason_Code answer = ask_personality(
+          walk, _UA_CLEANUP_PHASE | (is_handler ? _UA_HANDLER_FRAME : 0), exception, &context);
+      if (LIKELY(answer == _URC_INSTALL_CONTEXT)) {
+        stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
+        handover_leave(walk, is_handler ? NULL : exception, context.reg[UNCOIL_RSP]);
+        walk_land(walk, context.reg, context.reg[UNCOIL_RSP], context.ip);
+      }
+      if (answer != _URC_CONTINUE_UNWIND || is_handler)
+        return personality_failure(walk);
     }
-    if (answer != _URC_CONTINUE_UNWIND || is_handler)
-      return personality_failure(walk);
-
     struct position at = walk_position(walk);
     uncoil_status status = walk_step(walk, &at);
     if (status != UNCOIL_OK || (status = walk_seek(walk, ROW_HAS_WORK, &at)) != UNCOIL_OK)
@@ -220,11 +221,34 @@ __attribute__((noreturn)) static COLD void cannot_resume(const struct walk *walk
   abort();
 }
 
+/* Steps out of the pad's frame by the row that served after this landing before. */
+ALWAYS_INLINE bool leave_pad_as_before(struct walk *walk, struct cached_row *landed,
+                                       struct position *at) {
+  struct stride stride;
+  at->last_row = landed;
+  return landed != NULL &&
+         row_cache_try(cached_row_at_resume(landed), at->key, &walk->memo, ROW_HAS_WORK, &stride,
+                       &walk->row) &&
+         (stride.shape & ROW_HAS_WORK) == 0 && walk_try_step(walk, stride, at);
+}
+
+static NOINLINE cause resume_from_pad(struct walk *walk, struct cached_row *landed,
+                                      struct exception *exception) {
+  const uncoil_status status = walk_describe(walk);
+  if (status != UNCOIL_OK)
+    return status_text(status);
+  cached_row_note_resume(landed, walk->row.cached);
+  return clean_up(walk, exception);
+}
+
 CALLED_FROM_ASSEMBLY void resume_unwind(struct exception *exception, struct walk *walk) {
   struct position at = walk_begin(walk);
   handover_take(walk, exception, at);
   if (UNLIKELY(exception->stop != NULL))
     cannot_resume(walk, force(walk, exception));
+  struct cached_row *landed = atomic_load_explicit(&handover.row, memory_order_relaxed);
+  if (UNLIKELY(!leave_pad_as_before(walk, landed, &at)))
+    cannot_resume(walk, resume_from_pad(walk, landed, exception));
   const uncoil_status status = walk_seek(walk, ROW_HAS_WORK, &at);
   if (UNLIKELY(status != UNCOIL_OK))
     cannot_resume(walk, status_text(status));

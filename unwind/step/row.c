@@ -1,7 +1,8 @@
 #include "unwind/step/row.h"
 
 static uint64_t shape_of(const struct rules *rules) {
-  if (!rules->has_cfa || rules->cfa_expression != 0 || rules->cfa_offset > UINT32_MAX ||
+  if (!rules->has_cfa || rules->cfa_expression != 0 || rules->cfa_offset > MAX_CFA_OFFSET ||
+      rules->cfa_offset % sizeof(uint64_t) != 0 ||
       (rules->cfa_register != UNCOIL_RSP && rules->cfa_register != UNCOIL_RBP) ||
       rules->is_signal_frame || rules->return_column != UNCOIL_RIP)
     return ROW_COMPLEX;
@@ -38,7 +39,7 @@ uncoil_status row_from_fde(const struct fde *fde, uint64_t address, struct row *
   if (status != UNCOIL_OK)
     return status;
   *row = (struct row){.shape = shape_of(&rules),
-                      .cfa_offset = (uint32_t)rules.cfa_offset,
+                      .cfa_offset = rules.cfa_offset,
                       .function_start = fde->start,
                       .personality = fde->personality,
                       .lsda = fde->lsda,

@@ -24,7 +24,7 @@ enum row_flag {
    One byte gives the bytes from the deepest slot in use to the CFA. Then comes a list: for each of
    slots 2 to 13, four bits with the number of the register saved there, or 0. */
 enum { SHAPE_DEPTH_SHIFT = 8, SHAPE_LIST_SHIFT = 16, FIRST_LISTED_SLOT = 2, LAST_LISTED_SLOT = 13 };
-enum { LIST_ENTRY_BITS = 4, LIST_ENTRY_MASK = 15 };
+enum { MAX_CFA_OFFSET = 8 * UINT16_MAX, LIST_ENTRY_BITS = 4, LIST_ENTRY_MASK = 15 };
 
 struct row {
   uint64_t shape;
@@ -32,6 +32,7 @@ struct row {
   uint64_t function_start, personality, lsda;
   uint64_t landing_pad;
   uint64_t args_size;
+  struct cached_row *cached; /* Where the cache has it, or null. Only ever used as a hint. */
 };
 
 ALWAYS_INLINE uint64_t shape_depth(uint64_t shape) {

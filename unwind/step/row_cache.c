@@ -34,13 +34,13 @@ ALWAYS_INLINE uint16_t find_number(uint64_t key) {
 }
 
 uint64_t row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row) {
-  const struct cached_row *cached = &row_cache.rows[find_number(key)];
+  struct cached_row *cached = &row_cache.rows[find_number(key)];
   const uint32_t sequence = cached_row_begin(cached);
   if (LOAD_RELAXED(cached->key) != key)
     return 0;
   const struct stamp stamp = {LOAD_RELAXED(cached->stamp), LOAD_RELAXED(cached->witness)};
   row->shape = LOAD_RELAXED(cached->shape);
-  row->cfa_offset = LOAD_RELAXED(cached->cfa_offset);
+  row->cfa_offset = LOAD_RELAXED(cached->cfa_words) * sizeof(uint64_t);
   cached_row_read_details(cached, key, row);
   if (!cached_row_was_steady(cached, sequence))
     return 0;
@@ -85,7 +85,7 @@ static bool pack_offsets(uint64_t key, const struct row *row, uint64_t *offsets)
          row->args_size % sizeof(uint64_t) == 0;
 }
 
-void row_cache_add(uint64_t key, const struct row *row, struct stamp stamp) {
+void row_cache_add(uint64_t key, struct row *row, struct stamp stamp) {
   uint64_t offsets;
   if (!pack_offsets(key, row, &offsets))
     return;
@@ -98,7 +98,8 @@ void row_cache_add(uint64_t key, const struct row *row, struct stamp stamp) {
   atomic_thread_fence(memory_order_release);
   const uint64_t old_key = LOAD_RELAXED(cached->key);
   STORE_RELAXED(cached->key, key);
-  STORE_RELAXED(cached->cfa_offset, (uint32_t)row->cfa_offset);
+  STORE_RELAXED(cached->cfa_words, (uint16_t)(row->cfa_offset / sizeof(uint64_t)));
+  STORE_RELAXED(cached->resume_row, 0);
   STORE_RELAXED(cached->shape, row->shape);
   STORE_RELAXED(cached->stamp, stamp.value);
   STORE_RELAXED(cached->witness, stamp.witness);
@@ -107,6 +108,7 @@ void row_cache_add(uint64_t key, const struct row *row, struct stamp stamp) {
   STORE_RELAXED(cached->offsets, offsets);
   atomic_store_explicit(&cached->sequence, LOAD_RELAXED(cached->sequence) + 1,
                         memory_order_release);
+  row->cached = cached;
   if (stale != 0 && old_key == key)
     return;
   if (old_key != 0)

@@ -14,7 +14,10 @@ enum { CACHE_ROWS = 1 << 14, CACHE_INDEX_BITS = 15 };
 struct cached_row {
   _Atomic uint64_t key; /* The lookup address plus one: usually the return address itself. */
   _Atomic uint32_t sequence;
-  _Atomic uint32_t cfa_offset;
+  _Atomic uint16_t cfa_words;
+  /* 0, or the number of the row where this one's landing pad called _Unwind_Resume. A hint, set
+     once and outside the sequence number's care. */
+  _Atomic uint16_t resume_row;
   _Atomic uint64_t shape;
   _Atomic uint64_t stamp, witness;
   _Atomic uint64_t personality, lsda;
@@ -36,13 +39,14 @@ ALWAYS_INLINE uint32_t row_cache_home(uint64_t key) {
   return (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_INDEX_BITS));
 }
 
-ALWAYS_INLINE void cached_row_read_details(const struct cached_row *cached, uint64_t key,
+ALWAYS_INLINE void cached_row_read_details(struct cached_row *cached, uint64_t key,
                                            struct row *row) {
   const uint64_t offsets = LOAD_RELAXED(cached->offsets);
   row->personality = LOAD_RELAXED(cached->personality);
   row->lsda = LOAD_RELAXED(cached->lsda);
   row->landing_pad = key + (uint64_t)(int64_t)(int32_t)offsets;
   row->function_start = key - (offsets >> 32 & 0xffffff);
+  row->cached = cached;
   row->args_size = (offsets >> 56) * sizeof(uint64_t);
 }
 
@@ -69,9 +73,8 @@ struct stride {
 /* Where to look for a key. Rows lie in the order they were first met, so on a path that was walked
    before, the caller's follows the callee's. Trying that first lets the CPU run ahead, where a hash
    makes each step wait for the last. `previous` may be null. */
-ALWAYS_INLINE const struct cached_row *row_cache_guess(const struct cached_row *previous,
-                                                       uint64_t key) {
-  const struct cached_row *cached =
+ALWAYS_INLINE struct cached_row *row_cache_guess(struct cached_row *previous, uint64_t key) {
+  struct cached_row *cached =
       previous != NULL && LOAD_RELAXED(previous[1].key) == key
           ? previous + 1
           : &row_cache.rows[LOAD_RELAXED(row_cache.index[row_cache_home(key)])];
@@ -79,15 +82,26 @@ ALWAYS_INLINE const struct cached_row *row_cache_guess(const struct cached_row *
   return cached;
 }
 
+ALWAYS_INLINE struct cached_row *cached_row_at_resume(const struct cached_row *landed) {
+  return &row_cache.rows[LOAD_RELAXED(landed->resume_row)];
+}
+
+static inline void cached_row_note_resume(struct cached_row *landed,
+                                          const struct cached_row *resumed) {
+  if (landed != NULL && resumed != NULL && LOAD_RELAXED(landed->resume_row) == 0)
+    atomic_store_explicit(&landed->resume_row, (uint16_t)(resumed - row_cache.rows),
+                          memory_order_relaxed);
+}
+
 /* The common case of row_cache_find: the guess is right, and the walk knows the row's stamp.
    Fills in `details` only if the shape has one of the `wanted` flags, or `wanted` is ROW_ANY. */
-ALWAYS_INLINE bool row_cache_try(const struct cached_row *cached, uint64_t key,
+ALWAYS_INLINE bool row_cache_try(struct cached_row *cached, uint64_t key,
                                  const struct stamp_memo *memo, uint32_t wanted,
                                  struct stride *stride, struct row *details) {
   const uint32_t sequence = cached_row_begin(cached);
   if (UNLIKELY(LOAD_RELAXED(cached->key) != key))
     return false;
-  stride->cfa_offset = LOAD_RELAXED(cached->cfa_offset);
+  stride->cfa_offset = LOAD_RELAXED(cached->cfa_words) * sizeof(uint64_t);
   stride->shape = LOAD_RELAXED(cached->shape);
   const uint64_t stamp = LOAD_RELAXED(cached->stamp);
   if (UNLIKELY(stamp != memo->permanent)) {
@@ -107,4 +121,4 @@ ALWAYS_INLINE bool row_cache_try(const struct cached_row *cached, uint64_t key,
 uint64_t row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row);
 
 /* Does nothing if the row does not fit, or its place is being written. */
-void row_cache_add(uint64_t key, const struct row *row, struct stamp stamp);
+void row_cache_add(uint64_t key, struct row *row, struct stamp stamp);

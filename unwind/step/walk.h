@@ -21,7 +21,7 @@ struct walk {
 /* The values that each step waits for, kept where the compiler can hold them in registers. */
 struct position {
   uint64_t sp, key;
-  const struct cached_row *last_row; /* The one tried last, or null. */
+  struct cached_row *last_row; /* The one before the next to try, or null. */
 };
 
 ALWAYS_INLINE void walk_mark_as_call(struct walk *walk) {
@@ -140,6 +140,10 @@ ALWAYS_INLINE uncoil_status walk_seek(struct walk *walk, uint32_t wanted, struct
       if ((status = walk_describe(walk)) != UNCOIL_OK)
         return status;
       stride = walk_stride(walk);
+      at->last_row = walk->row.cached;
+    } else if (wanted == ROW_ASK) {
+      /* This is phase 1, and phase 2 will want that row. */
+      __builtin_prefetch(cached_row_at_resume(at->last_row));
     }
     if (wanted == ROW_ANY || (stride.shape & wanted) != 0) {
       walk->row.shape = stride.shape;
