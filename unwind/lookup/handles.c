@@ -12,8 +12,11 @@ static _Alignas(CACHE_LINE_BYTES) struct {
   uint32_t bits;
 } table = {.pool = {sizeof(struct handle)}};
 
+/* Tables that lie together get buckets that lie together, which spares the CPU's cache. */
 static struct handle **bucket_of(const void *pointer) {
-  return &table.buckets[address_of(pointer) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - table.bits)];
+  const uint64_t scattered = page_start(address_of(pointer)) * UINT64_C(0x9e3779b97f4a7c15);
+  const uint64_t index = (scattered >> (64 - table.bits)) ^ address_of(pointer) % PAGE_BYTES / 16;
+  return &table.buckets[index];
 }
 
 static void insert(struct handle *handle) {

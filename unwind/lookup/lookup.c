@@ -1,6 +1,12 @@
 #include "unwind/lookup/lookup.h"
 
+#include "unwind/lookup/recent_tables.h"
+
 uncoil_status lookup_code(uint64_t address, struct lookup *lookup) {
+  return lookup_code_with_stamp(address, 0, lookup);
+}
+
+uncoil_status lookup_code_with_stamp(uint64_t address, uint64_t stamp, struct lookup *lookup) {
   lookup->provider = NULL;
   lookup->tables = NULL;
   if (registry_find(address, &lookup->registered)) {
@@ -9,7 +15,9 @@ uncoil_status lookup_code(uint64_t address, struct lookup *lookup) {
     lookup->provider = lookup->registered.code.data;
     return UNCOIL_OK;
   }
-  lookup->tables = tables_open(address, &lookup->scratch);
+  lookup->tables = stamp != 0 && recent_tables_find(stamp, &lookup->scratch)
+                       ? &lookup->scratch
+                       : tables_open(address, &lookup->scratch);
   return lookup->tables == NULL ? UNCOIL_NO_TABLE
                                 : tables_search(lookup->tables, address, &lookup->fde);
 }

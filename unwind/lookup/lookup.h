@@ -14,3 +14,6 @@ struct lookup {
 
 /* UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_TABLE. Takes no lock and does not call malloc. */
 uncoil_status lookup_code(uint64_t address, struct lookup *lookup);
+
+/* The same, where `stamp` is the build-id stamp of the module at `address`, or 0. */
+uncoil_status lookup_code_with_stamp(uint64_t address, uint64_t stamp, struct lookup *lookup);

@@ -1,5 +1,7 @@
 #include "unwind/lookup/stamp.h"
 
+#include "unwind/lookup/recent_tables.h"
+
 /* Hashed from the start of the id; what follows a shorter one is as constant as the id. */
 enum { BUILD_ID_WORDS = 4, SHORTEST_BUILD_ID = 8 };
 
@@ -41,19 +43,38 @@ static uint64_t contents_stamp(const struct stamp_memo *memo, struct reader segm
   return as_stamp(STAMP_CONTENTS, mix_record(hash, pointer_at(fde.cie), cie.body.end));
 }
 
-struct stamp stamp_make(const struct stamp_memo *memo, const struct lookup *lookup) {
+static uint64_t id_offset(uint64_t place) {
+  return place % (1 << PLACE_OFFSET_BITS) * 4;
+}
+
+static void remember_module(struct stamp_memo *memo, uint64_t stamp, struct module_span span,
+                            uint64_t offset) {
+  const uint64_t pages = (span.end - span.base + PAGE_BYTES - 1) / PAGE_BYTES;
+  const uint64_t place =
+      ((span.base / PAGE_BYTES << PLACE_COUNT_BITS) + pages) << PLACE_OFFSET_BITS | offset / 4;
+  memo->build_id = stamp;
+  memo->place = place_base(place) == span.base && id_offset(place) == offset ? place : 0;
+}
+
+struct stamp stamp_make(struct stamp_memo *memo, const struct lookup *lookup, uint64_t address) {
   const struct module_tables *tables = lookup->tables;
   if (tables == NULL)
     return (struct stamp){lookup->registered.stamp, address_of(lookup->registered.entry)};
   if (tables->is_permanent)
     return (struct stamp){memo->permanent, 0};
+  if (stamp_memo_at(memo, address) != 0) {
+    recent_tables_add(memo->build_id, tables);
+    return (struct stamp){memo->build_id, id_offset(memo->place) << WITNESS_OFFSET_SHIFT};
+  }
 
   const struct reader id = module_note(&tables->module, "GNU", NT_GNU_BUILD_ID);
   const uint64_t offset = address_of(id.at) - tables->module.base;
   if (reader_left(&id) >= SHORTEST_BUILD_ID &&
-      offset <= PAGE_BYTES - BUILD_ID_WORDS * sizeof(uint64_t))
-    return (struct stamp){build_id_stamp(memo, tables->module.base, offset),
-                          offset << WITNESS_OFFSET_SHIFT};
+      offset <= PAGE_BYTES - BUILD_ID_WORDS * sizeof(uint64_t)) {
+    const uint64_t stamp = build_id_stamp(memo, tables->module.base, offset);
+    remember_module(memo, stamp, module_span_at(address), offset);
+    return (struct stamp){stamp, offset << WITNESS_OFFSET_SHIFT};
+  }
 
   const struct reader segment = reader_at(&tables->frames, tables->frames.begin);
   const uint64_t fde = address_of(lookup->fde.record);
@@ -78,16 +99,12 @@ static bool build_id_holds(struct stamp_memo *memo, struct stamp stamp, uint64_t
   const uint64_t offset = stamp.witness >> WITNESS_OFFSET_SHIFT;
   if (span.base == 0 || build_id_stamp(memo, span.base, offset) != stamp.value)
     return false;
-  memo->build_id = stamp.value;
-  const uint64_t pages = (span.end - span.base + PAGE_BYTES - 1) / PAGE_BYTES;
-  const uint64_t place =
-      ((span.base / PAGE_BYTES << PLACE_COUNT_BITS) + pages) << PLACE_OFFSET_BITS | offset / 4;
-  memo->place = place_base(place) == span.base && offset % 4 == 0 ? place : 0;
+  remember_module(memo, stamp.value, span, offset);
   return true;
 }
 
 void stamp_memo_adopt(struct stamp_memo *memo, uint64_t place) {
-  memo->build_id = build_id_stamp(memo, place_base(place), place % (1 << PLACE_OFFSET_BITS) * 4);
+  memo->build_id = build_id_stamp(memo, place_base(place), id_offset(place));
   memo->place = place;
 }
 

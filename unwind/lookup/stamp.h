@@ -58,7 +58,13 @@ ALWAYS_INLINE bool place_holds(uint64_t place, uint64_t address) {
 /* Reads the build id at a place that is known to be mapped still, without asking the loader. */
 void stamp_memo_adopt(struct stamp_memo *memo, uint64_t place);
 
-struct stamp stamp_make(const struct stamp_memo *memo, const struct lookup *lookup);
+/* The build-id stamp of the module at `address`, if the walk has checked it; or 0. */
+static inline uint64_t stamp_memo_at(const struct stamp_memo *memo, uint64_t address) {
+  return place_holds(memo->place, address) ? memo->build_id : 0;
+}
+
+/* The stamp for what `lookup` found at an address that a live frame is using. */
+struct stamp stamp_make(struct stamp_memo *memo, const struct lookup *lookup, uint64_t address);
 
 /* Whether the stamp also vouches for the LSDA, and so for a shortcut taken from it. */
 static inline bool stamp_covers_lsda(struct stamp stamp) {

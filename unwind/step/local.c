@@ -36,8 +36,8 @@ static uncoil_status caller_without_table(const uncoil_registers *frame,
   return caller_of_stub(frame, &either, caller);
 }
 
-static uncoil_status locate(const uncoil_registers *frame, struct lookup *lookup) {
-  const uncoil_status status = lookup_code(lookup_address(frame), lookup);
+static uncoil_status locate(const uncoil_registers *frame, uint64_t stamp, struct lookup *lookup) {
+  const uncoil_status status = lookup_code_with_stamp(lookup_address(frame), stamp, lookup);
   if (status != UNCOIL_OK || lookup->tables == NULL)
     return status;
   const struct memory code = {read_module, pointer_at(address_of(&lookup->tables->module))};
@@ -56,10 +56,11 @@ static NOINLINE uncoil_status row_without_table(const uncoil_registers *frame, s
 }
 
 static NOINLINE uncoil_status row_from_tables(const uncoil_registers *frame,
-                                              const struct stamp_memo *memo, struct row *row) {
+                                              struct stamp_memo *memo, struct row *row) {
   const uint64_t address = lookup_address(frame);
+  struct cached_row *const stale = row->cached;
   struct lookup lookup;
-  uncoil_status status = locate(frame, &lookup);
+  uncoil_status status = locate(frame, stamp_memo_at(memo, address), &lookup);
   if (status != UNCOIL_OK)
     return status;
   if (lookup.provider != NULL)
@@ -70,7 +71,7 @@ static NOINLINE uncoil_status row_from_tables(const uncoil_registers *frame,
   if (setting_is_on(SETTING_CACHE_OFF))
     row->shape |= ROW_COMPLEX;
 
-  struct stamp stamp = stamp_make(memo, &lookup);
+  struct stamp stamp = stamp_make(memo, &lookup, address);
   if ((row->shape & ROW_ASK) != 0) {
     const bool may_shortcut = stamp_covers_lsda(stamp) && !setting_is_on(SETTING_CACHE_OFF);
     hook_classify_call_site(&lookup, address, may_shortcut, row);
@@ -80,12 +81,11 @@ static NOINLINE uncoil_status row_from_tables(const uncoil_registers *frame,
   /* The log is written on this path, and wants every frame. */
   if (setting_is_on(SETTINGS_LOADED) && !setting_is_on(SETTING_CACHE_OFF | SETTING_LOG) &&
       (row->shape & (ROW_BAD_PERSONALITY | ROW_BAD_LSDA)) == 0)
-    row_cache_add(address + 1, row, stamp);
+    row->cached = row_cache_add(address + 1, row, stamp, stale);
   return UNCOIL_OK;
 }
 
-uncoil_status local_row(const uncoil_registers *frame, const struct stamp_memo *memo,
-                        struct row *row) {
+uncoil_status local_row(const uncoil_registers *frame, struct stamp_memo *memo, struct row *row) {
   settings_load();
   stats_add(UNCOIL_COUNT_CACHE_MISSES, 1);
   const uncoil_status status = row_from_tables(frame, memo, row);
@@ -119,7 +119,7 @@ static uncoil_status caller_by_provider(const struct frame_provider *provider,
 uncoil_status local_caller(const uncoil_registers *frame, const struct memory *memory,
                            struct caller *caller) {
   struct lookup lookup;
-  const uncoil_status status = locate(frame, &lookup);
+  const uncoil_status status = locate(frame, 0, &lookup);
   caller->cfa = 0;
   if (status != UNCOIL_OK)
     return status == UNCOIL_NO_TABLE ? caller_without_table(frame, memory, caller) : status;

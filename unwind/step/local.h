@@ -5,9 +5,9 @@
 #include "unwind/step/caller.h"
 #include "unwind/step/row.h"
 
-/* Makes the frame's row, and caches it if it may. `memo` is the walk's. */
-uncoil_status local_row(const uncoil_registers *frame, const struct stamp_memo *memo,
-                        struct row *row);
+/* Makes the frame's row, and caches it if it may. `memo` is the walk's, and `row` is as
+   row_cache_find left it. */
+uncoil_status local_row(const uncoil_registers *frame, struct stamp_memo *memo, struct row *row);
 
 /* Steps without the cache. `memory` is the stack's: this process's, or a sample of it. */
 uncoil_status local_caller(const uncoil_registers *frame, const struct memory *memory,

@@ -36,6 +36,7 @@ ALWAYS_INLINE uint16_t find_number(uint64_t key) {
 uint64_t row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row) {
   struct cached_row *cached = &row_cache.rows[find_number(key)];
   const uint32_t sequence = cached_row_begin(cached);
+  row->cached = NULL;
   if (LOAD_RELAXED(cached->key) != key)
     return 0;
   const struct stamp stamp = {LOAD_RELAXED(cached->stamp), LOAD_RELAXED(cached->witness)};
@@ -85,16 +86,16 @@ static bool pack_offsets(uint64_t key, const struct row *row, uint64_t *offsets)
          row->args_size % sizeof(uint64_t) == 0;
 }
 
-void row_cache_add(uint64_t key, struct row *row, struct stamp stamp) {
+struct cached_row *row_cache_add(uint64_t key, const struct row *row, struct stamp stamp,
+                                 struct cached_row *stale) {
   uint64_t offsets;
   if (!pack_offsets(key, row, &offsets))
-    return;
-  const uint16_t stale = find_number(key);
-  const uint16_t number = stale != 0 ? stale : take_row();
+    return NULL;
+  const uint16_t number = stale != NULL ? (uint16_t)(stale - row_cache.rows) : take_row();
   struct cached_row *cached = &row_cache.rows[number];
   /* Making it odd is the lock. A write comes first, so that a new page faults only once. */
   if ((atomic_fetch_or_explicit(&cached->sequence, 1, memory_order_acquire) & 1) != 0)
-    return;
+    return NULL;
   atomic_thread_fence(memory_order_release);
   const uint64_t old_key = LOAD_RELAXED(cached->key);
   STORE_RELAXED(cached->key, key);
@@ -108,10 +109,10 @@ void row_cache_add(uint64_t key, struct row *row, struct stamp stamp) {
   STORE_RELAXED(cached->offsets, offsets);
   atomic_store_explicit(&cached->sequence, LOAD_RELAXED(cached->sequence) + 1,
                         memory_order_release);
-  row->cached = cached;
-  if (stale != 0 && old_key == key)
-    return;
+  if (stale != NULL && old_key == key)
+    return cached;
   if (old_key != 0)
     unlist(old_key, number);
   list(key, number);
+  return cached;
 }

@@ -117,8 +117,10 @@ ALWAYS_INLINE bool row_cache_try(struct cached_row *cached, uint64_t key,
 }
 
 /* `key` must belong to a live frame, whose module cannot be unloaded meanwhile. Returns the
-   row's stamp, or 0 if there is no row that holds. */
+   row's stamp, or 0 if there is no row that holds; `row->cached` is then null, or a stale row. */
 uint64_t row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row);
 
-/* Does nothing if the row does not fit, or its place is being written. */
-void row_cache_add(uint64_t key, struct row *row, struct stamp stamp);
+/* Writes over `stale` if that is not null. Returns where the row went: null if it does not fit, or
+   its place is being written. */
+struct cached_row *row_cache_add(uint64_t key, const struct row *row, struct stamp stamp,
+                                 struct cached_row *stale);
