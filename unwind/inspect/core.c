@@ -81,28 +81,36 @@ static bool index_memory(uncoil_process *process, struct core *core) {
 }
 
 /* The thread that took the signal comes first, and only the main thread's name is recorded. */
+static bool add_thread(uncoil_process *process, const struct elf_prstatus *status,
+                       const struct elf_prpsinfo *summary) {
+  const size_t count = process->thread_count++;
+  process->threads = arena_grow(&process->arena, process->threads, count, sizeof(uncoil_thread));
+  if (process->threads == NULL)
+    return false;
+  struct user_regs_struct saved;
+  memcpy(&saved, status->pr_reg, sizeof saved);
+  uncoil_thread *thread = &process->threads[count];
+  *thread = (uncoil_thread){.id = status->pr_pid,
+                            .signal = count == 0 ? status->pr_cursig : 0,
+                            .registers = registers_from_kernel(&saved)};
+  if (status->pr_pid == summary->pr_pid)
+    thread->name = arena_copy_text(&process->arena, summary->pr_fname, sizeof summary->pr_fname);
+  return true;
+}
+
 static bool read_threads(uncoil_process *process, const struct core *core) {
   struct elf_note note;
   struct elf_prpsinfo summary = {0};
   if (elf_find_note(&core->elf, "CORE", NT_PRPSINFO, &note))
     bytes_read(note.content, 0, &summary, sizeof summary);
-  const char *name = arena_copy_text(&process->arena, summary.pr_fname, sizeof summary.pr_fname);
-
-  for (struct elf_notes notes = {0}; elf_next_note(&core->elf, &notes, &note);) {
+  Elf64_Phdr segment;
+  for (size_t i = 0; elf_segment(&core->elf, i, &segment); i++) {
+    struct bytes notes = elf_segment_bytes(&core->elf, &segment);
     struct elf_prstatus status;
-    if (!elf_note_is(&note, "CORE", NT_PRSTATUS) ||
-        !bytes_read(note.content, 0, &status, sizeof status))
-      continue;
-    const size_t count = process->thread_count++;
-    process->threads = arena_grow(&process->arena, process->threads, count, sizeof(uncoil_thread));
-    if (process->threads == NULL)
-      return false;
-    struct user_regs_struct saved;
-    memcpy(&saved, status.pr_reg, sizeof saved);
-    process->threads[count] = (uncoil_thread){.id = status.pr_pid,
-                                              .signal = count == 0 ? status.pr_cursig : 0,
-                                              .name = status.pr_pid == summary.pr_pid ? name : NULL,
-                                              .registers = registers_from_kernel(&saved)};
+    while (segment.p_type == PT_NOTE && elf_take_note(&notes, 0, "CORE", NT_PRSTATUS, &note))
+      if (bytes_read(note.content, 0, &status, sizeof status) &&
+          !add_thread(process, &status, &summary))
+        return false;
   }
   return true;
 }

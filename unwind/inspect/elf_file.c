@@ -1,6 +1,8 @@
 /* Headers, segments, sections and notes. elf_dynamic.c has the dynamic section and symbols. */
 #include "unwind/inspect/elf_file.h"
 
+#include "unwind/dwarf/elf_note.h"
+
 const char *elf_check_header(const Elf64_Ehdr *header) {
   if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
     return "not an ELF file";
@@ -130,50 +132,34 @@ struct bytes elf_bytes_at(const struct elf *elf, uint64_t address) {
   return bytes_up_to(elf_segment_bytes(elf, &segment), address - segment.p_vaddr, UINT64_MAX);
 }
 
-bool elf_next_held_note(struct elf_notes *notes, struct elf_note *note) {
-  const uint64_t padding = notes->alignment == 8 ? 7 : 3;
-  Elf64_Nhdr header;
-  if (!bytes_read(notes->holder, notes->offset, &header, sizeof header))
+bool elf_take_note(struct bytes *notes, uint64_t address, const char *name, uint32_t type,
+                   struct elf_note *note) {
+  if (notes->data == NULL)
     return false;
-  const uint64_t name = notes->offset + sizeof header;
-  const uint64_t content = (name + header.n_namesz + padding) & ~padding;
-  *note = (struct elf_note){bytes_part(notes->holder, name, header.n_namesz),
-                            bytes_part(notes->holder, content, header.n_descsz), header.n_type,
-                            notes->address + content};
-  notes->offset = (content + header.n_descsz + padding) & ~padding;
-  return note->content.data != NULL;
-}
-
-bool elf_next_note(const struct elf *elf, struct elf_notes *notes, struct elf_note *note) {
-  while (!elf_next_held_note(notes, note)) {
-    const size_t index = notes->next_holder;
-    *notes = (struct elf_notes){.next_holder = index + 1};
-    Elf64_Phdr segment;
-    Elf64_Shdr section;
-    if (elf_segment(elf, index, &segment)) {
-      if (segment.p_type == PT_NOTE)
-        *notes = (struct elf_notes){index + 1, elf_segment_bytes(elf, &segment), segment.p_vaddr,
-                                    segment.p_align, 0};
-    } else if (elf->header.e_type == ET_CORE || /* GDB gives its cores a section of notes too. */
-               !elf_section(elf, index - elf->segments.size / sizeof segment, &section)) {
-      return false;
-    } else if (section.sh_type == SHT_NOTE) {
-      *notes = (struct elf_notes){index + 1, elf_section_bytes(elf, &section), section.sh_addr,
-                                  section.sh_addralign, 0};
-    }
-  }
+  const struct reader content =
+      read_note((struct reader){notes->data, notes->data + notes->size, false}, name, type);
+  if (content.failed)
+    return false;
+  const uint64_t offset = (uint64_t)(content.at - notes->data), size = reader_left(&content);
+  *note = (struct elf_note){{content.at, size}, address + offset};
+  *notes = bytes_up_to(*notes, offset + size + -size % 4, UINT64_MAX);
   return true;
 }
 
-bool elf_note_is(const struct elf_note *note, const char *name, uint32_t type) {
-  return note->type == type &&
-         bytes_equal(note->name, (struct bytes){(const uint8_t *)name, strlen(name) + 1});
-}
-
 bool elf_find_note(const struct elf *elf, const char *name, uint32_t type, struct elf_note *note) {
-  for (struct elf_notes notes = {0}; elf_next_note(elf, &notes, note);)
-    if (elf_note_is(note, name, type))
+  Elf64_Phdr segment;
+  for (size_t i = 0; elf_segment(elf, i, &segment); i++) {
+    struct bytes notes = elf_segment_bytes(elf, &segment);
+    if (segment.p_type == PT_NOTE && elf_take_note(&notes, segment.p_vaddr, name, type, note))
       return true;
+  }
+  /* The segments of a debug file may no longer say where anything is. */
+  Elf64_Shdr section;
+  for (size_t i = 0; elf_section(elf, i, &section); i++) {
+    struct bytes notes = elf_section_bytes(elf, &section);
+    if (section.sh_type == SHT_NOTE && elf_take_note(&notes, section.sh_addr, name, type, note))
+      return true;
+  }
   return false;
 }
 

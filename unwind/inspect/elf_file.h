@@ -43,25 +43,15 @@ struct bytes elf_segment_bytes(const struct elf *elf, const Elf64_Phdr *segment)
 struct bytes elf_bytes_at(const struct elf *elf, uint64_t address);
 
 struct elf_note {
-  struct bytes name, content;
-  uint32_t type;
+  struct bytes content;
   uint64_t address; /* Of the content. */
 };
 
-/* A position among notes: zero it to begin. */
-struct elf_notes {
-  size_t next_holder; /* The segments are counted first, and then the sections. */
-  struct bytes holder;
-  uint64_t address, alignment, offset;
-};
+/* Takes the next note with this name and type from `notes`, which are at `address`. */
+bool elf_take_note(struct bytes *notes, uint64_t address, const char *name, uint32_t type,
+                   struct elf_note *note);
 
-/* The next note of one segment's or section's bytes. */
-bool elf_next_held_note(struct elf_notes *notes, struct elf_note *note);
-
-/* The next note of the file. One that is in both a segment and a section comes twice. */
-bool elf_next_note(const struct elf *elf, struct elf_notes *notes, struct elf_note *note);
-
-bool elf_note_is(const struct elf_note *note, const char *name, uint32_t type);
+/* The first such note of the file. */
 bool elf_find_note(const struct elf *elf, const char *name, uint32_t type, struct elf_note *note);
 struct bytes elf_build_id(const struct elf *elf);
 

@@ -51,14 +51,10 @@ bool module_find_note(const struct module_entry *module, const struct memory *me
       continue;
     const size_t size = segment.p_filesz < MAX_NOTE_BYTES ? segment.p_filesz : MAX_NOTE_BYTES;
     uint8_t *copy = arena_allocate(arena, size, 1);
-    struct elf_notes notes = {.holder = {copy, size},
-                              .address = segment.p_vaddr + module->shown.load_bias,
-                              .alignment = segment.p_align};
-    if (copy == NULL || !memory->read(memory->data, notes.address, copy, size))
-      continue;
-    while (elf_next_held_note(&notes, note))
-      if (elf_note_is(note, name, type))
-        return true;
+    const uint64_t address = segment.p_vaddr + module->shown.load_bias;
+    if (copy != NULL && memory->read(memory->data, address, copy, size) &&
+        elf_take_note(&(struct bytes){copy, size}, address, name, type, note))
+      return true;
   }
   return false;
 }

@@ -1,12 +1,9 @@
 /* Reads the input as a core file: its modules, its threads, and the names and tables at addresses
    on their stacks. No file of this machine is opened, so the modules come from the core alone. */
-#include <assert.h>
-
+#include "abi-tests/fuzz/target.h"
 #include "unwind/inspect/process.h"
 
 enum { MAX_THREADS = 2, MAX_MODULES = 4, STACK_WORDS = 16 };
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void query(uncoil_process *process, uint64_t address) {
   char line[64];

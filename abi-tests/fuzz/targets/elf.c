@@ -1,12 +1,9 @@
 /* Reads the input as an ELF file, and asks it everything that the tools do. */
-#include <assert.h>
-
+#include "abi-tests/fuzz/target.h"
 #include "unwind/dwarf/rules.h"
 #include "unwind/inspect/object.h"
 
 enum { MAX_QUERIES = 24 };
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Whatever the reader hands out must be readable to its end. */
 static void touch(const char *text) {

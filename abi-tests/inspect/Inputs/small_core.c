@@ -45,9 +45,9 @@ struct files {
 
 static void describe_process(uint64_t vdso) {
   entries[0] = (struct code_entry){
-      4 | CODE_BUILT, {0x1000, 0x1100, built_record, built_record + 24, 20, 30}, 1, NULL};
+      4 | CODE_BUILT, {0x1000, 0x1100, built_record, built_record + 24, 20, 30}, 1, 0};
   entries[1] = (struct code_entry){
-      8 | CODE_PROVIDER, {0x2000, 0x2100, built_record, built_record + 24, 0, 30}, 2, NULL};
+      8 | CODE_PROVIDER, {0x2000, 0x2100, built_record, built_record + 24, 0, 30}, 2, 0};
   node = (struct code_node){0x4000, 0x1100, {(uint64_t)&entries[0] + 1, (uint64_t)&entries[1] + 1}};
   code_index.root = (uint64_t)&node;
 
