@@ -15,7 +15,7 @@ enum {
 static _Alignas(PAGE_BYTES) _Atomic uint64_t words[1 << DENSE_INDEX_BITS];
 
 ALWAYS_INLINE uint64_t home_of(uint64_t ip) {
-  return ip * UINT64_C(0x9e3779b97f4a7c15) >> (64 - DENSE_INDEX_BITS);
+  return fold_address(ip, DENSE_INDEX_BITS);
 }
 
 /* The fields for a row, or 0 if they cannot say it. No slot that they name is below the base. */
