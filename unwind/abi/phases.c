@@ -95,11 +95,10 @@ static COLD _Unwind_Reason_Code search_ended(const struct walk *walk, uncoil_sta
               is_end_of_frames(status) ? _URC_END_OF_STACK : _URC_FATAL_PHASE1_ERROR);
 }
 
-/* Asks the described frame, if it has anything to say, and notes it if it is the handler's. */
-ALWAYS_INLINE _Unwind_Reason_Code search_frame(const struct walk *walk,
-                                               struct exception *exception) {
-  if ((walk->row.shape & ROW_ASK) == 0)
-    return _URC_CONTINUE_UNWIND;
+/* Asks a ROW_ASK frame, and notes it if it is the handler's. Not inline, so that its context is off
+   the stack during steps. */
+static NOINLINE _Unwind_Reason_Code search_frame(const struct walk *walk,
+                                                 struct exception *exception) {
   struct _Unwind_Context context;
   const _Unwind_Reason_Code answer = ask_personality(walk, _UA_SEARCH_PHASE, exception, &context);
   if (answer == _URC_HANDLER_FOUND) {
@@ -136,7 +135,8 @@ CALLED_FROM_ASSEMBLY _Unwind_Reason_Code raise_exception(struct exception *excep
   stats_add(UNCOIL_COUNT_THROWS, 1);
   if (UNLIKELY(status != UNCOIL_OK))
     return search_ended(walk, status);
-  _Unwind_Reason_Code answer = search_frame(walk, exception);
+  _Unwind_Reason_Code answer =
+      (walk->row.shape & ROW_ASK) != 0 ? search_frame(walk, exception) : _URC_CONTINUE_UNWIND;
   if (answer == _URC_CONTINUE_UNWIND)
     answer = search_beyond(walk, exception);
   if (UNLIKELY(answer != _URC_HANDLER_FOUND))

@@ -12,6 +12,8 @@ _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t registry_epoch;
 static _Alignas(CACHE_LINE_BYTES) struct {
   pthread_mutex_t lock;
   pthread_once_t fork_handlers;
+  /* The thread that holds the lock across fork, or null. Its other fork handlers may register. */
+  void *_Atomic forking_thread;
   uint64_t last_stamp, last_age;
   /* All that was ever registered lies between these. JITs mostly add code outside. */
   uint64_t lowest, highest;
@@ -63,11 +65,13 @@ uncoil_status registry_parse_fde(const struct found_code *found, struct fde *fde
   return dwarf_parse_fde(&section, record, fde);
 }
 
-static void take_lock(void) {
+static void before_fork(void) {
   pthread_mutex_lock(&writer.lock);
+  atomic_store_explicit(&writer.forking_thread, __builtin_thread_pointer(), memory_order_relaxed);
 }
 
-void registry_unlock(void) {
+static void after_fork(void) {
+  atomic_store_explicit(&writer.forking_thread, NULL, memory_order_relaxed);
   pthread_mutex_unlock(&writer.lock);
 }
 
@@ -76,12 +80,28 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 extern HIDDEN void *const __dso_handle;
 
 static void install_fork_handlers(void) {
-  __register_atfork(take_lock, registry_unlock, registry_unlock, __dso_handle);
+  __register_atfork(before_fork, after_fork, after_fork, __dso_handle);
+}
+
+/* Early, so that fork takes our lock after any that a JIT holds while it registers. */
+__attribute__((constructor(101))) static void prepare_for_fork(void) {
+  pthread_once(&writer.fork_handlers, install_fork_handlers);
+}
+
+static bool is_forking(void) {
+  return atomic_load_explicit(&writer.forking_thread, memory_order_relaxed) ==
+         __builtin_thread_pointer();
 }
 
 void registry_lock(void) {
-  pthread_once(&writer.fork_handlers, install_fork_handlers);
-  take_lock();
+  prepare_for_fork();
+  if (!is_forking())
+    pthread_mutex_lock(&writer.lock);
+}
+
+void registry_unlock(void) {
+  if (!is_forking())
+    pthread_mutex_unlock(&writer.lock);
 }
 
 static void visit_overlaps(uint64_t start, uint64_t end, void (*visit)(struct code_entry *, void *),

@@ -71,7 +71,8 @@ static inline struct table_bases registry_bases(const struct found_code *found) 
 /* Parses the FDE of code that is not a provider. */
 uncoil_status registry_parse_fde(const struct found_code *found, struct fde *fde);
 
-/* Held across fork. Not for signal handlers. */
+/* Not for signal handlers. fork takes it too, perhaps after an allocator's own locks, so do not
+   call malloc or free with it held. */
 void registry_lock(void);
 void registry_unlock(void);
 

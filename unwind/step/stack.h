@@ -16,7 +16,8 @@ struct stack_range {
 enum { RANGE_COUNT_BITS = 20 };
 struct known_ranges {
   _Atomic uint64_t recent;
-  _Atomic uint64_t probed[30];
+  _Atomic uint64_t
+      probed[13]; /* All our TLS fits the 144 bytes that glibc allows a late library. */
   _Atomic uint32_t next_victim;
 };
 
