@@ -3,12 +3,33 @@
 #include "unwind/dwarf/expression.h"
 #include "unwind/dwarf/rules.h"
 
+/* A register plus an offset, or the word there: all that signal frames and realigned frames use. */
+static NOINLINE bool evaluate_simple(const struct frame_view *view, uint64_t expression,
+                                     uint64_t *result) {
+  struct reader block = reader_at(view->section, section_at(view->section, expression));
+  struct reader code = read_block(&block, read_uleb128(&block));
+  const uint64_t number = (uint64_t)read_byte(&code) - DW_OP_breg0;
+  const uint64_t offset = read_sleb128(&code);
+  if (code.failed || !register_is_known(view->registers, number))
+    return false;
+  *result = view->registers->value[number] + offset;
+  return reader_left(&code) == 0 || (reader_left(&code) == 1 && read_byte(&code) == DW_OP_deref &&
+                                     memory_read_word(view->memory, *result, result));
+}
+
+/* The full machine needs half a KiB, which a throw on a small signal stack may not have. */
+static uncoil_status evaluate(const struct frame_view *view, uint64_t expression,
+                              const uint64_t *cfa, uint64_t *result) {
+  return evaluate_simple(view, expression, result) ? UNCOIL_OK
+                                                   : dwarf_evaluate(view, expression, cfa, result);
+}
+
 static uncoil_status find_cfa(const struct rules *rules, const struct frame_view *view,
                               uint64_t *cfa) {
   if (!rules->has_cfa)
     return UNCOIL_NO_RULES;
   if (rules->cfa_expression != 0)
-    return dwarf_evaluate(view, rules->cfa_expression, NULL, cfa);
+    return evaluate(view, rules->cfa_expression, NULL, cfa);
   if (rules->cfa_register >= UNCOIL_REGISTER_COUNT)
     return UNCOIL_BAD_TABLE;
   if (!register_is_known(view->registers, rules->cfa_register))
@@ -26,7 +47,7 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
   if (kind == RULE_OFFSET || kind == RULE_VAL_OFFSET) {
     value += operand;
   } else if (kind == RULE_EXPRESSION || kind == RULE_VAL_EXPRESSION) {
-    const uncoil_status status = dwarf_evaluate(view, operand, &caller->cfa, &value);
+    const uncoil_status status = evaluate(view, operand, &caller->cfa, &value);
     if (status != UNCOIL_OK)
       return status;
   } else if (kind == RULE_REGISTER || number != UNCOIL_RSP) {
@@ -47,6 +68,23 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
   caller->registers.value[number] = value;
   caller->registers.known |= REGISTER_BIT(number);
   return UNCOIL_OK;
+}
+
+/* In a function that realigns its stack, GCC says that %rbp is saved where %rbp points, and the
+   other registers near it. It goes on saying so after the epilogue has restored them all, which
+   shows in a %rbp that has left the frame. */
+static void drop_stale_rules(struct rules *rules, const struct frame_view *view, uint64_t cfa) {
+  const uint64_t *value = view->registers->value;
+  uint64_t slot;
+  if (rules->cfa_expression != 0 || rules->kind[UNCOIL_RBP] != RULE_EXPRESSION ||
+      value[UNCOIL_RBP] - value[UNCOIL_RSP] < cfa - value[UNCOIL_RSP] ||
+      evaluate(view, rules->operand[UNCOIL_RBP], &cfa, &slot) != UNCOIL_OK ||
+      slot != value[UNCOIL_RBP])
+    return;
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    if ((REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) != 0 &&
+        rules->kind[number] == RULE_EXPRESSION)
+      rules->kind[number] = RULE_SAME_VALUE;
 }
 
 uncoil_status caller_by_table(const struct fde *fde, const uncoil_registers *frame,
@@ -71,6 +109,8 @@ uncoil_status caller_by_table(const struct fde *fde, const uncoil_registers *fra
     return status;
   if (rules.return_column == UNCOIL_RIP && rules.kind[UNCOIL_RIP] == RULE_NONE)
     return UNCOIL_NO_RULES;
+  if (frame->interrupted != 0)
+    drop_stale_rules(&rules, &view, cfa);
 
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
     status = recover(&rules, &view, number, caller);

@@ -92,9 +92,10 @@ uncoil_status local_row(const uncoil_registers *frame, struct stamp_memo *memo, 
   return status == UNCOIL_NO_TABLE ? row_without_table(frame, row) : status;
 }
 
-static uncoil_status caller_by_provider(const struct frame_provider *provider,
-                                        const uncoil_registers *frame, const struct memory *memory,
-                                        struct caller *caller) {
+static NOINLINE uncoil_status caller_by_provider(const struct frame_provider *provider,
+                                                 const uncoil_registers *frame,
+                                                 const struct memory *memory,
+                                                 struct caller *caller) {
   *caller = (struct caller){.registers = *frame, .found_by = UNCOIL_FOUND_BY_PROVIDER};
   registers_clear_unknown(&caller->registers);
   const uncoil_status status = provider->step(provider, &caller->registers, memory);
