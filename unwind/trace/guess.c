@@ -1,6 +1,7 @@
 #include "unwind/trace/guess.h"
 
 #include "unwind/step/stubs.h"
+#include "unwind/trace/call.h"
 
 /* %rbp further above %rsp than this is taken for data, or for a pointer into another stack. */
 enum { LARGEST_GUESSED_FRAME = 1 << 20 };
@@ -39,25 +40,26 @@ static bool follow_frame_pointer(const uncoil_registers *frame, const struct mem
          memory_read_word(stack, caller->return_slot, &value[UNCOIL_RIP]);
 }
 
-/* Whether a call instruction ends at `address`: direct, or indirect in any of its lengths. */
-static bool follows_call(const struct memory *code, uint64_t address) {
-  uint8_t before[7];
-  if (!code->read(code->data, address - sizeof before, before, sizeof before))
-    return is_mapped(code, address - 1); /* At the very start of a mapping. */
-  for (size_t i = 0; i + 1 < sizeof before; i++)
-    if (before[i] == 0xff && (before[i + 1] & 0x38) == 0x10)
-      return true;
-  return before[sizeof before - 5] == 0xe8;
+static bool is_return_address(const struct memory *code, uint64_t address) {
+  return follows_call(code, address) || is_signal_trampoline(code, address);
+}
+
+/* Whether the frame has run nothing since the call that the stack's top returns from. That is so
+   after a call into data, and at the start of a function with any prologue. */
+static bool was_just_called(const uncoil_registers *frame, const struct memory *code,
+                            const struct memory *stack) {
+  uint64_t top;
+  return frame->interrupted != 0 && memory_read_word(stack, frame->value[UNCOIL_RSP], &top) &&
+         call_led_to_frame(code, top, frame);
 }
 
 uncoil_status guess_caller(const uncoil_registers *frame, const struct memory *code,
                            const struct memory *stack, struct caller *caller) {
-  uint64_t words;
-  const bool found = has_no_frame(frame, code, &words)
+  uint64_t words = 0;
+  const bool found = was_just_called(frame, code, stack) || has_no_frame(frame, code, &words)
                          ? caller_by_stack_top(frame, words, stack, caller) == UNCOIL_OK
                          : follow_frame_pointer(frame, stack, caller);
-  const uint64_t ip = found ? caller->registers.value[UNCOIL_RIP] : 0;
-  if (found && (follows_call(code, ip) || is_signal_trampoline(code, ip)))
+  if (found && is_return_address(code, caller->registers.value[UNCOIL_RIP]))
     return UNCOIL_OK;
   caller->cfa = 0;
   return UNCOIL_NO_TABLE;
