@@ -5,7 +5,7 @@
 // RUN: %t.shared > %t.system && FileCheck %s < %t.system
 // RUN: env LD_PRELOAD=%dropin %t.copy | diff %t.system -
 // RUN: env LD_PRELOAD=%dropin LD_DEBUG=bindings %t.shared 2> %t.log | diff %t.system -
-// RUN: grep -F 'to %dropin' %t.log | grep -q __cpu_indicator_init
+// RUN: grep -F 'to %dropin' %t.log | grep __cpu_indicator_init
 // CHECK: at start: vendor {{[1-9].*}} SSE2 1
 // CHECK: initialising returns 0
 // CHECK: afterwards: vendor {{[1-9].*}} SSE2 1
