@@ -22,13 +22,8 @@ const void *dynamic_pointer(struct dynamic dynamic, int64_t tag) {
   const uint64_t value = entry->d_un.d_ptr;
   if (tag == DT_DEBUG)
     return pointer_at(value);
-  /* glibc relocates these in place, unless the section is read-only as the vDSO's is. Of the two
-     readings, the right one is in the module, and so nearer to the section. */
-  const uint64_t here = address_of(entry);
-  const uint64_t relocated = value + dynamic.bias;
-  const uint64_t distance = value > here ? value - here : here - value;
-  const uint64_t relocated_distance = relocated > here ? relocated - here : here - relocated;
-  return pointer_at(distance <= relocated_distance ? value : relocated);
+  /* glibc relocates these in place, unless the section is read-only as the vDSO's is. */
+  return pointer_at((int64_t)value >= (int64_t)dynamic.bias ? value : value + dynamic.bias);
 }
 
 const char *dynamic_soname(struct dynamic dynamic) {
