@@ -15,7 +15,8 @@ static _Alignas(CACHE_LINE_BYTES) struct {
     struct code_entry *entry;
     struct code_node *node;
   } retired[MAX_RETIRED];
-} writer = {.entries = {sizeof(struct code_entry)}, .nodes = {sizeof(struct code_node)}};
+} writer = {.entries = {.cell_size = sizeof(struct code_entry)},
+            .nodes = {.cell_size = sizeof(struct code_node)}};
 
 _Static_assert(sizeof(struct code_entry) == 64 && sizeof(struct code_node) == 32, "pool cells");
 
