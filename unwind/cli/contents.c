@@ -118,6 +118,11 @@ struct referent personality_of(struct object *object, const struct fde *fde) {
                                     : linkage_function_at(&object->elf, fde->personality);
   if (personality.name == NULL && personality.address != 0)
     personality.name = name_of_function(object, personality.address);
+  /* mold gives an import a stub, but not the stub's address. */
+  const char *suffix = personality.name != NULL ? strstr(personality.name, "@plt") : NULL;
+  if (suffix != NULL)
+    return (struct referent){.name = arena_copy_text(&object->arena, personality.name,
+                                                     (size_t)(suffix - personality.name))};
   /* Distributions strip LuaJIT. Unlike a compiler's personality, its own has no LSDA. */
   if (personality.name == NULL && personality.address != 0 && fde->lsda == 0 &&
       defines_symbol(&object->elf, "luaJIT_setmode", &(Elf64_Sym){0}))

@@ -112,7 +112,7 @@ static bool parse_address(struct object *object, const char *text, uint64_t *add
   }
   if (parse_number(text, 16, address))
     return true;
-  complain("%s is neither a hexadecimal address nor a symbol of %s", text, object->path);
+  complain("'%s' is neither a hexadecimal address nor a symbol of %s", text, object->path);
   return false;
 }
 
