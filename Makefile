@@ -43,7 +43,7 @@ GET_CFA = $(BUILD)/obj/compat/link/get_cfa.$(1).o
 LIBGCC := $(BUILD)/obj/libgcc
 TOOLCHAIN := $(BUILD)/obj/toolchain
 
-.PHONY: all install uninstall dist clean test lint bench fuzz coverage \
+.PHONY: all install uninstall dist example clean test lint bench fuzz coverage \
 	conformance conformance-report conformance-mutants always
 .DELETE_ON_ERROR:
 
@@ -158,6 +158,13 @@ dist:
 	sh unwind/package/dist.sh $(BUILD)/uncoil-$(VERSION).tar.gz
 
 # ---- Checks and measurements
+
+$(BUILD)/example: unwind/examples/throw.cc $(TOOLCHAIN)
+	$(CXX) -O2 -std=c++17 $< -o $@
+
+example: all $(BUILD)/example
+	@printf 'libgcc_s: ' && $(BUILD)/example
+	@printf 'uncoil:   ' && $(BUILD)/uncoil run --strict $(BUILD)/example
 
 test: all
 	abi-tests/support/run-lit.sh $(BUILD) $(LIT_ARGS)
