@@ -75,23 +75,12 @@ static void take_sample(void) {
   REQUIRE(mprotect(stack, STACK_BYTES, PROT_NONE) == 0);
 }
 
-static void walk_target(const uncoil_registers *registers, const uncoil_target *target) {
-  uncoil_cursor cursor;
-  REQUIRE(uncoil_cursor_init_target(&cursor, registers, target) == UNCOIL_OK);
-  walk_from(&cursor, &later);
-}
-
 static void walk_sample(void) {
   const uncoil_target target = {.size = sizeof target, .data = &sample, .read = read_sample};
-  walk_target(&live.frames[0].registers, &target);
-  for (int i = 0; i < later.count; i++) {
-    REQUIRE(later.frames[i].found_by == live.frames[i].found_by);
+  walk_from_target(&live.frames[0].registers, &target, &later);
+  require_agreement(&later, &live);
+  for (int i = 0; i < later.count; i++)
     REQUIRE(later.frames[i].registers.known == live.frames[i].registers.known);
-    for (int number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-      REQUIRE((live.frames[i].registers.known >> number & 1) == 0 ||
-              walk_value(&later, i, number) == walk_value(&live, i, number));
-    REQUIRE(i + 1 == later.count || later.frames[i].cfa == live.frames[i].cfa);
-  }
 }
 
 static void walk_short_copies(void) {
@@ -135,7 +124,8 @@ static void walk_foreign_target(const char *title, uncoil_status end) {
   const uncoil_registers registers = {.value = {[UNCOIL_RIP] = BIAS + CODE, [UNCOIL_RSP] = STACK},
                                       .known = 1 << UNCOIL_RIP | 1 << UNCOIL_RSP,
                                       .interrupted = 1};
-  walk_target(&registers, &(uncoil_target){sizeof(uncoil_target), &sample, read_sample, find_fde});
+  const uncoil_target target = {sizeof target, &sample, read_sample, find_fde};
+  walk_from_target(&registers, &target, &later);
   print_walk(title, &later);
   REQUIRE(later.end == end);
 }

@@ -38,6 +38,14 @@ static uncoil_status find_cfa(const struct rules *rules, const struct frame_view
   return UNCOIL_OK;
 }
 
+/* Tables go on naming the slots that an epilogue has popped, and a sample that begins at %rsp does
+   not have them. */
+static bool was_popped(const uncoil_registers *frame, uint32_t number, uint64_t slot) {
+  enum { RED_ZONE_BYTES = 128 };
+  return frame->interrupted != 0 && (REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) != 0 &&
+         frame->value[UNCOIL_RSP] - slot - 1 < RED_ZONE_BYTES;
+}
+
 /* UNCOIL_REGISTER_LOST ends the walk only for the return address and %rsp. */
 static uncoil_status recover(const struct rules *rules, const struct frame_view *view,
                              uint32_t number, struct caller *caller) {
@@ -62,8 +70,15 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
   if (kind == RULE_OFFSET || kind == RULE_EXPRESSION) {
     if (number == rules->return_column)
       caller->return_slot = value;
-    if (!memory_read_word(view->memory, value, &value))
-      return UNCOIL_UNREADABLE_MEMORY;
+    const uint64_t slot = value;
+    if (!memory_read_word(view->memory, slot, &value)) {
+      if (!was_popped(view->registers, number, slot))
+        return UNCOIL_UNREADABLE_MEMORY;
+      /* Or else it was saved in the red zone, which is rare. Only %rbp is worth that risk. */
+      if (number != UNCOIL_RBP || !register_is_known(view->registers, number))
+        return UNCOIL_REGISTER_LOST;
+      value = view->registers->value[number];
+    }
   }
   caller->registers.value[number] = value;
   caller->registers.known |= REGISTER_BIT(number);

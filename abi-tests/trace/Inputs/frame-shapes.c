@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "single-step.h"
+#include "walks.h"
 
-#define NOINLINE __attribute__((noinline))
 #define USE(pointer) __asm__ volatile("" ::"r"(pointer) : "memory")
 
 static volatile int small = 3;
@@ -89,11 +89,30 @@ static int compare(const void *left, const void *right) {
   return two_ways_out(*(const int *)left) - *(const int *)right;
 }
 
+static bool read_from_sp_up(void *sp, uint64_t address, void *out, size_t size) {
+  if (address < (uint64_t)sp)
+    return false;
+  memcpy(out, (void *)address, size);
+  return true;
+}
+
+/* A profiler's copy of the stack begins at %rsp, so it lacks the slots that an epilogue has popped
+   although the table still names them. */
+static void check_as_sample_too(ucontext_t *context, enum step_event event) {
+  check_against_call_model(context, event);
+  static struct walk live, copied;
+  walk_from_signal(context, &live);
+  const uncoil_target target = {.size = sizeof target,
+                                .data = (void *)walk_value(&live, 0, UNCOIL_RSP),
+                                .read = read_from_sp_up};
+  walk_from_target(&live.frames[0].registers, &target, &copied);
+  REQUIRE(copied.count == live.count && copied.end == UNCOIL_END_OF_STACK);
+  require_agreement(&copied, &live);
+}
+
 int main(void) {
   int pair[2] = {small, small};
-  char text[32];
-  single_step_begin(check_against_call_model);
+  single_step_begin(check_as_sample_too);
   qsort(pair, 2, sizeof *pair, compare);
-  snprintf(text, sizeof text, "%d", pair[0]);
   printf("%ld steps\n", single_step_end());
 }

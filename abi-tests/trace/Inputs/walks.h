@@ -49,9 +49,28 @@ static inline void walk_from_signal(const void *context, struct walk *walk) {
   walk_from(&cursor, walk);
 }
 
+static inline void walk_from_target(const uncoil_registers *registers, const uncoil_target *target,
+                                    struct walk *walk) {
+  uncoil_cursor cursor;
+  REQUIRE(uncoil_cursor_init_target(&cursor, registers, target) == UNCOIL_OK);
+  walk_from(&cursor, walk);
+}
+
 static inline uint64_t walk_value(const struct walk *walk, int frame, uncoil_register number) {
   REQUIRE(frame < walk->count && (walk->frames[frame].registers.known >> number & 1) != 0);
   return walk->frames[frame].registers.value[number];
+}
+
+/* All that `part` says, `whole` says too. */
+static inline void require_agreement(const struct walk *part, const struct walk *whole) {
+  for (int i = 0; i < part->count; i++) {
+    const struct walked_frame *frame = &part->frames[i];
+    REQUIRE(frame->found_by == whole->frames[i].found_by);
+    REQUIRE(i + 1 == part->count || frame->cfa == whole->frames[i].cfa);
+    for (int number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+      REQUIRE((frame->registers.known >> number & 1) == 0 ||
+              frame->registers.value[number] == walk_value(whole, i, (uncoil_register)number));
+  }
 }
 
 static inline void require_same_addresses(const struct walk *walk, void *const *addresses,
