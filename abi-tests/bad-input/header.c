@@ -28,7 +28,7 @@ static void unusual(void) {
   EXPECT(CAUGHT, header->count_encoding = DW_EH_PE_omit);
   EXPECT(CAUGHT, header->count = 0);
   EXPECT(CAUGHT, header->table_encoding = DW_EH_PE_datarel | DW_EH_PE_sleb128);
-  EXPECT(CAUGHT, header->table_encoding |= DW_EH_PE_indirect);
+  EXPECT(CAUGHT, header->table_encoding = DW_EH_PE_funcrel | DW_EH_PE_sdata4);
   // A scan ends with the segment, even with no terminator.
   EXPECT(ENDS(NO_TABLE), omit_table(), tables->fde.size = 1, tables->fde.length += 4);
   EXPECT(ENDS(NO_TABLE), entry_point = NULL);
@@ -51,7 +51,7 @@ static void malformed(void) {
   EXPECT(bad, header->frames_encoding = 0x0f);
   EXPECT(bad, header->count_encoding = 0x0f);
   EXPECT(bad, header->frames = unreadable);
-  EXPECT(bad, header->frames = 0);
+  EXPECT(bad, omit_table(), header->frames = 0);
   EXPECT(bad, header->count = 1000);
   EXPECT(bad, header->count = UINT32_MAX);
   EXPECT(bad, header->pairs[0][1] = (int32_t)(unreadable - address_of(header)));

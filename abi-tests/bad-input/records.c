@@ -12,12 +12,8 @@ static void augment(const char *letters) {
   memcpy(tables->cie.augmentation, letters, 4);
 }
 
-// A version 4 CIE with no augmentation.
 static void set_sizes(uint8_t address_size, uint8_t segment_size) {
-  const uint8_t body[] = {4, 0, address_size, segment_size, 1, -8 & 0x7f, UNCOIL_RIP};
-  memset(&tables->cie.version, DW_CFA_nop, offsetof(struct test_cie, rules) - 8);
-  memcpy(&tables->cie.version, body, sizeof body);
-  tables->fde.data_size = DW_CFA_nop;
+  PLAIN_CIE(4, 0, address_size, segment_size, 1, -8 & 0x7f, UNCOIL_RIP);
 }
 
 void cases(void) {

@@ -56,8 +56,9 @@ static void harmless(void) {
   // 16, padded to more than 64 bits. The last bit is beyond them.
   EXPECT(CAUGHT, RULES(DW_CFA_def_cfa_offset, 0x90), repeat(0x80, 9), RULES(1));
   EXPECT(CAUGHT, RULES(DW_CFA_advance_loc + 16, 0x3f)); // What follows the call is not read.
-  // A location that overflows is past the call, not before it.
-  EXPECT(CAUGHT, RULES(DW_CFA_set_loc, BYTES_8(-1), DW_CFA_advance_loc + 2, 0x3f));
+  // With a code alignment of 2^63. A location that overflows is past the call, not before it.
+  EXPECT(CAUGHT, PLAIN_CIE(1, 0, BYTES_8(0x8080808080808080), 0x80, 1, -8 & 0x7f, UNCOIL_RIP),
+         RULES(DW_CFA_advance_loc + 2, 0x3f));
 }
 
 static void limits(void) {

@@ -19,7 +19,7 @@ gcc -O2 -D_GNU_SOURCE= -I"$root" -I"$root/unwind/include" -o "$work/compare" \
 status=0
 for name; do
   file=$(gcc -print-file-name="$name")
-  [ -e "$file" ] || file=$(command -v "$name") || file=$name
+  [ -f "$file" ] || file=$(command -v "$name") || file=$name
   readelf --debug-dump=no-follow-links,frames-interp "$file" |
     "$work/compare" "$file" "$every" || status=1
 done

@@ -95,6 +95,13 @@ void install_tables(void) {
   }
 }
 
+void write_plain_cie(const uint8_t *fields, size_t size) {
+  uint8_t *first = (uint8_t *)&tables->cie + offsetof(struct test_cie, version);
+  memset(first, DW_CFA_nop, (size_t)(tables->cie.rules - first));
+  memcpy(first, fields, size);
+  tables->fde.data_size = DW_CFA_nop;
+}
+
 void add_rules(const uint8_t *rules, size_t size) {
   static size_t used;
   assert(used + size <= sizeof tables->fde.rules);

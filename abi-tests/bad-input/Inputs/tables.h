@@ -62,6 +62,10 @@ uint8_t *fenced_pages(size_t count);
 #define BYTES_8(value) BYTES_4(value), BYTES_4((uint64_t)(value) >> 32)
 #define CONSTANT(value) DW_OP_const8u, BYTES_8(value)
 
+/* Replaces the CIE's fields, from its version on, with some that have no augmentation. */
+void write_plain_cie(const uint8_t *fields, size_t size);
+#define PLAIN_CIE(...) write_plain_cie(BYTES(__VA_ARGS__))
+
 /* Appends to the FDE's instructions. */
 void add_rules(const uint8_t *rules, size_t size);
 #define RULES(...) add_rules(BYTES(__VA_ARGS__))
