@@ -13,6 +13,8 @@ ROOT = Path(__file__).resolve().parent.parent.parent
 PRODUCT = ("unwind/", "personality/", "compat/")
 # The archives are linked with -r -nostdlib, so gcov's runtime is named here to go inside them.
 CFLAGS = "-Og -g --coverage -fprofile-update=atomic -Wl,-u,__gcov_init,-u,__gcov_merge_add -lgcov"
+# These build their own copy of the code, or run none of it, and so would add nothing but time.
+UNCOUNTED = r":: (coverage|docs|fuzz|oracle|scripts)/|built-by-clang|without-dl-find|/mutants"
 
 # For each file and line with code, whether it ran.
 Lines = dict[str, dict[int, bool]]
@@ -75,9 +77,9 @@ def main() -> int:
         for counters in [] if options.keep else build.glob("obj/**/*.gcda"):
             counters.unlink()
         # Tests of exports, stack use and system calls rightly fail here, so failures are only listed.
-        lit = [str(ROOT / "abi-tests/support/run-lit.sh"), str(build), *options.tests]
+        lit = [str(ROOT / "abi-tests/support/run-lit.sh"), str(build), "--filter-out", UNCOUNTED]
         with (build / "tests.log").open("w") as log:
-            subprocess.run(lit, stdout=log, stderr=log)
+            subprocess.run([*lit, *options.tests], stdout=log, stderr=log)
         summary = (build / "tests.log").read_text(errors="replace").rpartition("*" * 20)[2]
         print(summary.strip(), end="\n\n")
     return 0 if report(read_counters(build)) >= options.minimum else 1
