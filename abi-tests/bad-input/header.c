@@ -32,6 +32,8 @@ static void unusual(void) {
   // A scan ends with the segment, even with no terminator.
   EXPECT(ENDS(NO_TABLE), omit_table(), tables->fde.size = 1, tables->fde.length += 4);
   EXPECT(ENDS(NO_TABLE), entry_point = NULL);
+  // Program headers that only the loader can find, as patchelf leaves them.
+  EXPECT(CAUGHT, elf_header->e_phoff = unreadable - address_of(elf_header));
 }
 
 static void empty_fdes(void) {

@@ -45,6 +45,7 @@ void cases(void) {
   EXPECT(bad, cie->version = 5);
   EXPECT(CAUGHT, cie->version = 3);
   EXPECT(CAUGHT, set_sizes(8, 0));
+  EXPECT(CAUGHT, PLAIN_CIE(1, 'e', 'h', 0, BYTES_8(-1), 1, -8 & 0x7f, UNCOIL_RIP)); // GCC 2's.
   EXPECT(bad, set_sizes(4, 0));
   EXPECT(bad, set_sizes(8, 1));
   EXPECT(bad, cie->return_column = UNCOIL_REGISTER_COUNT);

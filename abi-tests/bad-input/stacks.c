@@ -82,12 +82,25 @@ static void make_circle(size_t frames_before, size_t length) {
     link_frames(&frames[i], &frames[i + 1 < frames_before + length ? i + 1 : frames_before]);
 }
 
+// More stacks than a thread remembers. The last frame returns to the first.
+static void circle_of_stacks(int count) {
+  struct frame *first = frame_at(16), *callee = first;
+  specimen.rbp = address_of(first);
+  while (--count > 0) {
+    struct frame *caller = (struct frame *)fenced_pages(1) - 1;
+    link_frames(callee, caller);
+    callee = caller;
+  }
+  link_frames(callee, first);
+}
+
 static void circles(void) {
   EXPECT(FATAL(NO_PROGRESS), RULES(DW_CFA_def_cfa, UNCOIL_RSP, 0));
   // A circle is found within a few laps.
   EXPECT(FATAL_AFTER(1, 1, NO_PROGRESS), make_circle(0, 1));
   EXPECT(FATAL_AFTER(2, 3 * 2, NO_PROGRESS), make_circle(0, 2));
   EXPECT(FATAL_AFTER(110, 10 + 3 * 100, NO_PROGRESS), make_circle(10, 100));
+  EXPECT(FATAL_AFTER(40, 3 * 40, NO_PROGRESS), circle_of_stacks(40));
   // Frames that climb for ever without reading the stack: at one address, and at two in turn.
   RULES(DW_CFA_def_cfa, UNCOIL_RSP, 16, DW_CFA_same_value, UNCOIL_RBP);
   EXPECT(FATAL(NO_PROGRESS), RULES(DW_CFA_same_value, UNCOIL_RIP));

@@ -14,7 +14,10 @@ PRODUCT = ("unwind/", "personality/", "compat/")
 # The archives are linked with -r -nostdlib, so gcov's runtime is named here to go inside them.
 CFLAGS = "-Og -g --coverage -fprofile-update=atomic -Wl,-u,__gcov_init,-u,__gcov_merge_add -lgcov"
 # These build their own copy of the code, or run none of it, and so would add nothing but time.
-UNCOUNTED = r":: (coverage|docs|fuzz|oracle|scripts)/|built-by-clang|without-dl-find|/mutants"
+UNCOUNTED = (
+    r":: (coverage|docs|fuzz|install|oracle|scripts|toolchains)/"
+    r"|built-by-clang|without-dl-find|/mutants"
+)
 
 # For each file and line with code, whether it ran.
 Lines = dict[str, dict[int, bool]]

@@ -2,12 +2,12 @@
 
 #include <assert.h>
 #include <dlfcn.h>
-#include <elf.h>
 #include <string.h>
 #include <sys/mman.h>
 
 struct specimen specimen;
 struct tables *tables;
+Elf64_Ehdr *elf_header;
 uint64_t unreadable;
 const void *entry_point;
 
@@ -57,11 +57,11 @@ static void write_tables(void) {
 
 /* Ends the library's last segment at `unreadable`, so that a read beyond its bounds faults. */
 static void edit_program_headers(void) {
-  const Elf64_Ehdr *elf = pointer_at(base);
+  elf_header = pointer_at(base);
   mprotect(pointer_at(base), PAGE_BYTES, PROT_READ | PROT_WRITE);
   mprotect(pointer_at(unreadable), PAGE_BYTES, PROT_NONE);
-  Elf64_Phdr *segment = pointer_at(base + elf->e_phoff);
-  for (size_t i = 0; i < elf->e_phnum; i++, segment++) {
+  Elf64_Phdr *segment = pointer_at(base + elf_header->e_phoff);
+  for (size_t i = 0; i < elf_header->e_phnum; i++, segment++) {
     if (segment->p_type == PT_GNU_EH_FRAME)
       eh_frame_segment = segment;
     if (segment->p_type == PT_LOAD && unreadable - base - segment->p_vaddr < segment->p_memsz)

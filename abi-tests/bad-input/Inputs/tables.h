@@ -1,6 +1,8 @@
 /* The specimen's tables, as structures that a case can damage. They begin sound. */
 #pragma once
 
+#include <elf.h>
+
 #include "harness.h"
 #include "unwind/dwarf/expression.h"
 #include "unwind/dwarf/rules.h"
@@ -40,7 +42,10 @@ extern struct PACKED tables {
   uint32_t terminator;
 } * tables;
 
-/* The first byte of that page. */
+/* The library's own, which can be written. */
+extern Elf64_Ehdr *elf_header;
+
+/* The first byte of the page that follows the tables. */
 extern uint64_t unreadable;
 
 /* Makes the header's entry `index` lead to an FDE. */

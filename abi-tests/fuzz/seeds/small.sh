@@ -12,7 +12,7 @@ seed() {
 echo '.byte 0xff, 0x9b, 13, 1, 12,  0, 2, 0, 0,  4, 9, 40, 1,  13, 100, 50, 0' | seed lsda-gcc
 echo '.byte 0x1b; .long 64; .byte 0xff, 3, 26; .long 0, 4, 9; .byte 0; .long 13, 99, 0; .byte 1' |
   seed lsda-fixed-width
-echo '.long 7, 4, 1; .asciz "uncoil"; .byte 0; .long 0,  4, 8, 3; .asciz "GNU"; .quad 1' | seed notes
+echo '.long 7, 4, 1; .asciz "uncoil"; .byte 0; .long 0,  0,  4, 8, 3; .asciz "GNU"; .quad 1' | seed notes
 seed plt <<'END'
 0: push 9f(%rip); bnd jmp *9f+8(%rip)
   endbr64; push $1000; {disp32} jmp 0b
