@@ -14,7 +14,7 @@ static size_t lsda_pointer_size(const struct cie_plan *cie) {
 
 void put_cie(struct bytes *out, const struct cie_plan *cie) {
   static const uint8_t shape_on_entry[] = {DW_CFA_def_cfa, UNCOIL_RSP, WORD_BYTES,
-                                           DW_CFA_offset + UNCOIL_RIP, 1};
+                                           DW_CFA_offset + (uint8_t)UNCOIL_RIP, 1};
   const size_t begun = begin_length(out);
   put_number(out, 0, LENGTH_BYTES);
   put_byte(out, CIE_VERSION);

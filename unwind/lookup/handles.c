@@ -10,7 +10,7 @@ static _Alignas(CACHE_LINE_BYTES) struct {
   struct handle **buckets;
   size_t count;
   uint32_t bits;
-} table = {.pool = {sizeof(struct handle)}};
+} table = {.pool = {.cell_size = sizeof(struct handle)}};
 
 /* Tables that lie together get buckets that lie together, which spares the CPU's cache. */
 static struct handle **bucket_of(const void *pointer) {
