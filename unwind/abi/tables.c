@@ -1,14 +1,9 @@
 /* libgcc's calls for registering tables and for finding an FDE. No header declares most of them:
    their callers do. */
 #include "unwind.h"
-#include "unwind/lookup/lookup.h"
+#include "unwind/lookup/interposer.h"
 #include "unwind/lookup/registration.h"
 
-struct dwarf_eh_bases {
-  void *tbase, *dbase, *func;
-};
-
-const void *_Unwind_Find_FDE(void *address, struct dwarf_eh_bases *bases);
 void __register_frame(void *table);
 void __register_frame_info(const void *table, void *object);
 void __register_frame_info_bases(const void *table, void *object, void *text, void *data);

@@ -59,3 +59,9 @@ ALWAYS_INLINE void load_bytes(uint64_t address, void *out, size_t size) {
 ALWAYS_INLINE uint64_t page_start(uint64_t address) {
   return address & ~(uint64_t)(PAGE_BYTES - 1);
 }
+
+/* A hash. Nearby addresses never collide, nor do those at a regular stride. A multiplicative hash is slower,
+   and piles up on the near-regular spacing of functions made from one template. */
+ALWAYS_INLINE uint32_t fold_address(uint64_t address, uint32_t bits) {
+  return (uint32_t)(address ^ address >> bits) & ((UINT32_C(1) << bits) - 1);
+}

@@ -23,7 +23,7 @@ const char *environment_value(const char *name) {
   return NULL;
 }
 
-bool this_copy_is_idle(void) {
+__attribute__((weak)) bool this_copy_is_idle(void) {
   const char *(*volatile bound_by_the_loader)(uncoil_status) = uncoil_status_text;
   return bound_by_the_loader(UNCOIL_OK) != status_text(UNCOIL_OK);
 }

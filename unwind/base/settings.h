@@ -30,5 +30,5 @@ bool environment_is_ready(void);
 const char *environment_value(const char *name);
 
 /* With the drop-in preloaded into a program that links libuncoil, every call binds to the first
-   copy. The second should keep quiet. */
+   copy. The second should keep quiet, and so should the command's, which overrides this. */
 bool this_copy_is_idle(void);

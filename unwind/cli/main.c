@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "uncoil.h"
+#include "unwind/base/settings.h"
 #include "unwind/cli/commands.h"
 
 static const char usage[] =
@@ -81,6 +82,11 @@ __attribute__((constructor(101))) static void hide_environment(void) {
   static char *empty[] = {NULL};
   environment = environ;
   environ = empty;
+}
+
+/* The UNCOIL_* variables are for the program that we run, which reports on them itself. */
+bool this_copy_is_idle(void) {
+  return true;
 }
 
 int main(int argc, char **argv) {

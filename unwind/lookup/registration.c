@@ -11,6 +11,9 @@ enum {
   MAX_RECORD_BYTES = 64 << 20,
   /* In an entry's `next`, beside the address of the entry after it: a registration begins here. */
   BEGINS_RUN = 1,
+  /* Likewise: its run began at a CIE, so one of its FDEs coming and going must leave it whole. */
+  IN_SECTION = 2,
+  RUN_FLAGS = BEGINS_RUN | IN_SECTION,
 };
 
 /* All under the registry's lock. */
@@ -90,14 +93,28 @@ static uncoil_status next_code(uint64_t *at, const struct table_bases *bases, st
   }
 }
 
+struct twin_search {
+  const struct code *code;
+  uint64_t style;
+  struct code_entry *newest;
+};
+
+static void consider_twin(struct code_entry *entry, void *data) {
+  struct twin_search *search = data;
+  const struct code *code = search->code;
+  if (entry->code.data == code->data && entry->code.start == code->start &&
+      entry->code.end == code->end && entry->code.owner == NULL &&
+      (entry->next & IN_SECTION) == search->style &&
+      (search->newest == NULL || entry->age > search->newest->age))
+    search->newest = entry;
+}
+
 /* The entry that indexes this very FDE, if two registrations may share it. */
-static struct code_entry *already_indexed(const struct code *code) {
-  struct found_code found;
-  if (code->owner != NULL || !registry_overlaps(code->start, code->end) ||
-      !registry_find(code->start, &found) || found.code.data != code->data ||
-      found.code.end != code->end || found.code.owner != NULL)
-    return NULL;
-  return pointer_at(address_of(found.entry));
+static struct code_entry *already_indexed(const struct code *code, uint64_t style) {
+  struct twin_search search = {code, style, NULL};
+  if (code->owner == NULL)
+    registry_visit_overlaps(code->start, code->start + 1, consider_twin, &search);
+  return search.newest;
 }
 
 struct run {
@@ -110,8 +127,11 @@ struct run {
 static uncoil_status index_table(struct run *run, uint64_t at) {
   struct code code;
   uncoil_status status;
+  uint64_t style = 0;
   while ((status = next_code(&at, run->bases, &code)) == UNCOIL_OK) {
-    struct code_entry *entry = run->may_share ? already_indexed(&code) : NULL;
+    if (run->last == NULL && code.data != run->handle->pointer)
+      style = IN_SECTION;
+    struct code_entry *entry = run->may_share ? already_indexed(&code, style) : NULL;
     const bool begins_run = entry != NULL && (entry->next & BEGINS_RUN) != 0;
     if (begins_run && run->last != NULL)
       return UNCOIL_OK; /* The rest is that registration's. */
@@ -125,6 +145,7 @@ static uncoil_status index_table(struct run *run, uint64_t at) {
     } else {
       run->last->next |= address_of(entry);
     }
+    entry->next |= style;
     run->last = entry;
     if (splits)
       return UNCOIL_OK;
@@ -178,7 +199,7 @@ void registration_add(const struct registration *registration) {
 
 /* A link may be stale once a run has been split, but a run's ages are consecutive. */
 static struct code_entry *next_in_run(const struct code_entry *entry) {
-  struct code_entry *next = pointer_at(entry->next & ~(uint64_t)BEGINS_RUN);
+  struct code_entry *next = pointer_at(entry->next & ~(uint64_t)RUN_FLAGS);
   const bool follows = next != NULL && atomic_load(&next->stamp) != 0 &&
                        next->age == entry->age + 1 && (next->next & BEGINS_RUN) == 0;
   return follows ? next : NULL;

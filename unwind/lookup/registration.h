@@ -2,7 +2,8 @@
 
    Some JITs register a whole section, and others each of its FDEs in turn. Both are read as a
    sequence that ends at a zero length. An FDE is indexed once, and belongs to the nearest
-   registration at or before it: registering one that is indexed already only splits a run in two. */
+   registration at or before it: registering one that is indexed already only splits a run in two.
+   Registrations that begin at a CIE share only with each other, as do those that begin at an FDE. */
 #pragma once
 
 #include "unwind/lookup/registry.h"

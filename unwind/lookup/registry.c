@@ -104,8 +104,8 @@ void registry_unlock(void) {
     pthread_mutex_unlock(&writer.lock);
 }
 
-static void visit_overlaps(uint64_t start, uint64_t end, void (*visit)(struct code_entry *, void *),
-                           void *data) {
+void registry_visit_overlaps(uint64_t start, uint64_t end,
+                             void (*visit)(struct code_entry *, void *), void *data) {
   if (start < writer.highest && end > writer.lowest)
     code_index_visit(start, end, visit, data);
 }
@@ -117,7 +117,7 @@ static void note_overlap(struct code_entry *entry, void *overlaps) {
 
 bool registry_overlaps(uint64_t start, uint64_t end) {
   bool overlaps = false;
-  visit_overlaps(start, end, note_overlap, &overlaps);
+  registry_visit_overlaps(start, end, note_overlap, &overlaps);
   return overlaps;
 }
 
@@ -147,7 +147,7 @@ struct code_entry *registry_add(enum code_kind kind, const struct code *code) {
   set_stamp(entry, kind);
   code_index_insert(entry);
   /* After inserting: a reader who sees a new stamp or epoch also finds the new entry. */
-  visit_overlaps(code->start, code->end, renew_stamp, entry);
+  registry_visit_overlaps(code->start, code->end, renew_stamp, entry);
   writer.lowest = code->start < writer.lowest ? code->start : writer.lowest;
   writer.highest = code->end > writer.highest ? code->end : writer.highest;
   if (is_module_code(code->start) ||

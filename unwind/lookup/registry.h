@@ -76,6 +76,10 @@ uncoil_status registry_parse_fde(const struct found_code *found, struct fde *fde
 void registry_lock(void);
 void registry_unlock(void);
 
+/* With the lock held: calls `visit` on every entry that overlaps the range. */
+void registry_visit_overlaps(uint64_t start, uint64_t end,
+                             void (*visit)(struct code_entry *, void *), void *data);
+
 /* With the lock held: whether any entry overlaps the range. */
 bool registry_overlaps(uint64_t start, uint64_t end);
 

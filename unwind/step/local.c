@@ -2,6 +2,7 @@
 
 #include "unwind/base/stats.h"
 #include "unwind/base/system.h"
+#include "unwind/lookup/interposer.h"
 #include "unwind/step/row_cache.h"
 #include "unwind/step/stack.h"
 #include "unwind/step/stubs.h"
@@ -38,6 +39,8 @@ static uncoil_status caller_without_table(const uncoil_registers *frame,
 
 static uncoil_status locate(const uncoil_registers *frame, uint64_t stamp, struct lookup *lookup) {
   const uncoil_status status = lookup_code_with_stamp(lookup_address(frame), stamp, lookup);
+  if (status == UNCOIL_NO_TABLE)
+    return lookup_by_interposer(lookup_address(frame), lookup);
   if (status != UNCOIL_OK || lookup->tables == NULL)
     return status;
   const struct memory code = {read_module, pointer_at(address_of(&lookup->tables->module))};
@@ -78,8 +81,12 @@ static NOINLINE uncoil_status row_from_tables(const uncoil_registers *frame,
   }
   if (row_needs_binding(row->shape))
     stamp = stamp_with_binding(stamp, row->personality);
+  /* At a function's last byte, the key is also the address of any trampoline that follows. */
+  const bool key_is_ambiguous =
+      frame->interrupted != 0 && lookup.tables != NULL && address + 1 == lookup.fde.end;
   /* The log is written on this path, and wants every frame. */
-  if (setting_is_on(SETTINGS_LOADED) && !setting_is_on(SETTING_CACHE_OFF | SETTING_LOG) &&
+  if (stamp.value != 0 && !key_is_ambiguous && setting_is_on(SETTINGS_LOADED) &&
+      !setting_is_on(SETTING_CACHE_OFF | SETTING_LOG) &&
       (row->shape & (ROW_BAD_PERSONALITY | ROW_BAD_LSDA)) == 0)
     row->cached = row_cache_add(address + 1, row, stamp, stale);
   return UNCOIL_OK;

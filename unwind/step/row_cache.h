@@ -35,12 +35,6 @@ extern HIDDEN struct row_cache row_cache;
 
 #define LOAD_RELAXED(place) atomic_load_explicit(&(place), memory_order_relaxed)
 
-/* Nearby addresses never collide, nor do those at a regular stride. A multiplicative hash is slower,
-   and piles up on the near-regular spacing of functions made from one template. */
-ALWAYS_INLINE uint32_t fold_address(uint64_t address, uint32_t bits) {
-  return (uint32_t)(address ^ address >> bits) & ((UINT32_C(1) << bits) - 1);
-}
-
 ALWAYS_INLINE uint32_t row_cache_home(uint64_t key) {
   return fold_address(key, CACHE_INDEX_BITS);
 }

@@ -8,6 +8,15 @@ enum { MAX_GAP_BYTES = 16 * PAGE_BYTES };
 
 _Thread_local struct known_ranges known_ranges INITIAL_EXEC;
 
+/* Ranges that a thread with many fibers had no room for, by their first page. One counts only for
+   a thread that is running on that page. Relaxed: each word is true by itself. */
+enum { SPILLED_BITS = 13 };
+static _Alignas(PAGE_BYTES) _Atomic uint64_t spilled[1 << SPILLED_BITS];
+
+static _Atomic uint64_t *spilled_at(uint64_t address) {
+  return &spilled[fold_address(address / PAGE_BYTES, SPILLED_BITS)];
+}
+
 static struct stack_range load(const _Atomic uint64_t *word) {
   return range_unpack(atomic_load_explicit(word, memory_order_relaxed));
 }
@@ -31,7 +40,9 @@ struct stack_range stack_known_range(uint64_t address) {
 
 struct stack_range stack_enter_range(uint64_t in_use) {
   struct stack_range range = stack_known_range(in_use);
-  if (range.high == 0)
+  if (range.high == 0 && known_ranges.next_victim != 0)
+    range = load(spilled_at(in_use));
+  if (!range_holds(range, in_use))
     range = (struct stack_range){page_start(in_use), page_start(in_use) + PAGE_BYTES};
   store(&known_ranges.recent, range);
   return range;
@@ -55,8 +66,10 @@ static void remember(struct stack_range range) {
       atomic_store_explicit(place, 0, memory_order_relaxed);
     }
   }
-  if (place == NULL)
+  if (place == NULL) {
     place = &known_ranges.probed[known_ranges.next_victim++ % COUNT_OF(known_ranges.probed)];
+    store(spilled_at(load(place).low), load(place));
+  }
   store(place, range);
   store(&known_ranges.recent, range);
 }
