@@ -23,7 +23,9 @@ bool recent_tables_find(uint64_t stamp, struct module_tables *tables) {
 
 void recent_tables_add(uint64_t stamp, const struct module_tables *tables) {
   struct recent *entry = &recent[stamp % COUNT_OF(recent)];
-  if (atomic_load_explicit(&entry->stamp, memory_order_relaxed) == stamp ||
+  /* Headers that are not in the file's first page may be the loader's copy, which dlclose frees. */
+  if (page_start(address_of(tables->module.headers)) != tables->module.base ||
+      atomic_load_explicit(&entry->stamp, memory_order_relaxed) == stamp ||
       atomic_exchange(&entry->stamp, BEING_WRITTEN) == BEING_WRITTEN)
     return;
   atomic_fetch_add(&entry->writes, 1);

@@ -71,14 +71,13 @@ static NOINLINE uncoil_status row_from_tables(const uncoil_registers *frame,
   else if ((status = row_from_fde(&lookup.fde, address, row)) != UNCOIL_OK)
     return status;
 
+  struct stamp stamp = {0}; /* Which never holds. */
   if (setting_is_on(SETTING_CACHE_OFF))
     row->shape |= ROW_COMPLEX;
-
-  struct stamp stamp = stamp_make(memo, &lookup, address);
-  if ((row->shape & ROW_ASK) != 0) {
-    const bool may_shortcut = stamp_covers_lsda(stamp) && !setting_is_on(SETTING_CACHE_OFF);
-    hook_classify_call_site(&lookup, address, may_shortcut, row);
-  }
+  else
+    stamp = stamp_make(memo, &lookup, address);
+  if ((row->shape & ROW_ASK) != 0)
+    hook_classify_call_site(&lookup, address, stamp_covers_lsda(stamp), row);
   if (row_needs_binding(row->shape))
     stamp = stamp_with_binding(stamp, row->personality);
   /* At a function's last byte, the key is also the address of any trampoline that follows. */
@@ -86,8 +85,7 @@ static NOINLINE uncoil_status row_from_tables(const uncoil_registers *frame,
       frame->interrupted != 0 && lookup.tables != NULL && address + 1 == lookup.fde.end;
   /* The log is written on this path, and wants every frame. */
   if (stamp.value != 0 && !key_is_ambiguous && setting_is_on(SETTINGS_LOADED) &&
-      !setting_is_on(SETTING_CACHE_OFF | SETTING_LOG) &&
-      (row->shape & (ROW_BAD_PERSONALITY | ROW_BAD_LSDA)) == 0)
+      !setting_is_on(SETTING_LOG) && (row->shape & (ROW_BAD_PERSONALITY | ROW_BAD_LSDA)) == 0)
     row->cached = row_cache_add(address + 1, row, stamp, stale);
   return UNCOIL_OK;
 }

@@ -78,6 +78,7 @@ static struct section {
   } fdes[FDES];
   uint32_t terminator;
   int owner[FDES]; /* The model: the FDE at which the registration that holds this one begins. */
+  bool is_whole;   /* Registered from its CIE too, which is apart from those. */
 } sections[SECTIONS];
 
 static void write_sections(void) {
@@ -98,15 +99,17 @@ static void count_entry(struct code_entry *entry, void *count) {
   ++*(int *)count;
 }
 
+/* `first` is an FDE, or FDES for the CIE. */
 static void toggle(struct section *section, int first) {
-  const void *pointer = first == 0 ? (void *)section->cie : &section->fdes[first];
-  static uint64_t objects[SECTIONS][FDES][6];
+  const void *pointer = first == FDES ? (void *)section->cie : &section->fdes[first];
+  static uint64_t objects[SECTIONS][FDES + 1][6];
   void *object = objects[section - sections][first];
-  const int old_owner = section->owner[first];
-  if (old_owner == first)
+  const int old_owner = first == FDES ? NOBODY : section->owner[first];
+  if (first == FDES ? section->is_whole : old_owner == first)
     assert(registration_remove(pointer) == object);
   else
     registration_add(&(struct registration){.pointer = pointer, .object = object});
+  section->is_whole ^= first == FDES;
   for (int i = first; i < FDES && section->owner[i] == old_owner; i++)
     section->owner[i] = old_owner == first ? NOBODY : first;
 
@@ -114,7 +117,7 @@ static void toggle(struct section *section, int first) {
     const struct plain_fde *fde = &section->fdes[i];
     int copies = 0;
     code_index_visit(fde->start, fde->start + fde->size, count_entry, &copies);
-    assert(copies == (section->owner[i] != NOBODY));
+    assert(copies == (section->owner[i] != NOBODY) + section->is_whole);
     struct found_code found;
     assert(copies == 0 || (registry_find(fde->start, &found) && found.code.data == fde));
   }
@@ -124,11 +127,11 @@ static void play_sections(struct reader input) {
   write_sections();
   for (int count = 0; count < MAX_OPERATIONS && reader_left(&input) != 0; count++) {
     const uint8_t choice = read_byte(&input);
-    toggle(&sections[choice % SECTIONS], choice / SECTIONS % FDES);
+    toggle(&sections[choice % SECTIONS], choice / SECTIONS % (FDES + 1));
   }
   for (struct section *section = sections; section < sections + SECTIONS; section++)
-    for (int i = 0; i < FDES; i++)
-      if (section->owner[i] == i)
+    for (int i = 0; i <= FDES; i++)
+      if (i == FDES ? section->is_whole : section->owner[i] == i)
         toggle(section, i);
 }
 

@@ -1,0 +1,63 @@
+// As under libgcc_s: a section stays registered while one of its FDEs comes and goes, and an
+// interposed _Unwind_Find_FDE can describe code.
+//
+// RUN: %cxx -O2 %s -o %t.section && %preloaded %t.section | FileCheck %s
+// RUN: %cxx -O2 -DINTERPOSE %s -o %t.interposer && %preloaded %t.interposer | FileCheck %s
+// CHECK: caught through 3 functions
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <sys/mman.h>
+
+constexpr int kFunctions = 3;
+constexpr uint8_t kCode[] = {0x50, 0xff, 0xd7, 0x58, 0xc3}; // push; call *%rdi; pop; ret
+
+struct Fde {
+  uint32_t length = sizeof(Fde) - sizeof length, cie_offset = 0;
+  uint8_t *start = nullptr;
+  uint64_t size = sizeof kCode;
+  uint8_t rules[8] = {0, 0x41, 0x0e, 16};
+};
+
+static struct {
+  uint8_t cie[24] = {20, 0, 0,    0,  0, 0, 0,    0, 1, 'z',  'R',
+                     0,  1, 0x78, 16, 1, 0, 0x0c, 7, 8, 0x90, 1};
+  Fde fdes[kFunctions];
+  uint32_t terminator = 0;
+} section;
+
+extern "C" void __register_frame(void *), __deregister_frame(void *);
+
+#ifdef INTERPOSE
+extern "C" const void *_Unwind_Find_FDE(const uint8_t *address, void **bases) {
+  for (Fde &fde : section.fdes)
+    if (address >= fde.start && address < fde.start + fde.size) {
+      bases[2] = fde.start;
+      return &fde;
+    }
+  return nullptr;
+}
+#endif
+
+int main() {
+  auto *code = static_cast<uint8_t *>(
+      mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  for (Fde &fde : section.fdes) {
+    fde.cie_offset = reinterpret_cast<uint8_t *>(&fde.cie_offset) - section.cie;
+    fde.start = static_cast<uint8_t *>(std::memcpy(code += 16, kCode, sizeof kCode));
+  }
+#ifndef INTERPOSE
+  __register_frame(&section);
+  __register_frame(&section.fdes[1]);
+  __deregister_frame(&section.fdes[1]);
+#endif
+  int caught = 0;
+  for (Fde &fde : section.fdes) {
+    try {
+      reinterpret_cast<void (*)(void (*)())>(fde.start)([] { throw 1; });
+    } catch (int one) {
+      caught += one;
+    }
+  }
+  std::printf("caught through %d functions\n", caught);
+}
