@@ -28,7 +28,11 @@ static const char usage[] =
     "  --sysroot DIR      take the process's files from under DIR\n"
     "\n"
     "Exits with 0 if every stack is whole, 1 if something is missing, 2 if nothing could be "
-    "read.\n";
+    "read.\n"
+    "\n"
+    "Examples:\n"
+    "  uncoil stack 1234\n"
+    "  uncoil stack --json --core core --executable ./server\n";
 
 struct request {
   int pid;

@@ -81,7 +81,8 @@ static const char *mismatch(uncoil_process *process, const struct module_entry *
              : "not the file that was loaded: its contents differ";
 }
 
-/* Sets `*refusal` to the most telling reason why no file would do. */
+/* Sets `*refusal` to the most telling reason why no file would do. If one does, it is null unless
+   the file that the user named was passed over. */
 static struct object *open_file(uncoil_process *process, const struct module_entry *module,
                                 struct arena *arena, const char **refusal) {
   const char *paths[MAX_MODULE_PATHS];
@@ -91,6 +92,8 @@ static struct object *open_file(uncoil_process *process, const struct module_ent
     const char *error;
     struct object *object = object_open(paths[i], &process->paths, &error);
     if (object != NULL && (error = mismatch(process, module, object, arena)) == NULL) {
+      if (paths[0] != process->executable)
+        *refusal = NULL;
       if (paths[i] != process->executable)
         object->path = arena_format(&object->arena, "%s", module->shown.path);
       return object;
@@ -198,8 +201,12 @@ struct object *module_object(uncoil_process *process, struct module_map *map,
     module->object = copy_memory(process, module);
     if (refusal != NULL)
       module->problems = arena_format(&map->arena, "%s; using only what is in memory", refusal);
-  } else if (module->is_unverified) {
-    module->problems = "its first page is not in the core, so the file could not be checked";
+    return module->object;
   }
+  if (refusal != NULL)
+    arena_add_line(&map->arena, &module->problems, "ignored %s", refusal);
+  if (module->is_unverified)
+    arena_add_line(&map->arena, &module->problems,
+                   "its first page is not in the core, so the file could not be checked");
   return module->object;
 }

@@ -1,5 +1,6 @@
 /* A sampling profiler. Link it into a program, or preload it. At exit it writes folded stacks, the
-   input of flame graph tools, to the file that PROFILE names, or else to profile.folded. */
+   input of flame graph tools, to the file that PROFILE names, or else to profile.folded.
+   A program must stop ITIMER_PROF before an exec, which keeps the timer but not the handler. */
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
