@@ -5,6 +5,7 @@
 #include "Inputs/tables.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -71,17 +72,6 @@ static void fork_and_register() {
   REQUIRE(waitpid(child, &status, 0) == child && status == 0);
 }
 
-// With GDB enabled, a commit calls calloc while it holds the writers' lock.
-static thread_local void (*during_calloc)();
-extern "C" void *__libc_calloc(size_t count, size_t size);
-extern "C" void *calloc(size_t count, size_t size) {
-  if (void (*hook)() = during_calloc) {
-    during_calloc = nullptr;
-    hook();
-  }
-  return __libc_calloc(count, size);
-}
-
 static void throw_on_another_thread() {
   const auto body = [](void *) -> void * {
     REQUIRE(throws_through((relay)churned(0))); // Not cached, so it searches the registry.
@@ -92,6 +82,21 @@ static void throw_on_another_thread() {
   REQUIRE(pthread_create(&thread, nullptr, body, nullptr) == 0);
   pthread_join(thread, nullptr);
   puts("threw while a writer was stopped");
+}
+
+// A provider's name is copied under the writers' lock, so a fault on it stops a writer there.
+static void stop_a_writer() {
+  static char *name = strcpy((char *)map_code(4096), "being added");
+  REQUIRE(mprotect(name, 4096, PROT_NONE) == 0);
+  signal(SIGSEGV, [](int) {
+    signal(SIGSEGV, SIG_DFL);
+    throw_on_another_thread();
+    mprotect(name, 4096, PROT_READ);
+  });
+  const uncoil_provider provider = {sizeof provider, nullptr,
+                                    [](void *, auto *, auto *) { return UNCOIL_END_OF_STACK; },
+                                    nullptr};
+  REQUIRE_OK(uncoil_jit_add_provider(churned(1), 1, name, &provider));
 }
 
 int main() {
@@ -114,8 +119,6 @@ int main() {
     pthread_join(thread, nullptr);
 
   add_relay(churned(0), "cold", 8);
-  REQUIRE_OK(uncoil_jit_enable_gdb(1));
-  during_calloc = throw_on_another_thread;
-  add_relay(churned(1), "being added", 8);
+  stop_a_writer();
   // CHECK-NEXT: threw while a writer was stopped
 }

@@ -118,7 +118,7 @@ static uncoil_status add_function(const uncoil_jit_builder *builder, const struc
   if (status == UNCOIL_OK)
     gdb_add(shown);
   else
-    free(shown);
+    store_give(shown);
   return status;
 }
 

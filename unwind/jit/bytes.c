@@ -6,9 +6,14 @@
 /* Lengths in tables have 32 bits. */
 enum { MIN_CAPACITY = 64, MAX_SIZE = INT32_MAX };
 
+static const struct heap *heap_of(const struct bytes *bytes) {
+  static const struct heap libc_heap = {malloc, free};
+  return bytes->heap != NULL ? bytes->heap : &libc_heap;
+}
+
 void bytes_free(struct bytes *bytes) {
   if (bytes->is_on_heap)
-    free(bytes->data);
+    heap_of(bytes)->give(bytes->data);
 }
 
 bool bytes_grow(struct bytes *bytes, size_t size) {
@@ -17,14 +22,15 @@ bool bytes_grow(struct bytes *bytes, size_t size) {
     return false;
   }
   const size_t capacity = 2 * bytes->size + size + MIN_CAPACITY;
-  uint8_t *data = realloc(bytes->is_on_heap ? bytes->data : NULL, capacity);
+  uint8_t *data = heap_of(bytes)->take(capacity);
   if (data == NULL) {
     bytes->failed = true;
     return false;
   }
-  if (!bytes->is_on_heap && bytes->size != 0)
+  if (bytes->size != 0)
     memcpy(data, bytes->data, bytes->size);
-  *bytes = (struct bytes){data, bytes->size, capacity, .is_on_heap = true};
+  bytes_free(bytes);
+  *bytes = (struct bytes){data, bytes->size, capacity, bytes->heap, .is_on_heap = true};
   return true;
 }
 

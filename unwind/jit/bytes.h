@@ -4,9 +4,15 @@
 
 #include "unwind/base/compiler.h"
 
+struct heap {
+  void *(*take)(size_t size); /* Null if out of memory. */
+  void (*give)(void *block);
+};
+
 struct bytes {
   uint8_t *data;
   size_t size, capacity;
+  const struct heap *heap; /* Null for malloc's. */
   bool is_on_heap;
   bool failed; /* Out of memory. */
 };

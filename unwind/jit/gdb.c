@@ -1,10 +1,9 @@
 #include "unwind/jit/gdb.h"
 
-#include <stdlib.h>
-
 #include "unwind/base/message.h"
 #include "unwind/base/settings.h"
 #include "unwind/jit/gdb_protocol.h"
+#include "unwind/jit/store.h"
 #include "unwind/lookup/registry.h"
 
 /* GDB slows down with each object, and a removal costs us the rewriting of one. So objects are
@@ -62,7 +61,7 @@ static void move_functions(struct gdb_object *to, struct gdb_object *from, size_
 
 /* The new image goes in before the old one comes out, so that no breakpoint lapses in between. */
 static bool rewrite(struct gdb_object *object) {
-  struct bytes image = {0};
+  struct bytes image = {.heap = &store_heap};
   put_gdb_image(&image, object->functions);
   struct gdb_entry *entry = gdb_register(&image);
   bytes_free(&image);
@@ -71,7 +70,6 @@ static bool rewrite(struct gdb_object *object) {
   if (object->entry != NULL)
     gdb_unregister(object->entry);
   object->entry = entry;
-  entry->owner = object;
   return true;
 }
 
@@ -83,13 +81,14 @@ static void dissolve(struct gdb_object *object) {
   for (size_t i = 0; i < gdb.small_count; i++)
     if (gdb.small[i] == object)
       gdb.small[i] = gdb.small[--gdb.small_count];
-  free(object);
+  store_give(object);
 }
 
 static bool show_batch(void) {
-  struct gdb_object *object = calloc(1, sizeof *object);
+  struct gdb_object *object = store_take(sizeof *object);
   if (object == NULL)
     return false;
+  *object = (struct gdb_object){0};
   move_functions(object, &gdb.waiting, MAX_BATCH);
   const bool merges = gdb.small_count == MAX_SMALL_OBJECTS;
   for (size_t i = 0; merges && i < MAX_SMALL_OBJECTS; i++)
@@ -124,7 +123,7 @@ void gdb_remove(struct gdb_function *function) {
     link = &(*link)->next;
   *link = function->next;
   object->count--;
-  free(function);
+  store_give(function);
   if (object != &gdb.waiting && (object->count == 0 || !rewrite(object)))
     dissolve(object);
 }

@@ -1,22 +1,22 @@
 #include "unwind/jit/gdb_image.h"
 
 #include <elf.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "unwind/jit/source.h"
-#include "unwind/jit/tables.h"
+#include "unwind/jit/store.h"
 
 struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t start,
                                   uint64_t size) {
   const size_t instructions_size = builder->frame.instructions.size;
   uint8_t storage[256];
   struct bytes parts = bytes_in(storage, sizeof storage);
+  parts.heap = &store_heap;
   put_bytes(&parts, &builder->frame.instructions);
   put_line_table(&parts, &builder->lines, start, size);
   const size_t line_table_size = parts.size - instructions_size;
   put_string(&parts, builder->name);
-  struct gdb_function *function = parts.failed ? NULL : malloc(sizeof *function + parts.size);
+  struct gdb_function *function = parts.failed ? NULL : store_take(sizeof *function + parts.size);
   if (function != NULL) {
     *function = (struct gdb_function){.start = start,
                                       .size = size,
@@ -46,7 +46,9 @@ static uint32_t add_name(struct image *image, const char *name) {
 }
 
 static void begin_image(struct image *image) {
-  *image = (struct image){.local_symbols = 1};
+  *image = (struct image){.places.heap = &store_heap, .local_symbols = 1};
+  for (enum section i = NAMES; i < FIRST_PLACE; i++)
+    image->section[i].heap = &store_heap;
   add_name(image, "");
   image->code_name = add_name(image, ".text");
   image->data_name = add_name(image, ".bss");

@@ -1,4 +1,5 @@
-/* The ELF objects that GDB reads from our memory. They describe code and hold none. */
+/* The ELF objects that GDB reads from our memory. They describe code and hold none. Needs the
+   registry's lock. */
 #pragma once
 
 #include "unwind/jit/builder.h"
@@ -12,7 +13,7 @@ struct gdb_function {
   uint8_t parts[]; /* Call frame instructions | line table | name. */
 };
 
-/* From malloc, or null. */
+/* From store_take, or null. */
 struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t start, uint64_t size);
 
 /* An image of a list of functions. */

@@ -1,12 +1,12 @@
 #include "unwind/jit/gdb_protocol.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "unwind/base/system.h"
 #include "unwind/jit/gdb_image.h"
+#include "unwind/jit/store.h"
 
 enum { PROTOCOL_VERSION = 1 };
 enum action { ACTION_NONE, ACTION_REGISTER, ACTION_UNREGISTER };
@@ -43,7 +43,7 @@ static void announce(const struct gdb_interface *interface, enum action action,
 
 static struct gdb_entry *add_entry(const struct gdb_interface *interface,
                                    const struct bytes *image) {
-  struct gdb_entry *entry = image->failed ? NULL : malloc(sizeof *entry + image->size);
+  struct gdb_entry *entry = image->failed ? NULL : store_take(sizeof *entry + image->size);
   if (entry == NULL)
     return NULL;
   *entry = (struct gdb_entry){.next = interface->descriptor->first,
@@ -87,7 +87,7 @@ bool gdb_make_known(void) {
   const struct image_symbol symbols[] = {
       {"__jit_debug_descriptor", address_of(ours.descriptor), .size = sizeof *ours.descriptor},
       {"__jit_debug_register_code", (uintptr_t)ours.announce, .size = 1, .is_code = true}};
-  struct bytes image = {0};
+  struct bytes image = {.heap = &store_heap};
   put_symbol_image(&image, symbols, COUNT_OF(symbols));
   is_known = add_entry(&neighbour, &image) != NULL;
   bytes_free(&image);
@@ -106,5 +106,5 @@ void gdb_unregister(struct gdb_entry *entry) {
   if (entry->next != NULL)
     entry->next->previous = entry->previous;
   announce(&ours, ACTION_UNREGISTER, entry);
-  free(entry);
+  store_give(entry);
 }

@@ -7,7 +7,6 @@ struct gdb_entry {
   struct gdb_entry *next, *previous;
   const void *image;
   uint64_t image_size;
-  const void *owner; /* Not GDB's. Leak checkers have no other way to it. */
 };
 
 struct gdb_descriptor {

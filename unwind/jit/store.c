@@ -1,9 +1,9 @@
 #include "unwind/jit/store.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "unwind/base/system.h"
+#include "unwind/lookup/pool.h"
 
 enum {
   MIN_SLAB_ORDER = 16,
@@ -16,7 +16,7 @@ enum {
 /* A mapping, cut into slots of one size that share a CIE:  CIE | pointer to this | slots. */
 struct slab {
   uint8_t *memory;
-  struct slab *next, **link; /* In one of the lists below. */
+  struct slab *next, **link; /* In an open list while it has room, and a spare list when unused. */
   struct cie_plan cie;
   uint32_t order; /* It has 2^order bytes. */
   uint32_t slot_size, live_slots;
@@ -26,10 +26,10 @@ struct slab {
 
 enum { FIRST_SLOT = CIE_ROOM + sizeof(struct slab *) };
 
+_Static_assert(sizeof(struct slab) == CACHE_LINE_BYTES, "a cell of a pool");
+static struct pool slab_pool = {.cell_size = sizeof(struct slab)};
 static struct slab *open_slabs[OPEN_LISTS]; /* By a hash of the slot size and the CIE. */
 static struct slab *spare_slabs[33];        /* By order. They hold no pages. */
-
-static struct slab *full_slabs; /* For leak checkers, which do not look in our pages. */
 
 static uint32_t order_to_hold(size_t size) {
   return 64 - (uint32_t)__builtin_clzl(size - 1);
@@ -58,11 +58,6 @@ static void unlink_slab(struct slab *slab) {
     slab->next->link = slab->link;
 }
 
-static void move_slab(struct slab **list, struct slab *slab) {
-  unlink_slab(slab);
-  link_slab(list, slab);
-}
-
 static size_t slab_size(const struct slab *slab) {
   return (size_t)1 << slab->order;
 }
@@ -84,13 +79,13 @@ static struct slab *unused_slab(uint32_t order) {
     unlink_slab(slab);
     return slab;
   }
-  slab = malloc(sizeof *slab);
+  slab = pool_take(&slab_pool);
   if (slab == NULL)
     return NULL;
   *slab = (struct slab){.memory = system_map((size_t)1 << order), .order = order};
   if (slab->memory != NULL)
     return slab;
-  free(slab);
+  pool_give(&slab_pool, slab);
   return NULL;
 }
 
@@ -128,7 +123,7 @@ uint8_t *store_allocate(size_t size, const struct cie_plan *cie, struct code *co
   }
   slab->live_slots++;
   if (is_full(slab))
-    move_slab(&full_slabs, slab);
+    unlink_slab(slab);
   code->data = slab->memory + slot;
   code->readable_before = slot;
   code->readable_after = (uint32_t)size;
@@ -140,8 +135,9 @@ uint8_t *store_allocate(size_t size, const struct cie_plan *cie, struct code *co
 static struct slab *idle_slabs[8];
 
 static void retire(struct slab *slab) {
+  unlink_slab(slab);
   system_discard(slab->memory, slab_size(slab));
-  move_slab(&spare_slabs[slab->order], slab);
+  link_slab(&spare_slabs[slab->order], slab);
 }
 
 static void note_empty(struct slab *slab) {
@@ -166,9 +162,27 @@ void store_free(const struct code *code) {
   const uint32_t slot = code->readable_before;
   struct slab *slab = pointer_at(load_word(address_of(code->data) - slot + CIE_ROOM));
   if (is_full(slab))
-    move_slab(open_list(slab->slot_size, &slab->cie), slab);
+    link_slab(open_list(slab->slot_size, &slab->cie), slab);
   memcpy(slab->memory + slot, &slab->first_free, sizeof slab->first_free);
   slab->first_free = slot;
   if (--slab->live_slots == 0)
     note_empty(slab);
 }
+
+/* A block follows a word that holds its offset in the slab. */
+void *store_take(size_t size) {
+  struct code code;
+  const size_t words = 1 + (size + WORD_BYTES - 1) / WORD_BYTES;
+  uint64_t *block = (void *)store_allocate(words * WORD_BYTES, &(struct cie_plan){0}, &code);
+  if (block == NULL)
+    return NULL;
+  *block = code.readable_before;
+  return block + 1;
+}
+
+void store_give(void *block) {
+  const uint64_t *head = (uint64_t *)block - 1;
+  store_free(&(struct code){.data = head, .readable_before = (uint32_t)*head});
+}
+
+const struct heap store_heap = {store_take, store_give};
