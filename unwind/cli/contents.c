@@ -56,9 +56,10 @@ static bool may_carry_unwinder(const struct elf *elf) {
                                     !linkage_imports(elf, "_Unwind_Resume", NULL));
 }
 
-bool defines_symbol(const struct elf *elf, const char *name, Elf64_Sym *symbol) {
+static bool defines_symbol(const struct elf *elf, const char *name) {
   const struct elf_symbols all = elf_static_symbols(elf), exported = elf_dynamic_symbols(elf);
-  return elf_find_symbol(&exported, name, symbol) || elf_find_symbol(&all, name, symbol);
+  Elf64_Sym symbol;
+  return elf_find_symbol(&exported, name, &symbol) || elf_find_symbol(&all, name, &symbol);
 }
 
 /* LLVM's libunwind begins its messages so. */
@@ -82,9 +83,8 @@ enum unwinder carried_unwinder(struct object *object) {
     if (is_libgcc_entry_point(&fde))
       return UNWINDER_LIBGCC;
   /* Sanitizers define _Unwind_RaiseException, but only to pass the call on. */
-  return defines_symbol(elf, "_Unwind_GetIP", &(Elf64_Sym){0}) || has_libunwind_messages(elf)
-             ? UNWINDER_OTHER
-             : UNWINDER_NONE;
+  return defines_symbol(elf, "_Unwind_GetIP") || has_libunwind_messages(elf) ? UNWINDER_OTHER
+                                                                             : UNWINDER_NONE;
 }
 
 uint64_t anchor_address(const struct elf *elf) {
@@ -125,7 +125,7 @@ struct referent personality_of(struct object *object, const struct fde *fde) {
                                                      (size_t)(suffix - personality.name))};
   /* Distributions strip LuaJIT. Unlike a compiler's personality, its own has no LSDA. */
   if (personality.name == NULL && personality.address != 0 && fde->lsda == 0 &&
-      defines_symbol(&object->elf, "luaJIT_setmode", &(Elf64_Sym){0}))
+      defines_symbol(&object->elf, "luaJIT_setmode"))
     personality.name = "LuaJIT's (presumed)";
   return personality;
 }

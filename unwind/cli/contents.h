@@ -16,9 +16,6 @@ struct fde_list fde_list_of(struct object *object);
 /* UNCOIL_OK, UNCOIL_NO_TABLE at the end, or UNCOIL_BAD_TABLE. */
 uncoil_status fde_list_next(struct fde_list *list, struct fde *fde);
 
-/* In either symbol table. */
-bool defines_symbol(const struct elf *elf, const char *name, Elf64_Sym *symbol);
-
 enum unwinder { UNWINDER_NONE, UNWINDER_UNCOIL, UNWINDER_LIBGCC, UNWINDER_OTHER };
 
 /* The unwinder whose code is in the file itself. */

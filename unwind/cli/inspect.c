@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "uncoil/inspect.h"
+#include "unwind/base/text.h"
 #include "unwind/cli/commands.h"
 
 static const char usage[] =
@@ -92,22 +93,56 @@ static bool parse_number(const char *text, int base, uint64_t *number) {
   return isxdigit((unsigned char)text[0]) && *end == '\0' && errno == 0;
 }
 
-static bool find_symbol(struct object *object, const char *name, uint64_t *address) {
-  Elf64_Sym symbol = {0};
-  const bool is_here = defines_symbol(&object->elf, name, &symbol);
-  const bool is_found = is_here || (object_debug_file(object) != NULL &&
-                                    defines_symbol(&object->debug.elf, name, &symbol));
-  *address = symbol.st_value + (is_here ? 0 : object->debug.shift);
-  return is_found && name[0] != '\0';
+/* C++ names may be given as `uncoil stack` prints them, with or without their parameters. */
+static bool is_named(const char *symbol, const char *name) {
+  char *demangled = uncoil_demangle(symbol);
+  const char *rest = demangled != NULL ? text_after(demangled, name) : NULL;
+  const bool matches =
+      rest != NULL && (rest[0] == '\0' || (rest[0] == '(' && strchr(symbol, '.') == NULL));
+  free(demangled);
+  return matches || strcmp(symbol, name) == 0;
+}
+
+/* Where the symbols of one name are. Overloads and static functions may share it. */
+struct matches {
+  uint64_t address;
+  bool has_one, has_several;
+};
+
+static void match_symbols(struct elf_symbols symbols, uint64_t shift, const char *name,
+                          struct matches *matches) {
+  Elf64_Sym symbol;
+  const char *candidate;
+  for (size_t i = 0; name[0] != '\0' && elf_symbol(&symbols, i, &symbol, &candidate); i++) {
+    if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS || !is_named(candidate, name))
+      continue;
+    const uint64_t address = symbol.st_value + shift;
+    matches->has_several |= matches->has_one && address != matches->address;
+    matches->has_one = true;
+    matches->address = address;
+  }
 }
 
 /* A symbol comes first, because `add` and `f` are numbers too. */
 static bool parse_address(struct object *object, const char *text, uint64_t *address) {
-  const size_t length = strcspn(text, "+");
-  uint64_t offset = 0;
-  if (find_symbol(object, arena_copy_text(&object->arena, text, length), address) &&
-      (text[length] == '\0' || parse_number(text + length + 1, 0, &offset))) {
-    *address += offset;
+  const char *plus = strrchr(text, '+');
+  uint64_t offset;
+  const bool has_offset = plus != NULL && parse_number(plus + 1, 0, &offset);
+  const char *name =
+      has_offset ? arena_copy_text(&object->arena, text, (size_t)(plus - text)) : text;
+  struct matches matches = {0};
+  if (!isdigit((unsigned char)name[0])) {
+    match_symbols(elf_dynamic_symbols(&object->elf), 0, name, &matches);
+    match_symbols(elf_static_symbols(&object->elf), 0, name, &matches);
+    if (object_debug_file(object) != NULL)
+      match_symbols(elf_static_symbols(&object->debug.elf), object->debug.shift, name, &matches);
+  }
+  if (matches.has_several) {
+    complain("several symbols are named '%s': give its parameters, or an address", name);
+    return false;
+  }
+  if (matches.has_one) {
+    *address = matches.address + (has_offset ? offset : 0);
     return true;
   }
   if (parse_number(text, 16, address))

@@ -128,7 +128,8 @@ static bool print_tables(struct object *object, uint64_t address) {
 
 bool print_address(struct object *object, uint64_t address, bool is_return_address) {
   const uint64_t place = address - (is_return_address ? 1 : 0);
-  if (!elf_segment_at(&object->elf, place, &(Elf64_Phdr){0})) {
+  Elf64_Phdr segment;
+  if (!elf_segment_at(&object->elf, place, &segment)) {
     complain("0x%" PRIx64 " is outside the file. Take the load bias from a process's address.",
              address);
     return false;
@@ -136,11 +137,11 @@ bool print_address(struct object *object, uint64_t address, bool is_return_addre
   print_field("address", "0x%" PRIx64 "%s", address, is_return_address ? ", after a call" : "");
   const char *section = object_section_name(object, place);
   print_field("section", "%s", section != NULL ? section : "unknown");
+  const char *label = (segment.p_flags & PF_X) != 0 ? "function" : "variable";
   struct symbol symbol;
   if (object_find_symbol(object, place, &symbol))
-    print_field("function", "%s+0x%" PRIx64, display_name(object, symbol.name),
-                address - symbol.start);
+    print_field(label, "%s+0x%" PRIx64, display_name(object, symbol.name), address - symbol.start);
   else
-    print_field("function", "unknown");
+    print_field(label, "unknown");
   return print_tables(object, place);
 }

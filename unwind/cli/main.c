@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "uncoil.h"
 #include "unwind/base/settings.h"
@@ -74,23 +73,12 @@ static int print(FILE *stream, const char *text, int status) {
   return finish_output() ? status : EXIT_FAILURE;
 }
 
-/* UNCOIL_STATS and the like are meant for the program that we run. Our own copy of the unwinder,
-   whose constructors come after this, would act on them too, and say everything twice. */
-static char **environment;
-
-__attribute__((constructor(101))) static void hide_environment(void) {
-  static char *empty[] = {NULL};
-  environment = environ;
-  environ = empty;
-}
-
 /* The UNCOIL_* variables are for the program that we run, which reports on them itself. */
 bool this_copy_is_idle(void) {
   return true;
 }
 
 int main(int argc, char **argv) {
-  environ = environment;
   if (argc < 2)
     return print(stderr, usage, EXIT_USAGE);
   const char *word = argv[1];
