@@ -124,8 +124,11 @@ void gdb_remove(struct gdb_function *function) {
   *link = function->next;
   object->count--;
   store_give(function);
-  if (object != &gdb.waiting && (object->count == 0 || !rewrite(object)))
+  if (object == &gdb.waiting)
+    return;
+  if (object->count == 0 || !rewrite(object))
     dissolve(object);
+  gdb_review_breakpoints();
 }
 
 PUBLIC uncoil_status uncoil_jit_enable_gdb(size_t batch) {

@@ -41,20 +41,39 @@ static void announce(const struct gdb_interface *interface, enum action action,
   interface->descriptor->action = ACTION_NONE;
 }
 
-static struct gdb_entry *add_entry(const struct gdb_interface *interface,
-                                   const struct bytes *image) {
+static struct gdb_entry *new_entry(const struct bytes *image) {
   struct gdb_entry *entry = image->failed ? NULL : store_take(sizeof *entry + image->size);
-  if (entry == NULL)
-    return NULL;
-  *entry = (struct gdb_entry){.next = interface->descriptor->first,
-                              .image = memcpy(entry + 1, image->data, image->size),
-                              .image_size = image->size};
+  if (entry != NULL)
+    *entry = (struct gdb_entry){.image = memcpy(entry + 1, image->data, image->size),
+                                .image_size = image->size};
+  return entry;
+}
+
+static struct gdb_entry *new_symbol_entry(const struct image_symbol *symbols, size_t count) {
+  struct bytes image = {.heap = &store_heap};
+  put_symbol_image(&image, symbols, count);
+  struct gdb_entry *entry = new_entry(&image);
+  bytes_free(&image);
+  return entry;
+}
+
+static void add_entry(const struct gdb_interface *interface, struct gdb_entry *entry) {
+  entry->next = interface->descriptor->first;
   if (entry->next != NULL)
     entry->next->previous = entry;
   atomic_signal_fence(memory_order_release); /* A debugger may attach at any instruction. */
   interface->descriptor->first = entry;
   announce(interface, ACTION_REGISTER, entry);
-  return entry;
+}
+
+static void remove_entry(struct gdb_entry *entry) {
+  if (entry->previous != NULL)
+    entry->previous->next = entry->next;
+  else
+    ours.descriptor->first = entry->next;
+  if (entry->next != NULL)
+    entry->next->previous = entry->previous;
+  announce(&ours, ACTION_UNREGISTER, entry);
 }
 
 /* GDB reads the descriptor of the file in which its breakpoint was hit. */
@@ -87,24 +106,30 @@ bool gdb_make_known(void) {
   const struct image_symbol symbols[] = {
       {"__jit_debug_descriptor", address_of(ours.descriptor), .size = sizeof *ours.descriptor},
       {"__jit_debug_register_code", (uintptr_t)ours.announce, .size = 1, .is_code = true}};
-  struct bytes image = {.heap = &store_heap};
-  put_symbol_image(&image, symbols, COUNT_OF(symbols));
-  is_known = add_entry(&neighbour, &image) != NULL;
-  bytes_free(&image);
-  return is_known;
+  struct gdb_entry *entry = new_symbol_entry(symbols, COUNT_OF(symbols));
+  if (entry != NULL)
+    add_entry(&neighbour, entry);
+  return is_known = entry != NULL;
 }
 
+/* Made before any other entry of ours, so that a removal needs no memory. */
+static struct gdb_entry *empty_entry;
+
 struct gdb_entry *gdb_register(const struct bytes *image) {
-  return gdb_make_known() ? add_entry(&ours, image) : NULL;
+  if (empty_entry == NULL)
+    empty_entry = new_symbol_entry(NULL, 0);
+  struct gdb_entry *entry = empty_entry != NULL && gdb_make_known() ? new_entry(image) : NULL;
+  if (entry != NULL)
+    add_entry(&ours, entry);
+  return entry;
 }
 
 void gdb_unregister(struct gdb_entry *entry) {
-  if (entry->previous != NULL)
-    entry->previous->next = entry->next;
-  else
-    ours.descriptor->first = entry->next;
-  if (entry->next != NULL)
-    entry->next->previous = entry->previous;
-  announce(&ours, ACTION_UNREGISTER, entry);
+  remove_entry(entry);
   store_give(entry);
+}
+
+void gdb_review_breakpoints(void) {
+  add_entry(&ours, empty_entry);
+  remove_entry(empty_entry);
 }

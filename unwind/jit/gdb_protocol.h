@@ -33,3 +33,7 @@ struct gdb_entry *gdb_register(const struct bytes *image);
 
 /* Frees the entry too. */
 void gdb_unregister(struct gdb_entry *entry);
+
+/* After gdb_unregister: makes GDB take its breakpoints out of the code that it has forgotten. It
+   does so only when an image arrives, and would then put old bytes back into whatever is there. */
+void gdb_review_breakpoints(void);

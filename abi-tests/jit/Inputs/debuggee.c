@@ -76,6 +76,18 @@ static void batches(void) {
   ((relay)(code + 701 * RELAY_STRIDE))(stop_here);
 }
 
+/* GDB has a breakpoint on each: first on one whose object lives on, then on the last of it. */
+static void removals(void) {
+  REQUIRE_OK(uncoil_jit_enable_gdb(2));
+  add_numbered(1, 2);
+  for (size_t place = 1; place <= 2; place++) {
+    volatile uint8_t *start = code + place * RELAY_STRIDE;
+    const uint8_t before = *start;
+    REQUIRE_OK(uncoil_jit_remove(code + place * RELAY_STRIDE));
+    printf("first byte: %x, then %x\n", before, *start);
+  }
+}
+
 static void compile_more(void) {
   add_numbered(1, 150);
 }
@@ -107,6 +119,8 @@ int main(int argc, char **argv) {
     innermost = run_debugger;
   if (strcmp(argv[1], "batches") == 0)
     batches();
+  else if (strcmp(argv[1], "removals") == 0)
+    removals();
   else if (strcmp(argv[1], "one-by-one") == 0)
     one_by_one();
   else if (strcmp(argv[1], "expression") == 0)
