@@ -26,6 +26,8 @@ LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) \
 # No start files: see compat/link/dso_handle.c.
 LINK_SHARED = $(LINK) -shared -nostartfiles -static-libgcc \
 	-Wl,-soname,$(@F) -Wl,-z,defs -Wl,-z,nodelete -Wl,--eh-frame-hdr $(VERSION_SCRIPTS)
+# GDB must find only the local ones in .symtab: see unwind/jit/gdb_protocol.c. .dynsym is untouched.
+KEEP_GDB_NAMES_LOCAL = $(OBJCOPY) --wildcard '--strip-symbol=__jit_debug_*@*' $@
 VERSION_SCRIPTS = $(foreach map,$(filter %.map,$^),-Wl,--version-script=$(map))
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(1)))
@@ -92,12 +94,14 @@ $(LIBGCC)/jumps.o: $(LIBGCC)/libgcc.a
 $(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(DSO_HANDLE) $(CPU_MODEL) \
 		$(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map compat/link/own.map
 	$(LINK_SHARED)
+	$(KEEP_GDB_NAMES_LOCAL)
 
 # ---- libuncoil: each of its two names is a linker script that adds the anchor
 
 $(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(DSO_HANDLE) \
 		compat/link/unwinder.map compat/link/own.map
 	$(LINK_SHARED)
+	$(KEEP_GDB_NAMES_LOCAL)
 
 # One member, so that the linker takes all of it or none, with only the public names left global.
 PUBLIC_NAMES := uncoil_* _Unwind_* _SUNW_Unwind_* __register_frame* __deregister_frame* \
