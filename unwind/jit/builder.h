@@ -12,6 +12,7 @@ struct shape {
   uncoil_register frame_register;
   int64_t frame_depth, stack_depth;    /* To where the frame register and %rsp point. */
   uint32_t saved;                      /* A bit for each register that has a slot. */
+  uint32_t pushed;                     /* For each whose latest slot was made by a push. */
   int32_t slot[UNCOIL_REGISTER_COUNT]; /* From the CFA. */
 };
 

@@ -101,6 +101,7 @@ static void save(uncoil_jit_builder *builder, uncoil_register reg, int32_t slot)
     put_sleb128(&frame->instructions, slot / DATA_ALIGNMENT);
   }
   frame->now.saved |= REGISTER_BIT(reg);
+  frame->now.pushed &= ~REGISTER_BIT(reg);
   frame->now.slot[reg] = slot;
 }
 
@@ -117,12 +118,26 @@ static void restore(uncoil_jit_builder *builder, uncoil_register reg) {
   shape->saved &= ~REGISTER_BIT(reg);
 }
 
+/* A pushed word that %rsp has left behind is overwritten by the next call, so the register itself
+   must have the caller's value. The frame register does not, until it is restored. */
+static void move_stack(uncoil_jit_builder *builder, int64_t depth) {
+  const struct shape *shape = &builder->frame.now;
+  if (!set_stack_depth(builder, depth))
+    return;
+  for (uncoil_register reg = 0; reg < UNCOIL_REGISTER_COUNT; reg++)
+    if ((shape->saved & shape->pushed & REGISTER_BIT(reg)) != 0 && shape->slot[reg] < -depth &&
+        !(shape->cfa == CFA_FROM_FRAME_REGISTER && shape->frame_register == reg))
+      restore(builder, reg);
+}
+
 PUBLIC void uncoil_jit_push(uncoil_jit_builder *builder, size_t offset, uncoil_register reg) {
   if (!move_to(builder, offset) || !require_register(builder, reg, GENERAL_REGISTERS))
     return;
-  const struct shape *shape = &builder->frame.now;
-  if (set_stack_depth(builder, shape->stack_depth + WORD_BYTES) && !is_saved(shape, reg))
-    save(builder, reg, (int32_t)-shape->stack_depth);
+  struct shape *shape = &builder->frame.now;
+  if (!set_stack_depth(builder, shape->stack_depth + WORD_BYTES) || is_saved(shape, reg))
+    return;
+  save(builder, reg, (int32_t)-shape->stack_depth);
+  shape->pushed |= REGISTER_BIT(reg);
 }
 
 PUBLIC void uncoil_jit_pop(uncoil_jit_builder *builder, size_t offset, uncoil_register reg) {
@@ -134,14 +149,14 @@ PUBLIC void uncoil_jit_pop(uncoil_jit_builder *builder, size_t offset, uncoil_re
     if (other != reg && is_saved(shape, other) && shape->slot[other] == slot &&
         (CALLEE_SAVED_REGISTERS & REGISTER_BIT(other)) != 0)
       require_shape(builder, false); /* The pops do not mirror the pushes. */
-  if (set_stack_depth(builder, shape->stack_depth - WORD_BYTES) && is_saved(shape, reg) &&
-      shape->slot[reg] == slot)
+  move_stack(builder, shape->stack_depth - WORD_BYTES);
+  if (is_saved(shape, reg) && shape->slot[reg] == slot)
     restore(builder, reg);
 }
 
 PUBLIC void uncoil_jit_allocate(uncoil_jit_builder *builder, size_t offset, int32_t bytes) {
   if (move_to(builder, offset))
-    set_stack_depth(builder, builder->frame.now.stack_depth + bytes);
+    move_stack(builder, builder->frame.now.stack_depth + bytes);
 }
 
 PUBLIC void uncoil_jit_set_frame_register(uncoil_jit_builder *builder, size_t offset,
@@ -154,7 +169,7 @@ PUBLIC void uncoil_jit_reset_stack(uncoil_jit_builder *builder, size_t offset,
                                    int32_t displacement) {
   if (move_to(builder, offset) &&
       require_shape(builder, builder->frame.now.cfa == CFA_FROM_FRAME_REGISTER))
-    set_stack_depth(builder, builder->frame.now.frame_depth - displacement);
+    move_stack(builder, builder->frame.now.frame_depth - displacement);
 }
 
 PUBLIC void uncoil_jit_save(uncoil_jit_builder *builder, size_t offset, uncoil_register reg,
@@ -164,9 +179,13 @@ PUBLIC void uncoil_jit_save(uncoil_jit_builder *builder, size_t offset, uncoil_r
 }
 
 PUBLIC void uncoil_jit_restore(uncoil_jit_builder *builder, size_t offset, uncoil_register reg) {
-  if (move_to(builder, offset) && require_register(builder, reg, SAVABLE_REGISTERS) &&
-      require_shape(builder, is_saved(&builder->frame.now, reg)))
+  if (!move_to(builder, offset) || !require_register(builder, reg, SAVABLE_REGISTERS))
+    return;
+  const struct shape *shape = &builder->frame.now;
+  if (is_saved(shape, reg))
     restore(builder, reg);
+  else /* Giving its word back may have restored it already. */
+    require_shape(builder, (shape->pushed & REGISTER_BIT(reg)) != 0);
 }
 
 PUBLIC void uncoil_jit_set_cfa(uncoil_jit_builder *builder, size_t offset, uncoil_register reg,

@@ -40,7 +40,8 @@ uncoil_status uncoil_jit_remove(const void *code);
    one before. Errors: UNCOIL_OFFSET_OUT_OF_ORDER, UNCOIL_UNKNOWN_REGISTER, and
    UNCOIL_BAD_FRAME_SHAPE for a change that cannot follow the earlier ones. */
 
-/* `push reg`, which saves the caller's value unless that is saved already. */
+/* `push reg`, which saves the caller's value unless that is saved already. If the word is given
+   back without a pop, `reg` must have that value again. */
 void uncoil_jit_push(uncoil_jit_builder *builder, size_t offset, uncoil_register reg);
 
 /* `pop reg`, which restores the caller's value if this is where it was saved. */
