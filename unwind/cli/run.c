@@ -91,18 +91,28 @@ static const char *find_on_path(struct arena *arena, const char *name) {
   }
 }
 
-/* What a script's #! line names, or null. */
+/* Moves `*text` past it. Empty at the end of the line. */
+static const char *next_word(struct arena *arena, const char **text) {
+  const char *word = *text + strspn(*text, " \t");
+  *text = word + strcspn(word, " \t\n");
+  return arena_copy_text(arena, word, (size_t)(*text - word));
+}
+
+/* What a script's #! line names, directly or through env, or null. */
 static const char *interpreter_of(struct arena *arena, const char *path) {
   char line[MAX_SCRIPT_LINE] = "";
   FILE *file = is_executable(path) ? fopen(path, "re") : NULL;
   if (file == NULL)
     return NULL;
-  const char *name = fgets(line, sizeof line, file) != NULL ? text_after(line, "#!") : NULL;
+  const char *rest = fgets(line, sizeof line, file) != NULL ? text_after(line, "#!") : NULL;
   fclose(file);
-  if (name == NULL)
+  if (rest == NULL)
     return NULL;
-  name += strspn(name, " \t");
-  return arena_copy_text(arena, name, strcspn(name, " \t\n"));
+  const char *interpreter = next_word(arena, &rest);
+  const char *sought = strcmp(text_base_name(interpreter), "env") == 0
+                           ? find_on_path(arena, next_word(arena, &rest))
+                           : NULL;
+  return sought != NULL ? sought : interpreter;
 }
 
 /* The binary that the kernel will load for a command, or null. */
