@@ -113,7 +113,7 @@ static const char *compare_at(const struct span *span, uint64_t address) {
   if ((row.shape & ROW_COMPLEX) != 0)
     return NULL;
   count.compact++;
-  row_cache_add(address + 1, &row, (struct stamp){memo.permanent, 0});
+  row_cache_add(address + 1, &row, (struct stamp){memo.permanent, 0}, NULL);
   if (!row_cache_find(address + 1, &memo, &cached) || !row_agrees(&span->row, &cached) ||
       cached.function_start != span->function_start)
     return "the cached row";
