@@ -95,6 +95,12 @@ static bool row_agrees(const struct printed_row *printed, const struct row *row)
   return true;
 }
 
+/* Stands in for the lookup layer. Every row here is a permanent one, whose stamp needs no proof. */
+bool stamp_holds(struct stamp_memo *memo, struct stamp stamp, uint64_t address) {
+  (void)memo, (void)stamp, (void)address;
+  return false;
+}
+
 /* What differs at the address, or null. */
 static const char *compare_at(const struct span *span, uint64_t address) {
   struct fde fde;

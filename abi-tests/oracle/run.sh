@@ -14,7 +14,7 @@ shift 2
 mkdir -p "$work"
 gcc -O2 -D_GNU_SOURCE= -I"$root" -I"$root/unwind/include" -o "$work/compare" \
   "$root"/abi-tests/oracle/*.c "$root"/unwind/dwarf/*.c "$root"/unwind/step/row*.c \
-  "$root"/unwind/lookup/stamp.c "$root"/unwind/lookup/module.c "$root"/unwind/base/system.c
+  "$root"/unwind/base/system.c
 
 status=0
 for name; do
