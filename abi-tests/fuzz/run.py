@@ -17,12 +17,12 @@ SOURCES = [
     "personality/lsda.c",
     "unwind/base/*.c",
     "unwind/dwarf/*.c",
-    "unwind/inspect/*.c",
-    "unwind/lookup/*.c",
     "unwind/step/caller.c",
     "unwind/step/row.c",
     "unwind/step/stubs.c",
 ]
+# Slow to compile, so built only for a target that includes one of their headers.
+LARGE_FOLDERS = ["unwind/inspect", "unwind/lookup"]
 # It reads whatever the kernel says is mapped, which includes ASan's red zones and shadow.
 READS_ANYWHERE = ROOT / "unwind/base/system.c"
 FLAGS = [f"-I{ROOT}", f"-I{ROOT}/unwind/include", "-D_GNU_SOURCE=", "-std=gnu11", "-fPIE"]
@@ -44,15 +44,18 @@ LIBFUZZER = Engine(
 SEEDED = Engine("seeded", ["gcc", "-O0", "-g1"], [str(FOLDER / "seeded.c")])
 
 
-def build_library(engine: Engine, work: Path) -> Path:
+def build_library(engine: Engine, names: list[str], work: Path) -> Path:
     """An archive, so that each target takes only what it calls."""
     library = work / "parsers.a"
-    sources = [source for pattern in SOURCES for source in sorted(ROOT.glob(pattern))]
-    headers = [header for source in sources for header in source.parent.glob("*.h")]
+    text = "".join((FOLDER / f"targets/{name}.c").read_text() for name in names)
+    patterns = SOURCES + [f"{folder}/*.c" for folder in LARGE_FOLDERS if folder in text]
+    sources = [source for pattern in patterns for source in sorted(ROOT.glob(pattern))]
+    headers = [h for top in ("unwind", "personality", "compat") for h in (ROOT / top).rglob("*.h")]
     newest_header = max(path.stat().st_mtime for path in [*headers, Path(__file__)])
     objects = [work / f"{source.parent.name}-{source.stem}.o" for source in sources]
     for source, output in zip(sources, objects):
-        if not output.exists() or output.stat().st_mtime < max(newest_header, source.stat().st_mtime):
+        newest = max(newest_header, source.stat().st_mtime)
+        if not output.exists() or output.stat().st_mtime < newest:
             sanitizers = [] if source == READS_ANYWHERE else SANITIZERS
             command = [*engine.compile, *FLAGS, *sanitizers, "-ffunction-sections"]
             subprocess.run([*command, "-c", source, "-o", output], check=True)
@@ -122,10 +125,10 @@ def main() -> int:
     work = options.build.resolve() / "fuzz" / engine.name
     work.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("UBSAN_OPTIONS", "print_stacktrace=1")
-    failed = []
+    names, failed = options.targets or known, []
     try:
-        library = build_library(engine, work)
-        for name in options.targets or known:
+        library = build_library(engine, names, work)
+        for name in names:
             program, seeds = build_target(engine, name, library), gather_seeds(name, work)
             if engine is SEEDED:
                 passed = run_seeded(program, seeds, options.seeded)

@@ -12,4 +12,11 @@ for part in 0 1 2; do
   objcopy -O binary -j .eh_frame_hdr -j .eh_frame program header-$part
   objcopy --dump-section .eh_frame=eh-frame-$part --dump-section .debug_frame=debug-$part program
 done
+
+# A data alignment of -1, which lets a register be saved between two slots.
+as -o object <<'END'
+  .long 12, 0; .byte 1, 0, 1, 0x7f, 16, 0x0c, 7, 32
+  .long 24, 20; .quad 0x1000, 16; .byte 0x90, 8, 0x83, 20
+END
+objcopy -O binary -j .text object eh-frame-unaligned
 rm object program
