@@ -2,11 +2,15 @@
 //! usage: panic [--operations=N]
 
 use std::cell::Cell;
-use std::hint::black_box;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
 const DEPTH: u32 = 10;
+
+/// std::hint::black_box, which Debian 12's rustc lacks.
+fn opaque(value: u32) -> u32 {
+    unsafe { std::ptr::read_volatile(&value) }
+}
 
 struct Guard<'a>(&'a Cell<u32>);
 
@@ -22,12 +26,12 @@ fn descend(depth: u32, dropped: &Cell<u32>) {
     if depth == 1 {
         panic::panic_any(42_i32);
     }
-    descend(black_box(depth - 1), dropped);
+    descend(opaque(depth - 1), dropped);
 }
 
 fn panic_and_catch() {
     let dropped = Cell::new(0);
-    let result = panic::catch_unwind(AssertUnwindSafe(|| descend(black_box(DEPTH), &dropped)));
+    let result = panic::catch_unwind(AssertUnwindSafe(|| descend(opaque(DEPTH), &dropped)));
     let caught = result.err().and_then(|payload| payload.downcast_ref::<i32>().copied());
     if caught != Some(42) || dropped.get() != DEPTH {
         eprintln!("wrong result: caught {caught:?} after {} drops", dropped.get());
