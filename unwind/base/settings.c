@@ -7,8 +7,9 @@
 #include "unwind/base/status.h"
 #include "unwind/base/text.h"
 
-/* Every walk reads it, so it starts a line, as does everything that is written often. */
-_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t settings;
+/* Every walk reads it, so it starts a line, as does everything that is written often. It is
+   among the data that the loader has touched, or start-up would take one more page fault. */
+_Alignas(CACHE_LINE_BYTES) __attribute__((section(".data"))) _Atomic uint32_t settings;
 
 bool environment_is_ready(void) {
   return __environ != NULL;

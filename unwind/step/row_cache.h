@@ -86,6 +86,12 @@ ALWAYS_INLINE struct cached_row *cached_row_at_resume(const struct cached_row *l
   return &row_cache.rows[LOAD_RELAXED(landed->resume_row)];
 }
 
+/* For phase 1, which has time to spare while it waits for the next row. Harmless on any row. */
+ALWAYS_INLINE void cached_row_prefetch_cleanup(const struct cached_row *cached, uint64_t key) {
+  __builtin_prefetch(cached_row_at_resume(cached));
+  __builtin_prefetch(pointer_at(key + (uint64_t)(int32_t)LOAD_RELAXED(cached->offsets)), 0, 2);
+}
+
 static inline void cached_row_note_resume(struct cached_row *landed,
                                           const struct cached_row *resumed) {
   if (landed != NULL && resumed != NULL && LOAD_RELAXED(landed->resume_row) == 0)

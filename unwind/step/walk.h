@@ -142,8 +142,7 @@ ALWAYS_INLINE uncoil_status walk_seek(struct walk *walk, uint32_t wanted, struct
       stride = walk_stride(walk);
       at->last_row = walk->row.cached;
     } else if (wanted == ROW_ASK) {
-      /* This is phase 1, and phase 2 will want that row. */
-      __builtin_prefetch(cached_row_at_resume(at->last_row));
+      cached_row_prefetch_cleanup(at->last_row, at->key);
     }
     if (wanted == ROW_ANY || (stride.shape & wanted) != 0) {
       walk->row.shape = stride.shape;
