@@ -136,6 +136,9 @@ RUNTIMES = [
     Workload("stats-on", "counting", PLAIN, "throw-10-dtors", environment={"UNCOIL_STATS": "1"}),
 ]
 
+# These are the headline, and on a shared host a few rounds may all meet a busy neighbour.
+BASIC_ROUNDS_FACTOR = 5
+
 GROUPS = {"basic": BASIC, "settings": SETTINGS, "scale": SCALE, "runtimes": RUNTIMES}
 
 # A quadratic walk would give 100, and a shared lock at least 2.

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from catalog import BOUNDS, GROUPS
+from catalog import BASIC_ROUNDS_FACTOR, BOUNDS, GROUPS
 from runner import Result
 
 
@@ -90,7 +90,10 @@ def manual_sections(results: Sequence[Result], rounds: int) -> dict[str, str]:
         for group, workloads in GROUPS.items()
     }
     sections["bounds"] = markdown_table(["uncoil alone", "Figure", "Limit"], bound_rows(results))
-    sections["machine"] = f"Measured on {machine()}; the best of {rounds} rounds."
+    sections["machine"] = (
+        f"Measured on {machine()}; the best of {rounds} rounds,"
+        f" and of {rounds * BASIC_ROUNDS_FACTOR} for `basic`."
+    )
     return sections
 
 

@@ -15,7 +15,7 @@ sys.path.append(str(HERE.parent / "support"))
 import chart
 import report
 import split
-from catalog import GROUPS, START_UP, Workload
+from catalog import BASIC, BASIC_ROUNDS_FACTOR, GROUPS, START_UP, Workload
 from peers import find_peers
 from runner import OURS, Runner, is_installed
 
@@ -101,7 +101,8 @@ def compare(runner: Runner, workloads: Sequence[Workload], rounds: int, update: 
     print(report.text_row(report.header(runner.libraries)))
     results = []
     for workload in workloads:
-        results.append(runner.measure(workload, rounds))
+        factor = BASIC_ROUNDS_FACTOR if workload in BASIC else 1
+        results.append(runner.measure(workload, rounds * factor))
         print(report.text_row(report.cells(results[-1])), flush=True)
     for about, figure, limit in report.bound_rows(results):
         print(f"{about:40}{figure:>11}  {limit and f'at most {limit}'}".rstrip())
