@@ -18,7 +18,9 @@ VERSION := $(shell sed -n 's/^.define UNCOIL_VERSION "\(.*\)"/\1/p' unwind/inclu
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wstrict-prototypes \
 	-Wundef -Wvla $(if $(WERROR),-Werror)
 # -fno-plt: the first call may come on a small signal stack, which lazy binding would overflow.
-CODE_FLAGS := -fPIC -fno-plt -fvisibility=hidden -fcf-protection=full -fasynchronous-unwind-tables
+# -fno-tree-slp-vectorize: a wide load of two words that were just stored stalls the CPU.
+CODE_FLAGS := -fPIC -fno-plt -fvisibility=hidden -fcf-protection=full -fasynchronous-unwind-tables \
+	-fno-tree-slp-vectorize
 COMPILE = $(CC) -I. -Iunwind/include -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) $(CODE_FLAGS) -MMD -MP -c
 # Before glibc 2.34, threads and dlopen were not in libc itself.
 LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) \
