@@ -1,4 +1,7 @@
-"""lit configuration: -Dunwinder=LIBRARY -Dwork=FOLDER [-Dpreload=1]. grade.py is the usual way in."""
+"""lit configuration: -Dunwinder=LIBRARY -Dwork=FOLDER [-Dpreload=1] [-Dscratch=FOLDER].
+
+grade.py is the usual way in.
+"""
 
 import sys
 from pathlib import Path
@@ -20,4 +23,4 @@ except SuiteError as error:
 config.name = "conformance"
 config.test_format = CaseFormat(builder)
 config.test_source_root = str(suite)
-config.test_exec_root = str(builder.folder)
+config.test_exec_root = params.get("scratch", str(builder.folder))

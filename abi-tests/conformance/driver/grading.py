@@ -42,9 +42,10 @@ def grade(
     command += [f"-Dunwinder={library.absolute()}", f"-Dwork={work.absolute()}", "--quiet"]
     command += ["-Dpreload=1"] if preload else []
     command += [f"--filter=:: ({'|'.join(case.name for case in cases)})$"]
-    with tempfile.NamedTemporaryFile("r") as report:
+    # lit keeps its timings in `scratch` with no lock, and cannot read a half-written line of them.
+    with tempfile.NamedTemporaryFile("r") as report, tempfile.TemporaryDirectory() as scratch:
         done = subprocess.run(
-            [*command, "--output", report.name, str(SUITE)],
+            [*command, f"-Dscratch={scratch}", "--output", report.name, str(SUITE)],
             env={**os.environ, **(settings or {})},
             capture_output=True,
             text=True,

@@ -119,8 +119,13 @@ def copy_project(root: Path, build: Path, scratch: Path) -> None:
         copy = scratch / path.relative_to(root)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(path, copy)
-    unwanted = shutil.ignore_patterns("tests", "lint")
-    shutil.copytree(build, scratch / "build", symlinks=True, ignore=unwanted)
+
+    def not_from_make_all(folder: str, names: list[str]) -> list[str]:
+        """Other tests are making and deleting files in the rest of the build folder."""
+        products = ("obj", "lib", "uncoil")
+        return [name for name in names if folder == str(build) and not name.startswith(products)]
+
+    shutil.copytree(build, scratch / "build", symlinks=True, ignore=not_from_make_all)
 
 
 def run_block(block: Block, folder: Path) -> str | None:
