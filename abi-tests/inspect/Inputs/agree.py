@@ -8,6 +8,8 @@ import re
 import subprocess
 import sys
 
+from running import wait_until_asleep
+
 Stacks = dict[int, list[int]]
 
 # Without debug files, for speed. Frames that are not on the stack are left out.
@@ -25,7 +27,14 @@ for thread in gdb.selected_inferior().threads():
 """
 
 
+def settle(subject: list[str]) -> None:
+    """A thread that a tracer has let go is two bytes back, until it has made its system call anew."""
+    if len(subject) == 1:
+        wait_until_asleep(int(subject[0]))
+
+
 def ours(uncoil: str, subject: list[str]) -> Stacks:
+    settle(subject)
     arguments = subject if len(subject) == 1 else ["--core", subject[0]]
     report = json.loads(subprocess.check_output([uncoil, "stack", "--json", *arguments]))
     return {
@@ -35,6 +44,7 @@ def ours(uncoil: str, subject: list[str]) -> Stacks:
 
 
 def theirs(peer: str, subject: list[str]) -> Stacks:
+    settle(subject)
     if len(subject) == 1:
         arguments = ["-p", subject[0]]
     else:

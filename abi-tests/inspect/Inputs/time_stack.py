@@ -23,9 +23,7 @@ def milliseconds(command: list[str]) -> float:
 
 
 def compare(uncoil: str, pid: int, rounds: int) -> None:
-    wait_until_asleep(pid)
     stacks = agree.ours(uncoil, [str(pid)])
-    wait_until_asleep(pid)
     if stacks != agree.theirs("eu-stack", [str(pid)]):
         sys.exit("the two disagree")
     print(f"{len(stacks)} threads, {sum(map(len, stacks.values()))} frames, {rounds} rounds")
