@@ -2,7 +2,7 @@
 // REQUIRES: ld.lld, ld.gold, mold
 //
 // RUN: for link in -fuse-ld=bfd -Wl,-z,ibtplt -fuse-ld=gold -fuse-ld=lld -fuse-ld=mold; do \
-// RUN:   %cc -O1 $link %s %inspect -o %t; %t | FileCheck %s; \
+// RUN:   %cc -O1 $link %s %inspect -o %t && %t | FileCheck %s || exit; \
 // RUN: done
 // CHECK: getuid@plt+0x1
 // CHECK: getgid@plt+0x1
