@@ -1,5 +1,6 @@
 """lit configuration for uncoil's own tests. README.md lists the substitutions and features."""
 
+import ctypes
 import os
 import sys
 from pathlib import Path
@@ -28,9 +29,15 @@ config.environment["LC_ALL"] = "C"
 for name in ["TEST_TIME_LIMIT", "CARGO_HOME", "RUSTUP_HOME"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]
-# lit passes these on, but the tests choose the unwinder themselves.
-for name in ["LD_PRELOAD", "LD_LIBRARY_PATH"]:
+# lit passes these on, but the tests choose the unwinder and their tools' settings themselves.
+sanitizer_options = [f"{sanitizer}_OPTIONS" for sanitizer in ["ASAN", "LSAN", "UBSAN"]]
+for name in ["LD_PRELOAD", "LD_LIBRARY_PATH", "FILECHECK_OPTS", "TERM", *sanitizer_options]:
     config.environment.pop(name, None)
+
+# Tests weigh resident memory, which some kernels round up to huge pages at moments of their own
+# choosing. Every test inherits this setting.
+PR_SET_THP_DISABLE = 41
+ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, [PR_SET_THP_DISABLE, 1, 0, 0, 0]))
 
 config.available_features |= features.probe(config.environment["PATH"])
 linkers = {"ld.gold": "gold", "ld.lld": "lld", "mold": "mold"}
@@ -51,6 +58,7 @@ substitutions = {
     "uncoil": build / "uncoil",
     "unwound": support / "unwound",
     "preloaded": f"{support}/unwound LD_PRELOAD={build}/libgcc_s.so.1",
+    "fixed_addresses": "setarch -R",
     "static_link": f"-L{build} -luncoil",
     "luajit_include": "-I/usr/include/luajit-2.1",
 }

@@ -38,9 +38,12 @@ static void run_each() {
 }
 
 int main() {
-  // One mapping, so that where the kernel puts it makes no difference. Each has a guard page.
-  char *stack = static_cast<char *>(
-      mmap(nullptr, kFibers * (kPage + kStack), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  // Within one aligned block no two stacks have the same hash, wherever the kernel puts it.
+  constexpr size_t kBlock = 32 << 20;
+  static_assert(kFibers * (kPage + kStack) <= kBlock, "each stack has a guard page");
+  char *stack =
+      static_cast<char *>(mmap(nullptr, 2 * kBlock, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  stack += -reinterpret_cast<size_t>(stack) % kBlock;
   for (ucontext_t &context : fibers) {
     mprotect(stack + kPage, kStack, PROT_READ | PROT_WRITE);
     getcontext(&context);

@@ -87,11 +87,12 @@ def run_seeded(program: Path, seeds: Path, runs: int) -> bool:
     return subprocess.run([program, str(runs), f"{program}.input", *inputs]).returncode == 0
 
 
-def run_libfuzzer(program: Path, seeds: Path, seconds: int) -> bool:
+def run_libfuzzer(program: Path, seeds: Path, seconds: int, seed: int) -> bool:
     corpus = Path(f"{program}.corpus")
     corpus.mkdir(exist_ok=True)
     log = Path(f"{program}.log")
     options = [f"-max_total_time={seconds}", "-timeout=60", f"-artifact_prefix={program}-"]
+    options.append(f"-seed={seed}")
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     with log.open("w") as output:
         status = subprocess.run([program, *options, corpus, seeds], stderr=output).returncode
@@ -113,6 +114,7 @@ def main() -> int:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--seconds", type=int, default=600, help="for each target (default: 600)")
     mode.add_argument("--seeded", type=int, metavar="RUNS", help="fixed inputs, with no libFuzzer")
+    parser.add_argument("--seed", type=int, default=0, help="libFuzzer's (default: a new one)")
     options = parser.parse_args()
     if unknown := sorted(set(options.targets) - set(known)):
         parser.error(f"no target named {unknown[0]}; there are: {' '.join(known)}")
@@ -133,7 +135,7 @@ def main() -> int:
             if engine is SEEDED:
                 passed = run_seeded(program, seeds, options.seeded)
             else:
-                passed = run_libfuzzer(program, seeds, options.seconds)
+                passed = run_libfuzzer(program, seeds, options.seconds, options.seed)
             failed += [] if passed else [name]
             sys.stdout.flush()
     except subprocess.CalledProcessError as error:

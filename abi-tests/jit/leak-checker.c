@@ -1,8 +1,8 @@
 // A program may exit with functions registered. A leak checker must not blame it for our records.
 // REQUIRES: asan
 // RUN: %cc -O1 -fsanitize=address %include %s %link -o %t
-// RUN: %t 2>&1 | FileCheck %s --implicit-check-not=Sanitizer
-// RUN: env UNCOIL_GDB=300 %t 2>&1 | FileCheck %s --implicit-check-not=Sanitizer
+// RUN: %fixed_addresses %t 2>&1 | FileCheck %s --implicit-check-not=Sanitizer
+// RUN: env UNCOIL_GDB=300 %fixed_addresses %t 2>&1 | FileCheck %s --implicit-check-not=Sanitizer
 #include "Inputs/generated.h"
 
 enum { COUNT = 10000 }; /* Fills several slabs. */

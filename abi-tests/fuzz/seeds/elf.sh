@@ -20,7 +20,7 @@ END
 
 library plain
 library headerless -Wl,--no-eh-frame-hdr,--hash-style=sysv
-library debug-frame -g1 -fno-asynchronous-unwind-tables
+library debug-frame -g1 -ffile-prefix-map="$PWD"=. -fno-asynchronous-unwind-tables
 # A section is compressed only if that makes it smaller.
 objcopy --dump-section .debug_frame=frames debug-frame
 head -c 256 /dev/zero >>frames
