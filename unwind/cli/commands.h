@@ -1,7 +1,9 @@
 /* The subcommands of uncoil, and how they speak. */
 #pragma once
 
-#include "unwind/inspect/format.h"
+#include <stdio.h>
+
+#include "unwind/inspect/arena.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -10,8 +12,16 @@ int run_command(int argc, char **argv);
 int inspect_command(int argc, char **argv);
 int stack_command(int argc, char **argv);
 
-/* One line on stderr, after "uncoil COMMAND: ". */
+/* Escapes control characters: names are a file's or a process's to choose, and must not be able to
+   drive the terminal. */
+void print_safely(FILE *stream, const char *format, ...) FORMATS(2);
+void print_list_safely(FILE *stream, const char *format, va_list arguments);
+
+/* One such line on stderr, after "uncoil COMMAND: ". */
 void complain(const char *format, ...) FORMATS(1);
+
+/* Complains of each of `lines`, which may be null, with `prefix` before it. */
+void complain_of_each(const char *prefix, const char *lines);
 
 /* Complains of a wrong command line, and points to --help. Returns false. */
 bool refuse_usage(const char *why, const char *argument);

@@ -39,7 +39,7 @@ void print_field(const char *label, const char *format, ...) {
   printf("%-13s", label);
   va_list arguments;
   va_start(arguments, format);
-  vprintf(format, arguments);
+  print_list_safely(stdout, format, arguments);
   va_end(arguments);
   putchar('\n');
 }
@@ -183,21 +183,17 @@ static const char *why_unsuitable(const struct elf *elf) {
   return elf->is_truncated ? "the file is truncated" : NULL;
 }
 
-static void print_problems(const char *file, const char *lines) {
-  while (lines != NULL && *lines != '\0') {
-    const size_t length = strcspn(lines, "\n");
-    complain("%s: %.*s", file, (int)length, lines);
-    lines += length + (lines[length] == '\n');
-  }
-}
-
 static bool inspect(const struct request *request) {
   char path[PATH_MAX];
   const char *error = realpath(request->file, path) == NULL ? strerror(errno) : NULL;
   struct object *object = error == NULL ? object_open(path, &request->paths, &error) : NULL;
-  const bool is_reported =
-      object != NULL && (error = why_unsuitable(&object->elf)) == NULL && report(object, request);
-  print_problems(request->file, object == NULL || error != NULL ? error : object->problems);
+  bool is_reported = false;
+  if (object == NULL || (error = why_unsuitable(&object->elf)) != NULL) {
+    complain("%s: %s", request->file, error);
+  } else {
+    is_reported = report(object, request);
+    complain_of_each(arena_format(&object->arena, "%s: ", request->file), object->problems);
+  }
   object_close(object);
   return is_reported;
 }

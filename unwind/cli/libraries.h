@@ -3,6 +3,8 @@
 
 #include "unwind/inspect/object.h"
 
+#define PRELOAD_SEPARATORS ": "
+
 enum { MAX_LIBRARIES = 512 };
 
 struct library {

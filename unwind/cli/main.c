@@ -1,4 +1,5 @@
 /* The uncoil command: chooses a subcommand, and words the messages that they share. */
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -37,18 +38,48 @@ static const struct {
 
 static const char *title = "uncoil";
 
+void print_list_safely(FILE *stream, const char *format, va_list arguments) {
+  char *text;
+  if (vasprintf(&text, format, arguments) < 0) {
+    fputs("(out of memory)", stream);
+    return;
+  }
+  for (const char *at = text; *at != '\0'; at++) {
+    if (iscntrl((unsigned char)*at))
+      fprintf(stream, "\\x%02x", (unsigned)*at);
+    else
+      putc_unlocked(*at, stream);
+  }
+  free(text);
+}
+
+void print_safely(FILE *stream, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_list_safely(stream, format, arguments);
+  va_end(arguments);
+}
+
 void complain(const char *format, ...) {
   fflush(stdout);
   fprintf(stderr, "%s: ", title);
   va_list arguments;
   va_start(arguments, format);
-  vfprintf(stderr, format, arguments);
+  print_list_safely(stderr, format, arguments);
   va_end(arguments);
   fputc('\n', stderr);
 }
 
+void complain_of_each(const char *prefix, const char *lines) {
+  struct arena arena = {0};
+  for (const char *line; (line = arena_take_item(&arena, &lines, "\n")) != NULL;)
+    complain("%s%s", prefix, line);
+  arena_release(&arena);
+}
+
 bool refuse_usage(const char *why, const char *argument) {
-  complain("%s%s\nTry '%s --help'.", why, argument, title);
+  complain("%s%s", why, argument);
+  fprintf(stderr, "Try '%s --help'.\n", title);
   return false;
 }
 
@@ -79,6 +110,7 @@ bool this_copy_is_idle(void) {
 }
 
 int main(int argc, char **argv) {
+  setvbuf(stderr, NULL, _IOLBF, 0); /* So that each message is one write. */
   if (argc < 2)
     return print(stderr, usage, EXIT_USAGE);
   const char *word = argv[1];

@@ -13,10 +13,8 @@
 bool preload_has_rival(const char *preload) {
   struct arena arena = {0};
   bool has_rival = false;
-  while (!has_rival && preload != NULL && *preload != '\0') {
-    const size_t length = strcspn(preload, ": ");
-    const char *path = arena_copy_text(&arena, preload, length), *error;
-    preload += length + (preload[length] != '\0');
+  const char *path, *error;
+  while (!has_rival && (path = arena_take_item(&arena, &preload, PRELOAD_SEPARATORS)) != NULL) {
     if (!text_names_file("libgcc_s.so", text_base_name(path)) &&
         !text_names_file("libunwind.so", text_base_name(path)))
       continue;

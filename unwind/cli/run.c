@@ -80,15 +80,14 @@ static const char *find_on_path(struct arena *arena, const char *name) {
   if (strchr(name, '/') != NULL)
     return is_executable(name) ? name : NULL;
   const char *directories = getenv("PATH");
-  for (directories = directories != NULL ? directories : "/bin:/usr/bin";; directories++) {
-    const size_t length = strcspn(directories, ":");
-    const char *path = arena_format(arena, "%s%s%s", arena_copy_text(arena, directories, length),
-                                    length == 0 ? "" : "/", name);
+  if (directories == NULL)
+    directories = "/bin:/usr/bin";
+  for (const char *directory; (directory = arena_take_item(arena, &directories, ":")) != NULL;) {
+    const char *path = directory[0] != '\0' ? arena_format(arena, "%s/%s", directory, name) : name;
     if (is_executable(path))
       return path;
-    if (*(directories += length) == '\0')
-      return NULL;
   }
+  return NULL;
 }
 
 /* Moves `*text` past it. Empty at the end of the line. */
@@ -126,10 +125,9 @@ static const char *find_binary(struct arena *arena, const char *command) {
   return path;
 }
 
-static bool list_has(const char *list, const char *item) {
-  const size_t length = strlen(item);
-  for (const char *at = list; (at = strstr(at, item)) != NULL; at++)
-    if ((at == list || strchr(": ", at[-1]) != NULL) && strchr(": ", at[length]) != NULL)
+static bool is_preloaded(struct arena *arena, const char *preload, const char *library) {
+  for (const char *item; (item = arena_take_item(arena, &preload, PRELOAD_SEPARATORS)) != NULL;)
+    if (strcmp(item, library) == 0)
       return true;
   return false;
 }
@@ -159,7 +157,7 @@ static bool set_environment(struct launch *launch) {
       return false;
   }
   const char *preload = variable_or_empty("LD_PRELOAD"), *item = has_space ? DROP_IN_NAME : path;
-  return launch->uses_library_path || list_has(preload, item) ||
+  return launch->uses_library_path || is_preloaded(arena, preload, item) ||
          set_list(arena, "LD_PRELOAD", preload, item);
 }
 

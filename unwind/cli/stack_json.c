@@ -1,7 +1,6 @@
 /* `uncoil stack --json`. Addresses are strings, since JSON's numbers do not hold 64 bits. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "unwind/cli/stack.h"
 
@@ -22,11 +21,9 @@ static size_t character_length(const unsigned char *text) {
   return is_valid ? length : 0;
 }
 
-/* `text` goes on after `size` with a newline or a zero, which ends any character. */
-static void print_string(const char *text, size_t size) {
+static void print_string(const char *text) {
   putchar('"');
-  const unsigned char *at = (const unsigned char *)text, *end = at + size;
-  while (at < end) {
+  for (const unsigned char *at = (const unsigned char *)text; *at != '\0';) {
     const size_t length = character_length(at);
     if (length == 0)
       fputs("\\ufffd", stdout);
@@ -45,7 +42,7 @@ static void print_string(const char *text, size_t size) {
 static void print_text(const char *key, const char *text) {
   printf(", \"%s\": %s", key, text == NULL ? "null" : "");
   if (text != NULL)
-    print_string(text, strlen(text));
+    print_string(text);
 }
 
 static void print_address(const char *key, uint64_t address, bool is_known) {
@@ -120,12 +117,12 @@ void stack_print_json(const struct stack_report *report) {
     print_module(module);
   }
   fputs("],\n \"problems\": [", stdout);
-  const char *const lines = uncoil_process_problems(report->process);
-  for (const char *line = lines; line != NULL && *line != '\0';) {
-    const size_t length = strcspn(line, "\n");
-    fputs(line == lines ? "\n  " : ",\n  ", stdout);
-    print_string(line, length);
-    line += length + (line[length] == '\n');
+  struct arena arena = {0};
+  const char *lines = uncoil_process_problems(report->process), *line;
+  for (size_t i = 0; (line = arena_take_item(&arena, &lines, "\n")) != NULL; i++) {
+    fputs(i == 0 ? "\n  " : ",\n  ", stdout);
+    print_string(line);
   }
+  arena_release(&arena);
   puts("]}");
 }

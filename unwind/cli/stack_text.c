@@ -6,17 +6,6 @@
 #include "unwind/cli/commands.h"
 #include "unwind/cli/stack.h"
 
-/* Names are the inspected process's to choose, and must not be able to drive the terminal. */
-static void print_safely(FILE *stream, const char *text, size_t length) {
-  for (size_t i = 0; i < length; i++) {
-    const unsigned char byte = (unsigned char)text[i];
-    if (byte < ' ' || byte == 0x7f)
-      fprintf(stream, "\\x%02x", byte);
-    else
-      putc_unlocked(byte, stream);
-  }
-}
-
 static const char *remark_on(uncoil_found_by found_by) {
   switch (found_by) {
   case UNCOIL_FOUND_BY_SIGNAL_CONTEXT:
@@ -38,20 +27,15 @@ static void print_frame(const struct stack_frame *frame, size_t number) {
   char *long_line = length < sizeof line ? NULL : malloc(length + 1);
   if (long_line != NULL)
     uncoil_format_location(&location, long_line, length + 1);
-  const char *text = long_line != NULL ? long_line : line;
-  printf("#%-3zu ", number);
-  print_safely(stdout, text, strlen(text));
+  print_safely(stdout, "#%-3zu %s", number, long_line != NULL ? long_line : line);
   puts(remark_on(frame->found_by));
   free(long_line);
 }
 
 static void print_heading(const uncoil_thread *thread) {
   printf("Thread %d", thread->id);
-  if (thread->name != NULL) {
-    fputs(" (", stdout);
-    print_safely(stdout, thread->name, strlen(thread->name));
-    fputs(")", stdout);
-  }
+  if (thread->name != NULL)
+    print_safely(stdout, " (%s)", thread->name);
   if (thread->signal != 0 && sigabbrev_np(thread->signal) != NULL)
     printf(", SIG%s", sigabbrev_np(thread->signal));
   else if (thread->signal != 0)
@@ -75,13 +59,7 @@ void stack_print_text(const struct stack_report *report) {
 bool stack_print_problems(const struct stack_report *report) {
   const char *lines = uncoil_process_problems(report->process);
   bool is_partial = lines != NULL, has_frames = false;
-  while (lines != NULL && *lines != '\0') {
-    const size_t length = strcspn(lines, "\n");
-    fputs("uncoil stack: ", stderr);
-    print_safely(stderr, lines, length);
-    fputc('\n', stderr);
-    lines += length + (lines[length] == '\n');
-  }
+  complain_of_each("", lines);
   for (size_t i = 0; i < report->stack_count; i++) {
     const struct thread_stack *stack = &report->stacks[i];
     has_frames |= stack->frame_count != 0;

@@ -63,6 +63,15 @@ const char *arena_copy_text(struct arena *arena, const char *text, size_t length
   return copy != NULL ? memcpy(copy, text, length) : no_memory;
 }
 
+const char *arena_take_item(struct arena *arena, const char **list, const char *separators) {
+  const char *item = *list;
+  if (item == NULL)
+    return NULL;
+  const size_t length = strcspn(item, separators);
+  *list = item[length] != '\0' ? item + length + 1 : NULL;
+  return arena_copy_text(arena, item, length);
+}
+
 static const char *format_in_arena(struct arena *arena, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);

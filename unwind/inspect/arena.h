@@ -22,6 +22,10 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t size);
 const char *arena_copy_text(struct arena *arena, const char *text, size_t length);
 const char *arena_format(struct arena *arena, const char *format, ...) FORMATS(2);
 
+/* A copy of the next item of `*list`, which moves past it, or null if `*list` is null, as it is
+   after the last. Empty items count. */
+const char *arena_take_item(struct arena *arena, const char **list, const char *separators);
+
 /* Adds a line to `*lines`, which is null while there are none, unless it is there already.
    After some hundreds of lines, a last one says that there were more. */
 void arena_add_line(struct arena *arena, const char **lines, const char *format, ...) FORMATS(3);

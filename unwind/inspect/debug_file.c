@@ -81,12 +81,11 @@ static bool try_path(struct debug_search *search, const char *directory, const c
 
 static bool try_debug_directories(struct debug_search *search, const char *rest) {
   const char *list = search->object->paths.debug_directories;
-  for (list = list != NULL ? list : "/usr/lib/debug"; *list != '\0';) {
-    const size_t length = strcspn(list, ":");
-    if (length != 0 && try_path(search, arena_copy_text(&search->scratch, list, length), rest))
+  if (list == NULL)
+    list = "/usr/lib/debug";
+  for (const char *directory; (directory = arena_take_item(&search->scratch, &list, ":")) != NULL;)
+    if (directory[0] != '\0' && try_path(search, directory, rest))
       return true;
-    list += length + (list[length] == ':');
-  }
   return false;
 }
 

@@ -127,12 +127,8 @@ PUBLIC const uncoil_thread *uncoil_process_thread(const uncoil_process *process,
 
 static void report_lines(struct arena *arena, const char **report, const char *subject,
                          const char *lines) {
-  while (lines != NULL && *lines != '\0') {
-    const size_t length = strcspn(lines, "\n");
-    arena_add_line(arena, report, "%s%s%s", subject, subject[0] != '\0' ? ": " : "",
-                   arena_copy_text(arena, lines, length));
-    lines += length + (lines[length] == '\n');
-  }
+  for (const char *line; (line = arena_take_item(arena, &lines, "\n")) != NULL;)
+    arena_add_line(arena, report, "%s%s%s", subject, subject[0] != '\0' ? ": " : "", line);
 }
 
 PUBLIC const char *uncoil_process_problems(uncoil_process *process) {
