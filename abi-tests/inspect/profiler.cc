@@ -12,7 +12,11 @@
 //
 // Each stack has one line.
 // RUN: sed 's/ [0-9]*$//' %t.folded | uniq -d | count 0
+//
+// A program that it becomes, with no profiler, outlives many periods of CPU time.
+// RUN: LD_PRELOAD=%t.so env -u LD_PRELOAD %t unprofiled
 #include <csignal>
+#include <ctime>
 
 #include "Inputs/park.h"
 
@@ -43,7 +47,12 @@ FRAME void second() {
 
 } // namespace work
 
-int main() {
+int main(int argc, char **) {
+  if (argc > 1) {
+    for (const clock_t end = clock() + CLOCKS_PER_SEC / 20; clock() < end;)
+      continue;
+    return 0;
+  }
   sigaction(SIGPROF, nullptr, &work::profiler);
   struct sigaction counting = work::profiler;
   counting.sa_sigaction = work::count_sample;

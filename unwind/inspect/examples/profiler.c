@@ -1,23 +1,23 @@
 /* A sampling profiler. Link it into a program, or preload it. At exit it writes folded stacks, the
-   input of flame graph tools, to the file that PROFILE names, or else to profile.folded.
-   A program must stop ITIMER_PROF before an exec, which keeps the timer but not the handler. */
+   input of flame graph tools, to the file that PROFILE names, or else to profile.folded. */
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <uncoil/inspect.h>
 
-enum { PERIOD_MICROSECONDS = 4000, MAX_SAMPLES = 1 << 16, MAX_DEPTH = 127 };
+enum { PERIOD_NANOSECONDS = 4000000, MAX_SAMPLES = 1 << 16, MAX_DEPTH = 127 };
 
 static struct sample {
   atomic_int depth; /* 0 until the addresses are in place. */
   void *addresses[MAX_DEPTH];
 } samples[MAX_SAMPLES];
 static atomic_size_t sample_count;
+static timer_t timer;
 static pid_t profiled; /* A forked child has the samples too, and must not write them. */
 
 /* The handler only gathers addresses. Naming them can wait. */
@@ -70,18 +70,23 @@ static void write_profile(uncoil_process *self, FILE *file) {
 }
 
 __attribute__((constructor)) static void start_profiler(void) {
-  profiled = getpid();
   const struct sigaction action = {.sa_sigaction = take_sample,
                                    .sa_flags = SA_SIGINFO | SA_RESTART};
   sigaction(SIGPROF, &action, NULL);
-  const struct timeval period = {.tv_usec = PERIOD_MICROSECONDS};
-  setitimer(ITIMER_PROF, &(struct itimerval){period, period}, NULL);
+  /* Unlike setitimer's, this timer ends with the handler at an exec. */
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGPROF};
+  const struct timespec period = {.tv_nsec = PERIOD_NANOSECONDS};
+  if (timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0 &&
+      timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL) == 0)
+    profiled = getpid();
+  else
+    perror("cannot start the profiler");
 }
 
 __attribute__((destructor)) static void stop_profiler(void) {
-  setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
   if (getpid() != profiled)
     return;
+  timer_delete(timer);
   const char *path = getenv("PROFILE");
   FILE *file = fopen(path != NULL ? path : "profile.folded", "w");
   uncoil_process *self = uncoil_process_open_self(NULL, NULL);
