@@ -1,6 +1,7 @@
 /* From an address in a process to its names, its unwind table and its bytes. */
 #include <errno.h>
 
+#include "unwind/inspect/outermost.h"
 #include "unwind/inspect/registered.h"
 
 static struct module_entry *module_at(const uncoil_process *process, uint64_t address) {
@@ -56,6 +57,8 @@ static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location 
   struct fde fde;
   const uncoil_status status =
       object != NULL ? object_find_fde(object, address - bias, &fde) : UNCOIL_NO_TABLE;
+  if (is_outermost(process, module, status == UNCOIL_OK ? &fde : NULL, address))
+    return UNCOIL_END_OF_STACK;
   if (status != UNCOIL_OK)
     return is_missing_code(process, module, address) ? UNCOIL_UNREADABLE_MEMORY : status;
   const struct dwarf_section *section = &fde.section;
@@ -89,7 +92,8 @@ PUBLIC const uncoil_location *uncoil_process_locate(uncoil_process *process, uin
   KEEP_ERRNO;
   uncoil_location *location = &process->location;
   *location = (uncoil_location){.address = address};
-  const uint64_t inside = address - (is_return_address ? 1 : 0);
+  const bool follows_call = is_return_address && !is_fiber_start(process, address);
+  const uint64_t inside = address - (follows_call ? 1 : 0);
 
   struct module_entry *module = module_at(process, inside);
   if (module != NULL) {
