@@ -29,5 +29,13 @@ bool refuse_usage(const char *why, const char *argument);
 /* The same, for what getopt_long has just returned. Its option string must begin with a colon. */
 bool refuse_option(int option, char *const *argv);
 
+/* Take an option's value from optarg. One may be given once; the other adds to a list with colons.
+   Both return false, having complained. */
+bool take_once(const char *option, const char **value);
+bool take_directories(struct arena *arena, const char **list);
+
 /* Flushes stdout. Returns false, having complained, if any of it was lost. */
 bool finish_output(void);
+
+/* Prints the text, and then does the same. */
+bool print_help(const char *text);

@@ -23,13 +23,14 @@ static const char usage[] =
     "  --debug-dir DIRS      look for debug files in DIRS, separated by colons\n"
     "                        (default /usr/lib/debug)\n"
     "\n"
-    "Exits with 0, with 1 if the file or address is bad, or with 2 if the command line is.\n"
+    "Exits with 0, with 1 if a file, directory or address is bad, or 2 if the command line is.\n"
     "\n"
     "Examples:\n"
     "  UNCOIL_CFA=luajit=psabi uncoil inspect /usr/bin/luajit\n"
     "  uncoil inspect ./server main+0x1c\n";
 
 struct request {
+  struct arena arena;
   const char *file, *address;
   struct search_paths paths;
   bool is_return_address, wants_help;
@@ -71,8 +72,8 @@ static bool parse_request(int argc, char **argv, struct request *request) {
   for (int option; (option = getopt_long(argc, argv, ":hr", options, NULL)) != -1;) {
     if (option == '?' || option == ':')
       return refuse_option(option, argv);
-    if (option == 'd')
-      request->paths.debug_directories = optarg;
+    if (option == 'd' && !take_directories(&request->arena, &request->paths.debug_directories))
+      return false;
     request->wants_help |= option == 'h';
     request->is_return_address |= option == 'r';
   }
@@ -183,7 +184,10 @@ static const char *why_unsuitable(const struct elf *elf) {
   return elf->is_truncated ? "the file is truncated" : NULL;
 }
 
-static bool inspect(const struct request *request) {
+static bool inspect(struct request *request) {
+  const char *ignored = NULL;
+  check_debug_directories(&request->paths, &request->arena, &ignored);
+  complain_of_each("", ignored);
   char path[PATH_MAX];
   const char *error = realpath(request->file, path) == NULL ? strerror(errno) : NULL;
   struct object *object = error == NULL ? object_open(path, &request->paths, &error) : NULL;
@@ -195,13 +199,15 @@ static bool inspect(const struct request *request) {
     complain_of_each(arena_format(&object->arena, "%s: ", request->file), object->problems);
   }
   object_close(object);
-  return is_reported;
+  return finish_output() && is_reported && ignored == NULL;
 }
 
 int inspect_command(int argc, char **argv) {
   struct request request = {0};
-  if (!parse_request(argc, argv, &request))
-    return EXIT_USAGE;
-  const bool is_done = request.wants_help ? fputs(usage, stdout) >= 0 : inspect(&request);
-  return finish_output() && is_done ? EXIT_SUCCESS : EXIT_FAILURE;
+  int status = EXIT_USAGE;
+  if (parse_request(argc, argv, &request))
+    status =
+        (request.wants_help ? print_help(usage) : inspect(&request)) ? EXIT_SUCCESS : EXIT_FAILURE;
+  arena_release(&request.arena);
+  return status;
 }

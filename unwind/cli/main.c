@@ -92,6 +92,18 @@ bool refuse_option(int option, char *const *argv) {
                       optopt == 0 || strncmp(word, "--", 2) == 0 ? word : letter);
 }
 
+bool take_once(const char *option, const char **value) {
+  if (*value != NULL)
+    return refuse_usage("more than one ", option);
+  *value = optarg;
+  return optarg[0] != '\0' || refuse_usage("a value must follow ", option);
+}
+
+bool take_directories(struct arena *arena, const char **list) {
+  *list = *list == NULL ? optarg : arena_format(arena, "%s:%s", *list, optarg);
+  return optarg[0] != '\0' || refuse_usage("a value must follow ", "--debug-dir");
+}
+
 bool finish_output(void) {
   if (fflush(stdout) == 0 && !ferror(stdout))
     return true;
@@ -99,9 +111,9 @@ bool finish_output(void) {
   return false;
 }
 
-static int print(FILE *stream, const char *text, int status) {
-  fputs(text, stream);
-  return finish_output() ? status : EXIT_FAILURE;
+bool print_help(const char *text) {
+  fputs(text, stdout);
+  return finish_output();
 }
 
 /* The UNCOIL_* variables are for the program that we run, which reports on them itself. */
@@ -111,17 +123,24 @@ bool this_copy_is_idle(void) {
 
 int main(int argc, char **argv) {
   setvbuf(stderr, NULL, _IOLBF, 0); /* So that each message is one write. */
-  if (argc < 2)
-    return print(stderr, usage, EXIT_USAGE);
+  if (argc < 2) {
+    fputs(usage, stderr);
+    return EXIT_USAGE;
+  }
   const char *word = argv[1];
-  if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
-    return print(stdout, usage, EXIT_SUCCESS);
+  const bool wants_help =
+      strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+  if (wants_help && argc == 2)
+    return print_help(usage) ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (wants_help)
+    word = argv[2];
   if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0)
-    return print(stdout, "uncoil " UNCOIL_VERSION "\n", EXIT_SUCCESS);
+    return print_help("uncoil " UNCOIL_VERSION "\n") ? EXIT_SUCCESS : EXIT_FAILURE;
   for (size_t i = 0; i < COUNT_OF(commands); i++) {
     if (strcmp(word, commands[i].name) == 0) {
       title = commands[i].title;
-      return commands[i].run(argc - 1, argv + 1);
+      return wants_help ? commands[i].run(2, (char *[]){argv[2], "--help", NULL})
+                        : commands[i].run(argc - 1, argv + 1);
     }
   }
   refuse_usage(word[0] == '-' ? "unknown option " : "unknown command ", word);

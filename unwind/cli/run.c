@@ -195,10 +195,8 @@ int run_command(int argc, char **argv) {
   struct launch launch = {0};
   if (!parse_options(argc, argv, &launch))
     return RUN_FAILED;
-  if (launch.wants_help) {
-    fputs(usage, stdout);
-    return finish_output() ? EXIT_SUCCESS : RUN_FAILED;
-  }
+  if (launch.wants_help)
+    return print_help(usage) ? EXIT_SUCCESS : RUN_FAILED;
   char *const *command = argv + optind;
   if ((launch.drop_in = open_drop_in(&launch.arena)) == NULL || !prepare(&launch, command[0]))
     return RUN_FAILED;

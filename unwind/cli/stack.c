@@ -49,7 +49,31 @@ static bool parse_positive(const char *text, int *number) {
   return text[0] >= '0' && text[0] <= '9' && *end == '\0' && value > 0 && value <= INT_MAX;
 }
 
-static bool parse_request(int argc, char **argv, struct request *request) {
+static bool take_option(int option, char **argv, struct arena *arena, struct request *request) {
+  switch (option) {
+  case 'c':
+    return take_once("--core", &request->core);
+  case 'd':
+    return take_directories(arena, &request->options.debug_directories);
+  case 'e':
+    return take_once("--executable", &request->options.executable);
+  case 's':
+    return take_once("--sysroot", &request->options.sysroot);
+  case 'n':
+    return parse_positive(optarg, &request->max_frames) ||
+           refuse_usage("not a number of frames: ", optarg);
+  case '?':
+  case ':':
+    return refuse_option(option, argv);
+  default:
+    request->wants_help |= option == 'h';
+    request->wants_json |= option == 'j';
+    request->wants_raw_names |= option == 'r';
+    return true;
+  }
+}
+
+static bool parse_request(int argc, char **argv, struct arena *arena, struct request *request) {
   static const struct option options[] = {{"core", required_argument, NULL, 'c'},
                                           {"debug-dir", required_argument, NULL, 'd'},
                                           {"executable", required_argument, NULL, 'e'},
@@ -59,38 +83,11 @@ static bool parse_request(int argc, char **argv, struct request *request) {
                                           {"raw", no_argument, NULL, 'r'},
                                           {"sysroot", required_argument, NULL, 's'},
                                           {0}};
-  optind = 0;
-  for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-    switch (option) {
-    case 'c':
-      request->core = optarg;
-      break;
-    case 'd':
-      request->options.debug_directories = optarg;
-      break;
-    case 'e':
-      request->options.executable = optarg;
-      break;
-    case 'h':
-      request->wants_help = true;
-      return true;
-    case 'j':
-      request->wants_json = true;
-      break;
-    case 'n':
-      if (!parse_positive(optarg, &request->max_frames))
-        return refuse_usage("not a number of frames: ", optarg);
-      break;
-    case 'r':
-      request->wants_raw_names = true;
-      break;
-    case 's':
-      request->options.sysroot = optarg;
-      break;
-    default:
-      return refuse_option(option, argv);
-    }
-  }
+  for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;)
+    if (!take_option(option, argv, arena, request))
+      return false;
+  if (request->wants_help)
+    return true;
   if (argc - optind != (request->core == NULL ? 1 : 0))
     return refuse_usage("give one process id, or --core FILE", "");
   return request->core != NULL || parse_positive(argv[optind], &request->pid) ||
@@ -203,28 +200,31 @@ static int print_report(struct stack_report *report, const struct request *reque
   return stack_print_problems(report) ? STACKS_PARTIAL : STACKS_WHOLE;
 }
 
+static int show_stacks(struct stack_report *report, const struct request *request) {
+  uncoil_error error;
+  report->process = request->core != NULL
+                        ? uncoil_process_open_core(request->core, &request->options, &error)
+                        : uncoil_process_open(request->pid, &request->options, &error);
+  int status = STACKS_UNAVAILABLE;
+  if (report->process != NULL && walk_without_suspending(report, request, &error))
+    status = print_report(report, request);
+  else if (request->core != NULL)
+    complain("%s: %s", request->core, error.message);
+  else
+    complain("process %d: %s", request->pid, error.message);
+  uncoil_process_close(report->process);
+  return status;
+}
+
 int stack_command(int argc, char **argv) {
   struct request request = {.max_frames = DEFAULT_MAX_FRAMES,
                             .options.size = sizeof request.options};
-  if (!parse_request(argc, argv, &request))
-    return STACKS_UNAVAILABLE;
-  if (request.wants_help) {
-    fputs(usage, stdout);
-    return finish_output() ? EXIT_SUCCESS : STACKS_UNAVAILABLE;
-  }
-  uncoil_error error;
-  struct stack_report report = {
-      .process = request.core != NULL
-                     ? uncoil_process_open_core(request.core, &request.options, &error)
-                     : uncoil_process_open(request.pid, &request.options, &error)};
+  struct stack_report report = {0};
   int status = STACKS_UNAVAILABLE;
-  if (report.process != NULL && walk_without_suspending(&report, &request, &error))
-    status = print_report(&report, &request);
-  else if (request.core != NULL)
-    complain("%s: %s", request.core, error.message);
-  else
-    complain("process %d: %s", request.pid, error.message);
-  uncoil_process_close(report.process);
+  if (parse_request(argc, argv, &report.arena, &request))
+    status = !request.wants_help ? show_stacks(&report, &request)
+             : print_help(usage) ? EXIT_SUCCESS
+                                 : STACKS_UNAVAILABLE;
   arena_release(&report.arena);
   return status;
 }

@@ -39,3 +39,10 @@ void bytes_unmap_file(struct bytes *file) {
     munmap(pointer_at(address_of(file->data)), file->size);
   *file = (struct bytes){0};
 }
+
+int directory_error(const char *path) {
+  struct stat status;
+  if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
+    return ENOTDIR;
+  return access(path, X_OK) == 0 ? 0 : errno;
+}

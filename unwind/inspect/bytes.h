@@ -54,3 +54,6 @@ static inline bool bytes_equal(struct bytes left, struct bytes right) {
    ENOENT only if there is no such file. */
 const char *bytes_map_file(const char *path, struct bytes *file);
 void bytes_unmap_file(struct bytes *file);
+
+/* 0 if files can be looked for in the directory, or else an errno. */
+int directory_error(const char *path);

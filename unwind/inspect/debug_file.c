@@ -89,6 +89,18 @@ static bool try_debug_directories(struct debug_search *search, const char *rest)
   return false;
 }
 
+void check_debug_directories(const struct search_paths *paths, struct arena *arena,
+                             const char **problems) {
+  const char *list = paths->debug_directories;
+  for (const char *directory; (directory = arena_take_item(arena, &list, ":")) != NULL;) {
+    const int error = directory[0] != '\0' ? directory_error(directory) : 0;
+    if (error != 0 && (paths->root == NULL || directory[0] != '/' ||
+                       directory_error(arena_format(arena, "%s%s", paths->root, directory)) != 0))
+      arena_add_line(arena, problems, "ignored the debug directory %s: %s", directory,
+                     error_text(error));
+  }
+}
+
 static bool try_build_id(struct debug_search *search) {
   const struct bytes id = search->object->build_id;
   if (id.size < 2)

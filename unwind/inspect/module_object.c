@@ -16,7 +16,7 @@ size_t module_paths(const uncoil_process *process, const struct module_entry *mo
   if (process->sysroot == NULL && process->paths.root != NULL)
     paths[count++] = arena_format(arena, "%s/%s", process->paths.root, path);
   if (process->sysroot != NULL)
-    path = arena_format(arena, "%s/%s", process->sysroot, path);
+    path = arena_format(arena, "%s%s%s", process->sysroot, path[0] == '/' ? "" : "/", path);
   paths[count++] = path;
   /* These reach a deleted file. The second takes CAP_SYS_ADMIN or CAP_CHECKPOINT_RESTORE. */
   if (proc != NULL && module->is_program)
@@ -82,7 +82,7 @@ static const char *mismatch(uncoil_process *process, const struct module_entry *
 }
 
 /* Sets `*refusal` to the most telling reason why no file would do. If one does, it is null unless
-   the file that the user named was passed over. */
+   one that the options named was passed over. */
 static struct object *open_file(uncoil_process *process, const struct module_entry *module,
                                 struct arena *arena, const char **refusal) {
   const char *paths[MAX_MODULE_PATHS];
@@ -92,16 +92,15 @@ static struct object *open_file(uncoil_process *process, const struct module_ent
     const char *error;
     struct object *object = object_open(paths[i], &process->paths, &error);
     if (object != NULL && (error = mismatch(process, module, object, arena)) == NULL) {
-      if (paths[0] != process->executable)
+      if (paths[0] != process->executable && process->sysroot == NULL)
         *refusal = NULL;
       if (paths[i] != process->executable)
         object->path = arena_format(&object->arena, "%s", module->shown.path);
       return object;
     }
-    if (*refusal == NULL && paths[i] == process->executable)
+    if (*refusal == NULL && (paths[i] == process->executable || process->sysroot != NULL))
       *refusal = arena_format(arena, "%s: %s", paths[i], error);
-    else if (*refusal == NULL &&
-             (object != NULL || paths[i] == module->shown.path || process->sysroot != NULL))
+    else if (*refusal == NULL && (object != NULL || paths[i] == module->shown.path))
       *refusal = module->shown.is_deleted ? "the file was deleted or replaced" : error;
     object_close(object);
   }

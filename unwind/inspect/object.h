@@ -13,6 +13,10 @@ struct search_paths {
   const char *root;              /* Tried in front of every absolute path first. */
 };
 
+/* Adds a line to `*problems` for each debug directory that was asked for and cannot be searched. */
+void check_debug_directories(const struct search_paths *paths, struct arena *arena,
+                             const char **problems);
+
 struct frame_table {
   bool is_loaded, is_malformed;
   struct dwarf_section section;

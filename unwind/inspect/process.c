@@ -26,6 +26,12 @@ uncoil_process *process_begin(const struct source *source, size_t state_size,
     report_error(error, EINVAL, "the options' size is not set");
     return NULL;
   }
+  const int number =
+      options != NULL && options->sysroot != NULL ? directory_error(options->sysroot) : 0;
+  if (number != 0) {
+    report_error(error, number, "the sysroot %s: %s", options->sysroot, error_text(number));
+    return NULL;
+  }
   struct arena arena = {0};
   uncoil_process *process = arena_allocate(&arena, 1, sizeof *process);
   void *state = arena_allocate(&arena, 1, state_size);
@@ -45,11 +51,28 @@ uncoil_process *process_begin(const struct source *source, size_t state_size,
   return process;
 }
 
+/* Files are opened as frames need them, but one that the caller named is judged in any case. */
+static void check_executable(uncoil_process *process) {
+  for (size_t i = 0; i < process->map.modules.count; i++) {
+    struct module_entry *module = process->map.modules.at[i].item;
+    if (module->is_program) {
+      module_object(process, &process->map, module);
+      return;
+    }
+  }
+  arena_add_line(&process->arena, &process->problems,
+                 "ignored %s: the program was not found among the modules", process->executable);
+}
+
 uncoil_process *process_finish(uncoil_process *process, bool is_ready, uncoil_error *error) {
-  if (is_ready && uncoil_process_refresh(process, error))
-    return process;
-  uncoil_process_close(process);
-  return NULL;
+  if (!is_ready || !uncoil_process_refresh(process, error)) {
+    uncoil_process_close(process);
+    return NULL;
+  }
+  check_debug_directories(&process->paths, &process->arena, &process->problems);
+  if (process->executable != NULL)
+    check_executable(process);
+  return process;
 }
 
 static void release_map(struct module_map *map) {
