@@ -136,7 +136,7 @@ static const char *walk_thread(struct stack_report *report, struct thread_stack 
   if (status == UNCOIL_END_OF_STACK)
     return NULL;
   if (status == UNCOIL_PROVIDER_FAILED)
-    return "only the process itself can call this code's frame provider";
+    return "the next frame is known only to a frame provider, which cannot run outside its process";
   const uncoil_target *target = uncoil_process_target(report->process);
   if (target->find_fde(target->data, lookup_address(uncoil_cursor_registers(&cursor)),
                        &(uncoil_fde_location){0}) == UNCOIL_UNREADABLE_MEMORY)
