@@ -1,5 +1,6 @@
 #include "unwind/cli/contents.h"
 
+#include "unwind/base/text.h"
 #include "unwind/dwarf/rules.h"
 #include "unwind/lookup/note.h"
 
@@ -51,15 +52,23 @@ static bool is_libgcc_entry_point(const struct fde *fde) {
 
 /* An unwinder must find modules, and has no use for another. This spares most files the search. */
 static bool may_carry_unwinder(const struct elf *elf) {
-  return linkage_is_static(elf) || ((linkage_imports(elf, "_dl_find_object", NULL) ||
-                                     linkage_imports(elf, "dl_iterate_phdr", NULL)) &&
-                                    !linkage_imports(elf, "_Unwind_Resume", NULL));
+  const struct elf_symbols symbols = elf_dynamic_symbols(elf);
+  bool finds_modules = linkage_is_static(elf);
+  Elf64_Sym symbol;
+  const char *name;
+  for (size_t i = 0; elf_symbol(&symbols, i, &symbol, &name); i++) {
+    if (symbol.st_shndx != SHN_UNDEF)
+      continue;
+    if (text_after(name, "_Unwind_") != NULL)
+      return false;
+    finds_modules |= text_equal(name, "_dl_find_object") || text_equal(name, "dl_iterate_phdr");
+  }
+  return finds_modules;
 }
 
 static bool defines_symbol(const struct elf *elf, const char *name) {
-  const struct elf_symbols all = elf_static_symbols(elf), exported = elf_dynamic_symbols(elf);
-  Elf64_Sym symbol;
-  return elf_find_symbol(&exported, name, &symbol) || elf_find_symbol(&all, name, &symbol);
+  const struct elf_symbols all = elf_static_symbols(elf);
+  return linkage_exports(elf, name) || elf_find_symbol(&all, name, &(Elf64_Sym){0});
 }
 
 /* LLVM's libunwind begins its messages so. */

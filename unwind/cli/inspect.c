@@ -173,7 +173,7 @@ static bool report(struct object *object, const struct request *request) {
   if (request->address != NULL)
     return print_address(object, address, request->is_return_address);
   print_unwinder_symbols(object);
-  return print_personalities(&(struct library){request->file, object});
+  return print_personalities(request->file, object);
 }
 
 static const char *why_unsuitable(const struct elf *elf) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "unwind/cli/contents.h"
-#include "unwind/cli/libraries.h"
 
 /* Begins a line of the report. An empty label continues the field above. */
 void print_field(const char *label, const char *format, ...) FORMATS(2);
@@ -15,7 +14,7 @@ const char *personality_text(struct object *object, struct referent personality)
 void print_unwinder_symbols(struct object *object);
 
 /* inspect_cfa.c */
-bool print_personalities(const struct library *file);
+bool print_personalities(const char *name, struct object *object);
 
 /* inspect_address.c */
 bool print_address(struct object *object, uint64_t address, bool is_return_address);

@@ -6,6 +6,7 @@
 #include "compat/cfa_list.h"
 #include "unwind/cli/commands.h"
 #include "unwind/cli/inspect.h"
+#include "unwind/cli/libraries.h"
 #include "unwind/lookup/note.h"
 
 /* A compiler uses one for each language, so any more than this are damage. */
@@ -48,10 +49,10 @@ static struct verdict by_linking(struct object *object) {
 
 /* A library that is needed by another is known to the loader by its SONAME. */
 static uncoil_cfa_convention listed_for(const struct library *file, const struct cfa_list *list) {
-  const char *soname = linkage_string(&file->object->elf, DT_SONAME);
   const uncoil_cfa_convention convention = cfa_list_find(list, file->name);
-  return convention != UNCOIL_CFA_DEFAULT || soname == NULL ? convention
-                                                            : cfa_list_find(list, soname);
+  return convention != UNCOIL_CFA_DEFAULT || file->soname == NULL
+             ? convention
+             : cfa_list_find(list, file->soname);
 }
 
 /* For the function at `address` in the file, or with 0 for any other. */
@@ -136,23 +137,23 @@ static bool take_census(struct object *object, struct census *census) {
   return status == UNCOIL_NO_TABLE;
 }
 
-bool print_personalities(const struct library *file) {
+bool print_personalities(const char *name, struct object *object) {
+  struct libraries libraries;
+  libraries_open(&libraries, name, object, NULL);
   struct cfa_list list = {0};
-  read_setting(file->object, &list);
-  print_verdict("CFA", "the file", decide(file, 0, &list));
-  if (linkage_imports(&file->object->elf, "uncoil_set_cfa_convention", NULL))
+  read_setting(object, &list);
+  print_verdict("CFA", "the file", decide(&libraries.at[0], 0, &list));
+  if (linkage_imports(&object->elf, "uncoil_set_cfa_convention", NULL))
     print_field("", "the file may change that at run time, by uncoil_set_cfa_convention");
 
   struct census census = {0};
-  const bool is_whole = take_census(file->object, &census);
+  const bool is_whole = take_census(object, &census);
   print_field("FDEs", "%zu", census.fde_count);
-  struct libraries libraries;
-  libraries_open(&libraries, file->name, file->object);
   for (size_t i = 0; i < census.personality_count; i++)
     print_personality(&libraries, &list, &census.personalities[i]);
   libraries_close(&libraries);
   if (!is_whole)
-    complain("%s: .eh_frame is malformed after %zu FDEs", file->name, census.fde_count);
+    complain("%s: .eh_frame is malformed after %zu FDEs", name, census.fde_count);
   else if (census.personality_count == 0)
     print_field("personality", "none");
   return is_whole;

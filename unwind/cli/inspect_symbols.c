@@ -63,13 +63,12 @@ static struct names dynamic_names(struct object *object, bool wants_imports) {
 static struct names private_names(struct object *object) {
   const struct elf *debug = object_debug_file(object);
   const struct elf_symbols symbols = elf_static_symbols(debug != NULL ? debug : &object->elf);
-  const struct elf_symbols exports = elf_dynamic_symbols(&object->elf);
   struct names names = {0};
   Elf64_Sym symbol;
   const char *name;
   for (size_t i = 0; elf_symbol(&symbols, i, &symbol, &name); i++)
     if (symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
-        is_unwinder_symbol(name) && !elf_find_symbol(&exports, name, &symbol))
+        is_unwinder_symbol(name) && !linkage_exports(&object->elf, name))
       add_name(object, &names, name);
   return names;
 }

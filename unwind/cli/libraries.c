@@ -4,14 +4,15 @@
 
 #include "unwind/base/text.h"
 #include "unwind/cli/linkage.h"
+#include "unwind/cli/loader_cache.h"
 
+/* Those of Debian's loader and of Red Hat's. */
 static const char system_directories[] =
-    "/usr/local/lib:/lib/x86_64-linux-gnu:"
-    "/usr/lib/x86_64-linux-gnu:/lib64:/usr/lib64:/lib:/usr/lib";
+    "/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/lib64:/usr/lib64:/lib:/usr/lib";
 
 static struct object *open_library(const char *path) {
   const char *error;
-  return object_open(path, NULL, &error);
+  return path != NULL ? object_open(path, NULL, &error) : NULL;
 }
 
 static const char *with_origin(struct object *owner, const char *directory) {
@@ -25,73 +26,84 @@ static const char *with_origin(struct object *owner, const char *directory) {
 
 /* `directories` may be null. $ORIGIN in them is the directory of `owner`. */
 static struct object *search(struct object *owner, const char *directories, const char *name) {
+  if (directories == NULL || directories[0] == '\0')
+    return NULL;
+  struct arena *arena = &owner->arena;
   struct object *found = NULL;
-  while (found == NULL && directories != NULL && *directories != '\0') {
-    const size_t length = strcspn(directories, ":");
-    const char *directory = with_origin(owner, arena_copy_text(&owner->arena, directories, length));
-    found = open_library(arena_format(&owner->arena, "%s/%s", directory, name));
-    directories += length + (directories[length] == ':');
-  }
+  for (const char *item; found == NULL && (item = arena_take_item(arena, &directories, ":"));)
+    found = open_library(arena_format(arena, "%s/%s", with_origin(owner, item), name));
   return found;
 }
 
-static struct object *find_library(struct object *program, struct object *user, const char *name) {
+/* In the order that ld.so(8) gives. */
+static struct object *find_library(const struct libraries *libraries, const struct library *user,
+                                   const char *name) {
   if (strchr(name, '/') != NULL)
-    return open_library(name);
-  const char *run_path = linkage_string(&user->elf, DT_RUNPATH);
-  const struct {
-    struct object *owner;
-    const char *directories;
-  } places[] = {
-      {user, run_path == NULL ? linkage_string(&user->elf, DT_RPATH) : NULL},
-      {program, run_path == NULL ? linkage_string(&program->elf, DT_RPATH) : NULL},
-      {program, getenv("LD_LIBRARY_PATH")},
-      {user, run_path},
-      {user, system_directories},
-  };
+    return open_library(with_origin(user->object, name));
   struct object *found = NULL;
-  for (size_t i = 0; found == NULL && i < COUNT_OF(places); i++)
-    found = search(places[i].owner, places[i].directories, name);
-  return found;
+  const char *run_path = linkage_string(&user->object->elf, DT_RUNPATH);
+  for (const struct library *at = user; run_path == NULL && found == NULL && at != NULL;
+       at = at->user)
+    if (linkage_string(&at->object->elf, DT_RUNPATH) == NULL)
+      found = search(at->object, linkage_string(&at->object->elf, DT_RPATH), name);
+  if (found == NULL)
+    found = search(libraries->at[0].object, getenv("LD_LIBRARY_PATH"), name);
+  if (found == NULL)
+    found = search(user->object, run_path, name);
+  if (found == NULL)
+    found = open_library(loader_cache_find(libraries->cache, name));
+  return found != NULL ? found : search(user->object, system_directories, name);
 }
 
-static void add_needs(struct libraries *libraries, struct object *user) {
-  Elf64_Dyn entry;
-  for (size_t i = 0; libraries->count < MAX_LIBRARIES && elf_dynamic(&user->elf, i, &entry); i++) {
-    const char *name =
-        entry.d_tag == DT_NEEDED ? elf_dynamic_string(&user->elf, entry.d_un.d_val) : NULL;
-    if (name == NULL || libraries_named(libraries, name) != NULL)
-      continue;
-    struct object *found = find_library(libraries->at[0].object, user, name);
-    if (found != NULL)
-      libraries->at[libraries->count++] = (struct library){name, found};
+static bool is_listed(const struct libraries *libraries, const char *name) {
+  for (const struct library *at = libraries->at; at < libraries->at + libraries->count; at++)
+    if (strcmp(at->name, name) == 0 || (at->soname != NULL && strcmp(at->soname, name) == 0))
+      return true;
+  return false;
+}
+
+static void append(struct libraries *libraries, const char *name, struct object *object,
+                   const struct library *user) {
+  libraries->at[libraries->count++] =
+      (struct library){name, object, user, linkage_string(&object->elf, DT_SONAME)};
+}
+
+static void add_library(struct libraries *libraries, const struct library *user, const char *name) {
+  if (name == NULL || name[0] == '\0' || libraries->count == MAX_LIBRARIES ||
+      is_listed(libraries, name))
+    return;
+  struct object *found = find_library(libraries, user, name);
+  if (found != NULL)
+    append(libraries, name, found, user);
+}
+
+void libraries_open(struct libraries *libraries, const char *name, struct object *file,
+                    const char *preload) {
+  libraries->count = 0;
+  bytes_map_file(LOADER_CACHE_PATH, &libraries->cache);
+  append(libraries, name, file, NULL);
+  while (preload != NULL)
+    add_library(libraries, libraries->at,
+                arena_take_item(&file->arena, &preload, PRELOAD_SEPARATORS));
+  for (const struct library *user = libraries->at; user < libraries->at + libraries->count;
+       user++) {
+    const struct elf *elf = &user->object->elf;
+    Elf64_Dyn entry;
+    for (size_t i = 0; elf_dynamic(elf, i, &entry); i++)
+      if (entry.d_tag == DT_NEEDED)
+        add_library(libraries, user, elf_dynamic_string(elf, entry.d_un.d_val));
   }
-}
-
-void libraries_open(struct libraries *libraries, const char *name, struct object *file) {
-  libraries->at[0] = (struct library){name, file};
-  libraries->count = 1;
-  for (size_t i = 0; i < libraries->count; i++)
-    add_needs(libraries, libraries->at[i].object);
 }
 
 void libraries_close(struct libraries *libraries) {
   while (libraries->count > 1)
     object_close(libraries->at[--libraries->count].object);
-}
-
-const struct library *libraries_named(const struct libraries *libraries, const char *name) {
-  for (size_t i = 0; i < libraries->count; i++)
-    if (strcmp(libraries->at[i].name, name) == 0)
-      return &libraries->at[i];
-  return NULL;
+  bytes_unmap_file(&libraries->cache);
 }
 
 const struct library *libraries_defining(const struct libraries *libraries, const char *symbol) {
-  for (size_t i = 0; i < libraries->count; i++) {
-    const struct elf_symbols exports = elf_dynamic_symbols(&libraries->at[i].object->elf);
-    if (elf_find_symbol(&exports, symbol, &(Elf64_Sym){0}))
+  for (size_t i = 0; i < libraries->count; i++)
+    if (linkage_exports(&libraries->at[i].object->elf, symbol))
       return &libraries->at[i];
-  }
   return NULL;
 }

@@ -10,19 +10,22 @@ enum { MAX_LIBRARIES = 512 };
 struct library {
   const char *name; /* By which it was asked for. */
   struct object *object;
+  const struct library *user; /* The first that asked for it. Null for the file itself. */
+  const char *soname;         /* May be null. */
 };
 
-/* In the loader's order of lookup, from the file itself on. One that is not found is left out: the
-   loader's cache is not read, so this knows only the usual system directories. */
+/* In the loader's order of lookup, from the file itself on. One that is not found is left out. */
 struct libraries {
   struct library at[MAX_LIBRARIES];
   size_t count;
+  struct bytes cache;
 };
 
-/* `file` is borrowed, and must have been opened by its real path. */
-void libraries_open(struct libraries *libraries, const char *name, struct object *file);
+/* `file` is borrowed, and must have been opened by its real path. `preload` is an LD_PRELOAD, or
+   null. */
+void libraries_open(struct libraries *libraries, const char *name, struct object *file,
+                    const char *preload);
 void libraries_close(struct libraries *libraries);
 
-/* The one that was asked for by that name, or the first that exports a symbol. Null if none. */
-const struct library *libraries_named(const struct libraries *libraries, const char *name);
+/* The first that exports the symbol, or null. */
 const struct library *libraries_defining(const struct libraries *libraries, const char *symbol);

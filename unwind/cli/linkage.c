@@ -97,6 +97,11 @@ bool linkage_imports(const struct elf *elf, const char *name, size_t *symbol) {
   return false;
 }
 
+bool linkage_exports(const struct elf *elf, const char *name) {
+  const struct elf_symbols symbols = elf_dynamic_symbols(elf);
+  return elf_find_symbol(&symbols, name, &(Elf64_Sym){0});
+}
+
 struct referent linkage_function_at(const struct elf *elf, uint64_t address) {
   const struct elf_symbols symbols = elf_dynamic_symbols(elf);
   Elf64_Sym symbol;

@@ -35,6 +35,7 @@ bool linkage_symbol_version(const struct elf *elf, size_t symbol, struct version
 
 /* Whether the file imports the name, and as which dynamic symbol. `symbol` may be null. */
 bool linkage_imports(const struct elf *elf, const char *name, size_t *symbol);
+bool linkage_exports(const struct elf *elf, const char *name);
 
 /* Where a pointer leads once the file is loaded. Both are 0 for a null pointer. */
 struct referent {

@@ -96,13 +96,45 @@ bool program_keeps_its_unwinder(const struct library *program) {
   return unwinder != UNWINDER_NONE;
 }
 
-bool program_finds_rival(const struct libraries *libraries) {
-  const struct library *found = libraries_named(libraries, DROP_IN_NAME);
-  if (found == NULL || carried_unwinder(found->object) == UNWINDER_UNCOIL)
-    return false;
-  complain("%s finds %s by its run path, ahead of uncoil. Link it with -luncoil.",
-           libraries->at[0].name, found->object->path);
-  return true;
+static void mention_private_unwinder(const struct library *library, enum unwinder unwinder) {
+  if (unwinder == UNWINDER_LIBGCC)
+    complain("note: %s carries its own unwinder (-static-libgcc). It shares throws with uncoil, "
+             "but those that it starts or resumes gain nothing.",
+             library->name);
+  else
+    complain("note: %s carries its own unwinder (a static libunwind). Throws that it starts or "
+             "resumes do not use uncoil.",
+             library->name);
+}
+
+static void complain_of_rival(const struct library *program, const struct library *rival) {
+  if (strcmp(rival->name, DROP_IN_NAME) == 0)
+    complain("%s finds %s by its run path, ahead of uncoil. Link it with -luncoil.", program->name,
+             rival->object->path);
+  else
+    complain("%s loads another unwinder, %s, ahead of uncoil. Link it with -luncoil.",
+             program->name, rival->object->path);
+}
+
+bool libraries_have_rival(const struct libraries *libraries) {
+  const struct library *first = NULL; /* That exports an unwinder, and so serves all the others. */
+  bool has_rival = false;
+  for (size_t i = 1; i < libraries->count; i++) {
+    const struct library *library = &libraries->at[i];
+    const enum unwinder unwinder = carried_unwinder(library->object);
+    if (unwinder == UNWINDER_NONE)
+      continue;
+    if (!linkage_exports(&library->object->elf, "_Unwind_GetIP")) {
+      if (unwinder != UNWINDER_UNCOIL)
+        mention_private_unwinder(library, unwinder);
+    } else if (first == NULL) {
+      first = library;
+      has_rival = unwinder != UNWINDER_UNCOIL;
+    }
+  }
+  if (has_rival)
+    complain_of_rival(&libraries->at[0], first);
+  return has_rival;
 }
 
 static const char *missing_version(const struct elf *user, const struct elf *drop_in) {

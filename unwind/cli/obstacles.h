@@ -17,8 +17,10 @@ bool program_is_foreign(const char *path);
 /* A program that is static, or has another unwinder linked in. */
 bool program_keeps_its_unwinder(const struct library *program);
 
-/* A run path that would win over LD_LIBRARY_PATH. */
-bool program_finds_rival(const struct libraries *libraries);
+/* A library that exports another unwinder, and comes before uncoil. One with a private unwinder is
+   mentioned, but is no obstacle. */
+bool libraries_have_rival(const struct libraries *libraries);
 
-/* A program that the loader would refuse to start on the drop-in. */
+/* A program that the loader would refuse to start on the drop-in, for its own sake or a
+   library's. */
 bool program_needs_newer(const struct libraries *libraries, const struct elf *drop_in);

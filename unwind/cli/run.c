@@ -180,11 +180,10 @@ static bool prepare(struct launch *launch, const char *command) {
   bool can_start = set_environment(launch);
   if (can_start && program != NULL && !is_out_of_reach) {
     struct libraries libraries;
-    libraries_open(&libraries, binary, program);
-    const bool is_sought = launch->uses_library_path || strchr(launch->drop_in->path, ' ') != NULL;
+    libraries_open(&libraries, binary, program, getenv("LD_PRELOAD"));
     can_start = !program_needs_newer(&libraries, &launch->drop_in->elf);
-    is_out_of_reach = program_keeps_its_unwinder(&libraries.at[0]) ||
-                      (is_sought && program_finds_rival(&libraries));
+    is_out_of_reach =
+        program_keeps_its_unwinder(&libraries.at[0]) || libraries_have_rival(&libraries);
     libraries_close(&libraries);
   }
   object_close(program);
