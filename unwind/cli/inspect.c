@@ -104,23 +104,27 @@ static bool is_named(const char *symbol, const char *name) {
   return matches || strcmp(symbol, name) == 0;
 }
 
-/* Where the symbols of one name are. Overloads and static functions may share it. */
+/* Where the symbols of one name are. Overloads, versions and static functions may share it. */
 struct matches {
   uint64_t address;
-  bool has_one, has_several;
+  const char *lines; /* One for each, or null if there is none. */
+  bool has_several;
 };
 
-static void match_symbols(struct elf_symbols symbols, uint64_t shift, const char *name,
-                          struct matches *matches) {
+static void match_symbols(struct object *object, struct elf_symbols symbols, uint64_t shift,
+                          const char *name, struct matches *matches) {
   Elf64_Sym symbol;
   const char *candidate;
   for (size_t i = 0; name[0] != '\0' && elf_symbol(&symbols, i, &symbol, &candidate); i++) {
-    if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS || !is_named(candidate, name))
+    const bool has_address = symbol.st_shndx != SHN_UNDEF && symbol.st_shndx != SHN_ABS &&
+                             ELF64_ST_TYPE(symbol.st_info) != STT_TLS;
+    if (!has_address || !is_named(candidate, name))
       continue;
     const uint64_t address = symbol.st_value + shift;
-    matches->has_several |= matches->has_one && address != matches->address;
-    matches->has_one = true;
+    matches->has_several |= matches->lines != NULL && address != matches->address;
     matches->address = address;
+    arena_add_line(&object->arena, &matches->lines, "0x%lx %s", address,
+                   display_name(object, candidate));
   }
 }
 
@@ -133,16 +137,18 @@ static bool parse_address(struct object *object, const char *text, uint64_t *add
       has_offset ? arena_copy_text(&object->arena, text, (size_t)(plus - text)) : text;
   struct matches matches = {0};
   if (!isdigit((unsigned char)name[0])) {
-    match_symbols(elf_dynamic_symbols(&object->elf), 0, name, &matches);
-    match_symbols(elf_static_symbols(&object->elf), 0, name, &matches);
+    match_symbols(object, elf_dynamic_symbols(&object->elf), 0, name, &matches);
+    match_symbols(object, elf_static_symbols(&object->elf), 0, name, &matches);
     if (object_debug_file(object) != NULL)
-      match_symbols(elf_static_symbols(&object->debug.elf), object->debug.shift, name, &matches);
+      match_symbols(object, elf_static_symbols(&object->debug.elf), object->debug.shift, name,
+                    &matches);
   }
   if (matches.has_several) {
     complain("several symbols are named '%s': give its parameters, or an address", name);
+    complain_of_each("  ", matches.lines);
     return false;
   }
-  if (matches.has_one) {
+  if (matches.lines != NULL) {
     *address = matches.address + (has_offset ? offset : 0);
     return true;
   }
@@ -181,6 +187,9 @@ static const char *why_unsuitable(const struct elf *elf) {
     return "a core file: see 'uncoil stack --core'";
   if (elf->header.e_type != ET_EXEC && elf->header.e_type != ET_DYN)
     return "not a program or shared library: link it first";
+  Elf64_Shdr text;
+  if (elf_find_section(elf, ".text", &text) && text.sh_type == SHT_NOBITS)
+    return "a debug file: give the program or library that it belongs to";
   return elf->is_truncated ? "the file is truncated" : NULL;
 }
 

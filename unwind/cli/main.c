@@ -87,9 +87,10 @@ bool refuse_option(int option, char *const *argv) {
   const char *word = argv[optind - 1];
   if (option == ':')
     return refuse_usage("a value must follow ", word);
+  if (optopt != 0 && strncmp(word, "--", 2) == 0 && strchr(word, '=') != NULL)
+    return refuse_usage("this option takes no value: ", word);
   const char letter[] = {'-', (char)optopt, '\0'};
-  return refuse_usage("unknown option ",
-                      optopt == 0 || strncmp(word, "--", 2) == 0 ? word : letter);
+  return refuse_usage("unknown option ", optopt == 0 ? word : letter);
 }
 
 bool take_once(const char *option, const char **value) {
