@@ -1,28 +1,38 @@
-"""usage: time_run.py UNCOIL PROGRAM [ARGUMENT...]
+"""usage: time_run.py UNCOIL PROGRAM...
 
-Prints the least time that the program takes under `uncoil run`, and under `env` with the same preload.
+Prints the median CPU time that `uncoil run` and `env` take to reach each program's exec. They are
+given a copy that names no real loader, so the exec fails and the program's own time does not count.
 """
 
-import subprocess
+import os
+import statistics
 import sys
-import time
+import tempfile
 from pathlib import Path
 
 RUNS = 201
+NOT_FOUND = 127
 
 
-def milliseconds(command: list[str]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    return (time.perf_counter() - start) * 1000
+def milliseconds(*command: str) -> float:
+    silence = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
+    child = os.posix_spawnp(command[0], command, dict[str, str](), file_actions=silence)
+    _, status, usage = os.wait4(child, 0)
+    if os.waitstatus_to_exitcode(status) != NOT_FOUND:
+        sys.exit(f"{command[0]} did not end at the exec")
+    return float(usage.ru_utime + usage.ru_stime) * 1000
 
 
 def main() -> None:
-    uncoil, *program = sys.argv[1:]
-    drop_in = Path(uncoil).resolve().with_name("libgcc_s.so.1")
-    checked, bare = [uncoil, "run", *program], ["env", f"LD_PRELOAD={drop_in}", *program]
-    times = [(milliseconds(checked), milliseconds(bare)) for _ in range(RUNS)]
-    print("uncoil run {:.2f} ms, env {:.2f} ms".format(*map(min, zip(*times))))
+    uncoil, *programs = sys.argv[1:]
+    for program in programs:
+        with tempfile.TemporaryDirectory() as directory:
+            copy = f"{directory}/program"
+            Path(copy).write_bytes(Path(program).read_bytes().replace(b"/ld-linux", b"/no-linux"))
+            os.chmod(copy, 0o700)
+            ours = [milliseconds(uncoil, "run", copy) for _ in range(RUNS)]
+            env = [milliseconds("env", copy) for _ in range(RUNS)]
+        print(f"{program}: {statistics.median(ours):.1f} ms; env {statistics.median(env):.1f} ms")
 
 
 if __name__ == "__main__":
