@@ -26,12 +26,6 @@ uncoil_process *process_begin(const struct source *source, size_t state_size,
     report_error(error, EINVAL, "the options' size is not set");
     return NULL;
   }
-  const int number =
-      options != NULL && options->sysroot != NULL ? directory_error(options->sysroot) : 0;
-  if (number != 0) {
-    report_error(error, number, "the sysroot %s: %s", options->sysroot, error_text(number));
-    return NULL;
-  }
   struct arena arena = {0};
   uncoil_process *process = arena_allocate(&arena, 1, sizeof *process);
   void *state = arena_allocate(&arena, 1, state_size);
@@ -69,6 +63,10 @@ uncoil_process *process_finish(uncoil_process *process, bool is_ready, uncoil_er
     uncoil_process_close(process);
     return NULL;
   }
+  const int number = process->sysroot != NULL ? directory_error(process->sysroot) : 0;
+  if (number != 0)
+    arena_add_line(&process->arena, &process->problems, "cannot search the sysroot %s: %s",
+                   process->sysroot, error_text(number));
   check_debug_directories(&process->paths, &process->arena, &process->problems);
   if (process->executable != NULL)
     check_executable(process);

@@ -15,8 +15,7 @@ extern "C" {
 
 typedef struct uncoil_process uncoil_process;
 
-/* Any string may be null. They are copied. A sysroot that is no directory fails the opening; a debug
-   directory or an executable that is of no use is listed among the problems. */
+/* Any string may be null. They are copied. A path that is of no use is listed among the problems. */
 typedef struct uncoil_process_options {
   size_t size;                   /* sizeof(uncoil_process_options) */
   const char *debug_directories; /* Separated by colons. The default is /usr/lib/debug. */
