@@ -21,17 +21,17 @@ static _Unwind_Reason_Code c_personality(int version, _Unwind_Action actions,
   int is_interrupted;
   const uint64_t ip = _Unwind_GetIPInfo(context, &is_interrupted);
   struct module module;
-  struct call_site site;
+  struct local_lsda table;
   const uncoil_status status =
       local_find_call_site(module_find(lsda, &module) ? &module : NULL, lsda,
-                           _Unwind_GetRegionStart(context), ip - (is_interrupted == 0), &site);
+                           _Unwind_GetRegionStart(context), ip - (is_interrupted == 0), &table);
   if (status == UNCOIL_BAD_LSDA)
     return _URC_FATAL_PHASE2_ERROR;
-  if (status != UNCOIL_OK || site.landing_pad == 0)
+  if (status != UNCOIL_OK || table.site.landing_pad == 0)
     return _URC_CONTINUE_UNWIND;
   _Unwind_SetGR(context, UNCOIL_RAX, address_of(exception));
   _Unwind_SetGR(context, UNCOIL_RDX, 0);
-  _Unwind_SetIP(context, site.landing_pad);
+  _Unwind_SetIP(context, table.site.landing_pad);
   return _URC_INSTALL_CONTEXT;
 }
 

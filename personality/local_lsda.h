@@ -4,8 +4,14 @@
 #include "personality/lsda.h"
 #include "unwind/lookup/module.h"
 
+struct local_lsda {
+  struct dwarf_section section;
+  struct lsda header;
+  struct call_site site;
+};
+
 /* As lsda_find_call_site. Reads are bounded by a segment of `module` if the LSDA lies in one, and
    by probes if not, or if `module` is null. */
 uncoil_status local_find_call_site(const struct module *module, uint64_t lsda_address,
                                    uint64_t function_start, uint64_t address,
-                                   struct call_site *site);
+                                   struct local_lsda *lsda);

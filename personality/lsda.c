@@ -7,8 +7,9 @@ bool lsda_read_header(const struct dwarf_section *section, uint64_t address,
   const uint8_t base_encoding = read_byte(&reader);
   if (base_encoding != DW_EH_PE_omit)
     lsda->landing_pad_base = read_encoded_pointer(&reader, base_encoding, section, function_start);
-  if (read_byte(&reader) != DW_EH_PE_omit)
-    read_uleb128(&reader); /* Where the type table ends: the C++ runtime's business. */
+  lsda->type_encoding = read_byte(&reader);
+  const uint64_t types_offset = lsda->type_encoding == DW_EH_PE_omit ? 0 : read_uleb128(&reader);
+  lsda->types_end = section_address(section, reader.at) + types_offset;
   lsda->call_site_encoding = read_byte(&reader);
   lsda->call_sites_size = read_uleb128(&reader);
   lsda->call_sites = section_address(section, reader.at);
@@ -30,7 +31,7 @@ uncoil_status lsda_find_call_site(const struct dwarf_section *section, const str
   struct reader rest = reader_at(section, section_at(section, lsda->call_sites));
   struct reader table = read_block(&rest, lsda->call_sites_size);
   const uint8_t encoding = lsda->call_site_encoding;
-  while (reader_left(&table) != 0) {
+  for (uint64_t passed = 0; reader_left(&table) != 0; passed++) {
     site->start = lsda->function_start + read_offset(&table, encoding, &unrelocated);
     site->end = site->start + read_offset(&table, encoding, &unrelocated);
     const uint64_t pad = read_offset(&table, encoding, &unrelocated);
@@ -38,8 +39,10 @@ uncoil_status lsda_find_call_site(const struct dwarf_section *section, const str
     site->action = read_uleb128(&table);
     if (table.failed || address < site->start) /* The entries are sorted. */
       break;
-    if (address < site->end)
+    if (address < site->end) {
+      site->entries_before = passed;
       return UNCOIL_OK;
+    }
   }
   return table.failed ? UNCOIL_BAD_LSDA : UNCOIL_NO_TABLE;
 }

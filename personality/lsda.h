@@ -8,6 +8,7 @@ struct call_site {
   uint64_t start, end;
   uint64_t landing_pad; /* 0 if there is nothing to run. */
   uint64_t action;      /* 0 for a cleanup; otherwise 1 + an offset into the action table. */
+  uint64_t entries_before;
 };
 
 /* The most that the fields before the call-site table can take, without padded numbers. */
@@ -16,7 +17,8 @@ enum { LSDA_HEADER_MAX_BYTES = 40 };
 struct lsda {
   uint64_t function_start, landing_pad_base;
   uint64_t call_sites, call_sites_size; /* The table's target address and length. */
-  uint8_t call_site_encoding;
+  uint64_t types_end;                   /* Unless `type_encoding` is DW_EH_PE_omit. */
+  uint8_t call_site_encoding, type_encoding;
 };
 
 /* Reads the header at the target address `address`. The table need not lie within `section`. */

@@ -14,6 +14,7 @@ FOLDER = Path(__file__).resolve().parent
 ROOT = FOLDER.parent.parent
 SOURCES = [
     "compat/cfa_list.c",
+    "personality/excerpt.c",
     "personality/lsda.c",
     "unwind/base/*.c",
     "unwind/dwarf/*.c",

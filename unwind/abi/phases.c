@@ -1,6 +1,7 @@
 /* Raising, resuming and forced unwinding (psABI 6.2.1 to 6.2.4). */
 #include <stdlib.h>
 
+#include "personality/excerpt_store.h"
 #include "unwind/abi/entry.h"
 #include "unwind/abi/handover.h"
 #include "unwind/base/stats.h"
@@ -29,6 +30,8 @@ ALWAYS_INLINE _Unwind_Reason_Code ask_personality(const struct walk *walk, _Unwi
     return _URC_CONTINUE_UNWIND;
   context_init(context, walk, personality, exception);
   context_show_frame(context, walk);
+  if (walk->row.excerpt != 0)
+    context->lsda = excerpt_address(walk->row.excerpt);
   return ((_Unwind_Personality_Fn)personality)(ABI_VERSION, actions, exception->class,
                                                (void *)exception, context);
 }

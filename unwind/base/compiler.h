@@ -21,6 +21,10 @@
 #define HIDDEN __attribute__((visibility("hidden")))
 /* Any other model of thread-local storage may call malloc. */
 #define INITIAL_EXEC __attribute__((tls_model("initial-exec")))
+/* For what constructors and a first throw touch. It goes on pages that are touched anyway, since a
+   page fault costs as much as twenty warm throws. */
+#define START_UP_DATA __attribute__((section(".data")))
+#define START_UP_CODE __attribute__((section(".text.startup")))
 #define CALLED_FROM_ASSEMBLY __attribute__((used))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
@@ -64,4 +68,10 @@ ALWAYS_INLINE uint64_t page_start(uint64_t address) {
    and piles up on the near-regular spacing of functions made from one template. */
 ALWAYS_INLINE uint32_t fold_address(uint64_t address, uint32_t bits) {
   return (uint32_t)(address ^ address >> bits) & ((UINT32_C(1) << bits) - 1);
+}
+
+/* Takes one more word into a hash. */
+ALWAYS_INLINE uint64_t mix_hash(uint64_t hash, uint64_t word) {
+  const __uint128_t product = (__uint128_t)(hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+  return (uint64_t)product ^ (uint64_t)(product >> 64);
 }

@@ -5,28 +5,23 @@
 /* Hashed from the start of the id; what follows a shorter one is as constant as the id. */
 enum { BUILD_ID_WORDS = 4, SHORTEST_BUILD_ID = 8 };
 
-ALWAYS_INLINE uint64_t mix(uint64_t hash, uint64_t word) {
-  const __uint128_t product = (__uint128_t)(hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-  return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
 ALWAYS_INLINE uint64_t as_stamp(enum stamp_kind kind, uint64_t hash) {
   return hash >> (64 - STAMP_KIND_SHIFT) | (uint64_t)kind << STAMP_KIND_SHIFT;
 }
 
 /* The id lies in the module's first page, so the same place is readable in any successor. */
 static uint64_t build_id_stamp(const struct stamp_memo *memo, uint64_t base, uint64_t offset) {
-  uint64_t hash = mix(memo->permanent, base << 12);
+  uint64_t hash = mix_hash(memo->permanent, base << 12);
 #pragma GCC unroll 4
   for (size_t i = 0; i < BUILD_ID_WORDS; i++)
-    hash = mix(hash, load_word(base + offset + i * sizeof(uint64_t)));
+    hash = mix_hash(hash, load_word(base + offset + i * sizeof(uint64_t)));
   return as_stamp(STAMP_BUILD_ID, hash);
 }
 
 static uint64_t mix_record(uint64_t hash, const uint8_t *at, const uint8_t *end) {
   for (; end - at > 8; at += 8)
-    hash = mix(hash, load_word(address_of(at)));
-  return mix(hash, load_word(address_of(end - 8))); /* No record is shorter than that. */
+    hash = mix_hash(hash, load_word(address_of(at)));
+  return mix_hash(hash, load_word(address_of(end - 8))); /* No record is shorter than that. */
 }
 
 /* 0 if there is no FDE at that address. */
@@ -39,7 +34,7 @@ static uint64_t contents_stamp(const struct stamp_memo *memo, struct reader segm
   if (dwarf_read_record(&frames, at, &fde) != RECORD_FDE ||
       dwarf_read_record(&frames, section_at(&frames, fde.cie), &cie) != RECORD_CIE)
     return 0;
-  const uint64_t hash = mix_record(mix(memo->permanent, 0), at, fde.body.end);
+  const uint64_t hash = mix_record(mix_hash(memo->permanent, 0), at, fde.body.end);
   return as_stamp(STAMP_CONTENTS, mix_record(hash, pointer_at(fde.cie), cie.body.end));
 }
 

@@ -39,7 +39,7 @@ uncoil_status row_from_fde(const struct fde *fde, uint64_t address, struct row *
   if (status != UNCOIL_OK)
     return status;
   *row = (struct row){.shape = shape_of(&rules),
-                      .cfa_offset = rules.cfa_offset,
+                      .cfa_offset = (uint32_t)rules.cfa_offset,
                       .function_start = fde->start,
                       .personality = fde->personality,
                       .lsda = fde->lsda,

@@ -28,7 +28,9 @@ enum { MAX_CFA_OFFSET = 8 * UINT16_MAX, LIST_ENTRY_BITS = 4, LIST_ENTRY_MASK = 1
 
 struct row {
   uint64_t shape;
-  uint64_t cfa_offset;
+  uint32_t cfa_offset;
+  /* With ROW_ASK: 0, or what to show the personality for `lsda` (personality/excerpt_store.h). */
+  uint32_t excerpt;
   uint64_t function_start, personality, lsda;
   uint64_t landing_pad;
   uint64_t args_size;

@@ -19,7 +19,7 @@ _Static_assert(sizeof(struct cached_row) == CACHE_LINE_BYTES, "a row is one cach
 _Alignas(PAGE_BYTES) struct row_cache row_cache;
 
 /* How many rows have been handed out. Relaxed: the sequence numbers settle any clash. */
-static _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t rows_taken;
+static START_UP_DATA struct { _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t count; } rows_taken;
 
 /* The number of the row that has this key now, or 0. */
 ALWAYS_INLINE uint16_t find_number(uint64_t key) {
@@ -41,7 +41,7 @@ uint64_t row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row) 
     return 0;
   const struct stamp stamp = {LOAD_RELAXED(cached->stamp), LOAD_RELAXED(cached->witness)};
   row->shape = LOAD_RELAXED(cached->shape);
-  row->cfa_offset = LOAD_RELAXED(cached->cfa_words) * sizeof(uint64_t);
+  row->cfa_offset = LOAD_RELAXED(cached->cfa_words) * (uint32_t)sizeof(uint64_t);
   cached_row_read_details(cached, key, row);
   if (!cached_row_was_steady(cached, sequence))
     return 0;
@@ -53,7 +53,7 @@ uint64_t row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row) 
 }
 
 static uint16_t take_row(void) {
-  const uint64_t count = atomic_fetch_add_explicit(&rows_taken, 1, memory_order_relaxed);
+  const uint64_t count = atomic_fetch_add_explicit(&rows_taken.count, 1, memory_order_relaxed);
   const uint16_t number = (uint16_t)(1 + count % ROWS_IN_USE);
   if (count < ROWS_IN_USE && number % POPULATE_ROWS == 0)
     system_populate(&row_cache.rows[number], POPULATE_ROWS * sizeof(struct cached_row));
@@ -78,7 +78,7 @@ static void list(uint64_t key, uint16_t number) {
 }
 
 static bool pack_offsets(uint64_t key, const struct row *row, uint64_t *offsets) {
-  const uint64_t pad = (row->shape & ROW_CLEANUP) != 0 ? row->landing_pad - key : 0;
+  const uint64_t pad = (row->shape & ROW_CLEANUP) != 0 ? row->landing_pad - key : row->excerpt;
   const uint64_t start = key - row->function_start;
   const uint64_t args_words = row->args_size / sizeof(uint64_t);
   *offsets = (uint32_t)pad | start << 32 | args_words << 56;

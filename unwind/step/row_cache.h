@@ -21,7 +21,8 @@ struct cached_row {
   _Atomic uint64_t shape;
   _Atomic uint64_t stamp, witness;
   _Atomic uint64_t personality, lsda;
-  /* Landing pad less key: 32 bits. Key less function start: 24 bits. args_size / 8: 8 bits. */
+  /* Landing pad less key, or the excerpt: 32 bits. Key less function start: 24 bits.
+     args_size / 8: 8 bits. */
   _Atomic uint64_t offsets;
 };
 
@@ -46,6 +47,7 @@ ALWAYS_INLINE void cached_row_read_details(struct cached_row *cached, uint64_t k
   row->lsda = LOAD_RELAXED(cached->lsda);
   row->landing_pad = key + (uint64_t)(int64_t)(int32_t)offsets;
   row->function_start = key - (offsets >> 32 & 0xffffff);
+  row->excerpt = (uint32_t)offsets;
   row->cached = cached;
   row->args_size = (offsets >> 56) * sizeof(uint64_t);
 }
@@ -67,7 +69,8 @@ ALWAYS_INLINE bool row_needs_binding(uint64_t shape) {
 
 /* How to step from a frame: the part of a row that every frame needs. */
 struct stride {
-  uint64_t shape, cfa_offset;
+  uint64_t shape;
+  uint32_t cfa_offset;
 };
 
 /* Where to look for a key. Rows lie in the order they were first met, so on a path that was walked
@@ -107,7 +110,7 @@ ALWAYS_INLINE bool row_cache_try(struct cached_row *cached, uint64_t key,
   const uint32_t sequence = cached_row_begin(cached);
   if (UNLIKELY(LOAD_RELAXED(cached->key) != key))
     return false;
-  stride->cfa_offset = LOAD_RELAXED(cached->cfa_words) * sizeof(uint64_t);
+  stride->cfa_offset = LOAD_RELAXED(cached->cfa_words) * (uint32_t)sizeof(uint64_t);
   stride->shape = LOAD_RELAXED(cached->shape);
   const uint64_t stamp = LOAD_RELAXED(cached->stamp);
   if (UNLIKELY(stamp != memo->permanent)) {

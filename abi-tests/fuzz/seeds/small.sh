@@ -12,6 +12,8 @@ seed() {
 echo '.byte 0xff, 0x9b, 13, 1, 12,  0, 2, 0, 0,  4, 9, 40, 1,  13, 100, 50, 0' | seed lsda-gcc
 echo '.byte 0x1b; .long 64; .byte 0xff, 3, 26; .long 0, 4, 9; .byte 0; .long 13, 99, 0; .byte 1' |
   seed lsda-fixed-width
+echo '.byte 0xff, 0x9b, 28, 1, 8,  0, 2, 0, 0,  4, 9, 40, 5,  0, 0,  3, 0x7d,  1, 0x7d; .long 70, 0, 90' |
+  seed lsda-handlers
 echo '.long 7, 4, 1; .asciz "uncoil"; .byte 0; .long 0,  0,  4, 8, 3; .asciz "GNU"; .quad 1' | seed notes
 seed plt <<'END'
 0: push 9f(%rip); bnd jmp *9f+8(%rip)
