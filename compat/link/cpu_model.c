@@ -12,7 +12,7 @@ HIDDEN int libgcc___cpu_indicator_init(void);
 
 int __cpu_indicator_init(void);
 
-PUBLIC struct cpu_model __cpu_model;
+PUBLIC START_UP_DATA struct cpu_model __cpu_model;
 __asm__(".symver __cpu_model, __cpu_model@GCC_4.8.0");
 __asm__(".symver __cpu_indicator_init, __cpu_indicator_init@GCC_4.8.0");
 

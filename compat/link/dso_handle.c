@@ -2,4 +2,4 @@
    and would strip it from ours. This is all that they need of them, for fork handlers. */
 #include "unwind/base/compiler.h"
 
-HIDDEN __attribute__((used)) void *const __dso_handle = NULL;
+HIDDEN START_UP_DATA __attribute__((used)) void *__dso_handle;

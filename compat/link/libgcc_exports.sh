@@ -47,5 +47,13 @@ for member in $($AR t "$handling" | grep -v '^unwind-'); do
   $AR rs "$out/original.a" "$out/$member"
   rm "$out/$member"
 done
+# CPU detection runs at every start-up, so it joins the pages that are touched then (compiler.h).
+for member in $($AR t "$static" | grep '^cpuinfo'); do
+  $AR p "$static" "$member" >"$out/$member"
+  $OBJCOPY --rename-section .text=.text.startup \
+    --rename-section .bss=.data,alloc,load,contents,data "$out/$member"
+  $AR rs "$out/original.a" "$out/$member"
+  rm "$out/$member"
+done
 $OBJCOPY --redefine-syms="$out/renames" "$out/original.a" "$out/libgcc.a"
 rm "$out/original.a"

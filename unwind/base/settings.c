@@ -7,16 +7,18 @@
 #include "unwind/base/status.h"
 #include "unwind/base/text.h"
 
-/* Every walk reads it, so it starts a line, as does everything that is written often. It is
-   among the data that the loader has touched, or start-up would take one more page fault. */
-_Alignas(CACHE_LINE_BYTES) __attribute__((section(".data"))) _Atomic uint32_t settings;
+/* Every walk reads it, so it starts a line, as does everything that is written often. */
+_Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint32_t settings;
 
-bool environment_is_ready(void) {
+START_UP_CODE bool environment_is_ready(void) {
   return __environ != NULL;
 }
 
 const char *environment_value(const char *name) {
   for (char **entry = __environ; entry != NULL && *entry != NULL; entry++) {
+    /* `name` is on a page that most programs need never touch. */
+    if ((*entry)[0] != 'U' || (*entry)[1] != 'N' || (*entry)[2] != 'C')
+      continue;
     const char *rest = text_after(*entry, name);
     if (rest != NULL && rest[0] == '=')
       return rest[1] == '\0' || getauxval(AT_SECURE) != 0 ? NULL : rest + 1;

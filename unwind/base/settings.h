@@ -26,7 +26,8 @@ ALWAYS_INLINE bool setting_is_on(uint32_t any_of) {
 /* Whether libc has set the environment up; in a program's first moments it has not. */
 bool environment_is_ready(void);
 
-/* Like secure_getenv, but null for an empty value, and never a program's own replacement. */
+/* Like secure_getenv for an UNCOIL_ name, but null for an empty value, and never a program's own
+   replacement. */
 const char *environment_value(const char *name);
 
 /* With the drop-in preloaded into a program that links libuncoil, every call binds to the first
