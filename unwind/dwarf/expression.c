@@ -232,7 +232,7 @@ uncoil_status dwarf_evaluate(const struct frame_view *view, uint64_t expression,
   if (cfa != NULL)
     push(&machine, *cfa);
   for (uint32_t steps = 0; reader_left(&machine.code) != 0 && machine.status == UNCOIL_OK;
-       steps++) {
+       steps++, ++*view->steps_taken) {
     if (steps == MAX_EXPRESSION_STEPS)
       return UNCOIL_BAD_EXPRESSION;
     execute(&machine, read_byte(&machine.code));

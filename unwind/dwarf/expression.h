@@ -66,6 +66,7 @@ struct frame_view {
   const struct dwarf_section *section;
   const uncoil_registers *registers;
   const struct memory *memory;
+  uint32_t *steps_taken; /* Every evaluation adds its own. */
 };
 
 /* Evaluates the expression whose length is at the target address `expression`, on a stack that

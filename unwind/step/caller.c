@@ -111,7 +111,7 @@ uncoil_status caller_by_table(const struct fde *fde, const uncoil_registers *fra
   uncoil_status status = dwarf_find_rules(fde, lookup_address(frame), &rules);
   if (status != UNCOIL_OK)
     return status;
-  const struct frame_view view = {&fde->section, frame, memory};
+  const struct frame_view view = {&fde->section, frame, memory, &caller->expression_steps};
   uint64_t cfa = 0;
   status = find_cfa(&rules, &view, &cfa);
   caller->cfa = status == UNCOIL_OK ? cfa : 0;
@@ -161,6 +161,9 @@ uncoil_status progress_check(struct progress_guard *guard, const uncoil_register
   const uint64_t old_sp = frame->value[UNCOIL_RSP];
   const uint64_t sp = caller->registers.value[UNCOIL_RSP];
   const uint64_t ip = caller->registers.value[UNCOIL_RIP];
+  if (caller->expression_steps > MAX_EXPRESSION_STEPS_IN_WALK - guard->expression_steps)
+    return UNCOIL_BAD_EXPRESSION;
+  guard->expression_steps += caller->expression_steps;
   if (ip == 0 || (caller->return_slot >= old_sp && caller->return_slot < sp))
     return UNCOIL_OK;
   const bool returns_to_itself =

@@ -10,6 +10,7 @@ struct caller {
   uint64_t cfa;               /* The frame's own. Set even if the step fails later; else 0. */
   uint64_t return_slot;       /* Where the return address was read from, or 0. */
   uncoil_found_by found_by;
+  uint32_t expression_steps;
 };
 
 /* By the FDE's rules for the frame's address. */
@@ -22,13 +23,15 @@ uncoil_status caller_by_stack_top(const uncoil_registers *frame, uint64_t words,
 
 /* Ends walks that would never end. Zero it to start. */
 struct progress_guard {
-  uint64_t irregular_steps;
+  uint32_t irregular_steps, expression_steps;
   uint64_t sp, ip; /* A frame that was seen before, once there has been an irregular step. */
 };
 
 /* Switches of stack, and frames that keep their return address anywhere but in themselves. */
 enum { MAX_IRREGULAR_STEPS = 65536 };
+/* Or many frames, each with expressions just short of their own limit, could take hours. */
+enum { MAX_EXPRESSION_STEPS_IN_WALK = 50000000 };
 
-/* UNCOIL_OK or UNCOIL_NO_PROGRESS. */
+/* UNCOIL_OK, UNCOIL_NO_PROGRESS or UNCOIL_BAD_EXPRESSION. */
 uncoil_status progress_check(struct progress_guard *guard, const uncoil_registers *frame,
                              const struct caller *caller);

@@ -31,7 +31,8 @@ ALWAYS_INLINE void walk_mark_as_call(struct walk *walk) {
 
 ALWAYS_INLINE void walk_reset(struct walk *walk) {
   walk->callee_cfa = walk->registers.value[UNCOIL_RSP];
-  walk->depth = walk->guard.irregular_steps = 0;
+  walk->depth = 0;
+  walk->guard.irregular_steps = walk->guard.expression_steps = 0;
   stamp_memo_init(&walk->memo);
 }
 
