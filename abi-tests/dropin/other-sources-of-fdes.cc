@@ -3,6 +3,7 @@
 //
 // RUN: %cxx -O2 %s -o %t.section && %preloaded %t.section | FileCheck %s
 // RUN: %cxx -O2 -DINTERPOSE %s -o %t.interposer && %preloaded %t.interposer | FileCheck %s
+// RUN: %cxx -O2 -DINTERPOSE -DLONG_LENGTH %s -o %t.long && %preloaded %t.long | FileCheck %s
 // CHECK: caught through 3 functions
 #include <cstdint>
 #include <cstdio>
@@ -12,8 +13,14 @@
 constexpr int kFunctions = 3;
 constexpr uint8_t kCode[] = {0x50, 0xff, 0xd7, 0x58, 0xc3}; // push; call *%rdi; pop; ret
 
-struct Fde {
-  uint32_t length = sizeof(Fde) - sizeof length, cie_offset = 0;
+struct __attribute__((packed)) Fde {
+#ifdef LONG_LENGTH
+  uint32_t escape = UINT32_MAX;
+  uint64_t length = sizeof(Fde) - sizeof escape - sizeof length;
+#else
+  uint32_t length = sizeof(Fde) - sizeof length;
+#endif
+  uint32_t cie_offset = 0;
   uint8_t *start = nullptr;
   uint64_t size = sizeof kCode;
   uint8_t rules[8] = {0, 0x41, 0x0e, 16};

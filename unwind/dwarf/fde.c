@@ -2,46 +2,18 @@
 
 #include "uncoil/trace.h"
 
-ALWAYS_INLINE enum record_kind read_record(const struct dwarf_section *section, const uint8_t *at,
-                                           struct record *record) {
-  if (at == section->end)
-    return RECORD_TERMINATOR;
-  struct reader reader = reader_at(section, at);
-  uint64_t length = read_unsigned(&reader, 4);
-  const bool is_long = length == UINT32_MAX;
-  if (is_long)
-    length = read_unsigned(&reader, 8);
-  if (length == 0)
-    return reader.failed ? RECORD_MALFORMED : RECORD_TERMINATOR;
-
-  record->body = read_block(&reader, length);
-  bool is_cie;
-  if (section->is_debug_frame) {
-    const uint64_t id = is_long ? read_unsigned(&record->body, 8) : read_unsigned(&record->body, 4);
-    is_cie = id == (is_long ? UINT64_MAX : UINT32_MAX);
-    record->cie = section_address(section, section->begin) + id;
-  } else {
-    /* Four bytes even after a 64-bit length, and signed: a JIT may put the CIE last. */
-    const uint64_t here = section_address(section, record->body.at);
-    const uint64_t id = read_signed(&record->body, 4);
-    is_cie = id == 0;
-    record->cie = here - id;
-  }
-  if (record->body.failed)
-    return RECORD_MALFORMED;
-  return is_cie ? RECORD_CIE : RECORD_FDE;
-}
-
-enum record_kind dwarf_read_record(const struct dwarf_section *section, const uint8_t *at,
-                                   struct record *record) {
-  return read_record(section, at, record);
-}
-
 /* What a CIE says about the layout of its FDEs. */
 struct fde_layout {
   bool has_augmentation_data;
   uint8_t lsda_encoding;
 };
+
+ALWAYS_INLINE void read_personality(struct reader *data, struct fde *fde) {
+  const uint8_t encoding = read_byte(data);
+  if (encoding != DW_EH_PE_omit)
+    fde->personality = read_encoded_address(data, encoding, &fde->section, 0);
+  fde->personality_is_slot = fde->personality != 0 && (encoding & DW_EH_PE_indirect) != 0;
+}
 
 /* Returns false at a letter that it does not know. */
 ALWAYS_INLINE bool read_augmentation(const uint8_t *letters, struct reader *data, struct fde *fde,
@@ -54,10 +26,7 @@ ALWAYS_INLINE bool read_augmentation(const uint8_t *letters, struct reader *data
     } else if (*letters == 'S') {
       fde->is_signal_frame = true;
     } else if (*letters == 'P') {
-      const uint8_t encoding = read_byte(data);
-      if (encoding != DW_EH_PE_omit)
-        fde->personality = read_encoded_address(data, encoding, &fde->section, 0);
-      fde->personality_is_slot = fde->personality != 0 && (encoding & DW_EH_PE_indirect) != 0;
+      read_personality(data, fde);
     } else {
       return false;
     }
@@ -65,11 +34,44 @@ ALWAYS_INLINE bool read_augmentation(const uint8_t *letters, struct reader *data
   return true;
 }
 
-static bool parse_cie(struct fde *fde, struct fde_layout *layout) {
-  struct record record;
-  if (read_record(&fde->section, fde->cie_record, &record) != RECORD_CIE)
+/* The first eight bytes of nearly every CIE: version 1, the letters, alignments of 1 and -8, and as
+   much as fits of column 16 and the length of the letters' data. */
+static const uint8_t plain_cie[8] = {1, 'z', 'R', 0, 1, 0x78, UNCOIL_RIP, 1};
+static const uint8_t cie_with_personality[8] = {1, 'z', 'P', 'L', 'R', 0, 1, 0x78};
+
+ALWAYS_INLINE bool skip_prefix(struct reader *body, const uint8_t prefix[8]) {
+  if (reader_left(body) < 8 || load_word(address_of(body->at)) != load_word(address_of(prefix)))
     return false;
-  struct reader *body = &record.body;
+  body->at += 8;
+  return true;
+}
+
+/* What parse_any_cie would make of those two, with less to do. Fails on any other. */
+ALWAYS_INLINE bool parse_usual_cie(struct reader body, struct fde *fde, struct fde_layout *layout) {
+  *layout = (struct fde_layout){true, DW_EH_PE_omit};
+  fde->personality = 0;
+  fde->personality_is_slot = fde->is_signal_frame = false;
+  if (skip_prefix(&body, plain_cie)) {
+    fde->pointer_encoding = read_byte(&body);
+  } else if (skip_prefix(&body, cie_with_personality) && read_byte(&body) == UNCOIL_RIP) {
+    struct reader data = read_block(&body, read_uleb128(&body));
+    read_personality(&data, fde);
+    layout->lsda_encoding = read_byte(&data);
+    fde->pointer_encoding = read_byte(&data);
+    body.failed |= data.failed;
+  } else {
+    return false;
+  }
+  fde->code_alignment = 1;
+  fde->data_alignment = -sizeof(uint64_t);
+  fde->return_column = UNCOIL_RIP;
+  fde->initial_instructions = body;
+  return !body.failed;
+}
+
+static NOINLINE bool parse_any_cie(const uint8_t *at, const uint8_t *end, struct fde *fde,
+                                   struct fde_layout *layout) {
+  struct reader *body = &(struct reader){at, end, false};
   const uint8_t version = read_byte(body);
   const uint8_t *letters = body->at;
   while (read_byte(body) != '\0')
@@ -108,12 +110,19 @@ static bool parse_cie(struct fde *fde, struct fde_layout *layout) {
   return !body->failed && return_column < UNCOIL_REGISTER_COUNT;
 }
 
-uncoil_status dwarf_parse_fde(const struct dwarf_section *section, const uint8_t *at,
-                              struct fde *fde) {
+ALWAYS_INLINE bool parse_cie(struct fde *fde, struct fde_layout *layout) {
   struct record record;
-  if (at == NULL || read_record(section, at, &record) != RECORD_FDE)
+  if (dwarf_read_record(&fde->section, fde->cie_record, &record) != RECORD_CIE)
+    return false;
+  return parse_usual_cie(record.body, fde, layout) ||
+         parse_any_cie(record.body.at, record.body.end, fde, layout);
+}
+
+uncoil_status dwarf_parse_fde_in_place(const uint8_t *at, struct fde *fde) {
+  const struct dwarf_section *section = &fde->section;
+  struct record record;
+  if (at == NULL || dwarf_read_record(section, at, &record) != RECORD_FDE)
     return UNCOIL_BAD_TABLE;
-  fde->section = *section;
   fde->record = at;
   fde->cie_record = section_at(section, record.cie);
   struct fde_layout layout;

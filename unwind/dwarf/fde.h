@@ -27,12 +27,45 @@ struct fde {
 };
 
 /* Reads the frame of the record at `at`. The section's end counts as a terminator. */
-enum record_kind dwarf_read_record(const struct dwarf_section *section, const uint8_t *at,
-                                   struct record *record);
+ALWAYS_INLINE enum record_kind dwarf_read_record(const struct dwarf_section *section,
+                                                 const uint8_t *at, struct record *record) {
+  if (at == section->end)
+    return RECORD_TERMINATOR;
+  struct reader reader = reader_at(section, at);
+  uint64_t length = read_unsigned(&reader, 4);
+  const bool is_long = length == UINT32_MAX;
+  if (is_long)
+    length = read_unsigned(&reader, 8);
+  if (length == 0)
+    return reader.failed ? RECORD_MALFORMED : RECORD_TERMINATOR;
+
+  record->body = read_block(&reader, length);
+  bool is_cie;
+  if (section->is_debug_frame) {
+    const uint64_t id = is_long ? read_unsigned(&record->body, 8) : read_unsigned(&record->body, 4);
+    is_cie = id == (is_long ? UINT64_MAX : UINT32_MAX);
+    record->cie = section_address(section, section->begin) + id;
+  } else {
+    /* Four bytes even after a 64-bit length, and signed: a JIT may put the CIE last. */
+    const uint64_t here = section_address(section, record->body.at);
+    const uint64_t id = read_signed(&record->body, 4);
+    is_cie = id == 0;
+    record->cie = here - id;
+  }
+  if (record->body.failed)
+    return RECORD_MALFORMED;
+  return is_cie ? RECORD_CIE : RECORD_FDE;
+}
+
+/* As dwarf_parse_fde, for a caller who has filled in `fde->section`. */
+uncoil_status dwarf_parse_fde_in_place(const uint8_t *at, struct fde *fde);
 
 /* Parses the FDE at `at`, which may be null, and its CIE: UNCOIL_OK or UNCOIL_BAD_TABLE. */
-uncoil_status dwarf_parse_fde(const struct dwarf_section *section, const uint8_t *at,
-                              struct fde *fde);
+static inline uncoil_status dwarf_parse_fde(const struct dwarf_section *section, const uint8_t *at,
+                                            struct fde *fde) {
+  fde->section = *section;
+  return dwarf_parse_fde_in_place(at, fde);
+}
 
 static inline bool fde_covers(const struct fde *fde, uint64_t address) {
   return address >= fde->start && address < fde->end;

@@ -6,11 +6,15 @@
 _Alignas(CACHE_LINE_BYTES) CALLED_FROM_ASSEMBLY struct code_index code_index;
 
 /* Unlinked cells wait here, so that readers restart once per batch and not at every removal. */
-enum { MAX_RETIRED = 64 };
+enum { MAX_RETIRED = 64, KEY_BITS = 64 };
 static _Alignas(CACHE_LINE_BYTES) struct {
   struct pool entries, nodes;
   struct code_node *spare_node;
   size_t entry_count, retired_count;
+  /* The links to the nodes above the last change, from the root down. Code comes and goes in runs,
+     so the next change is usually beneath nearly all of them. */
+  code_link *path[KEY_BITS];
+  size_t path_length;
   struct retired {
     struct code_entry *entry;
     struct code_node *node;
@@ -43,18 +47,22 @@ static uint64_t link_to(const struct code_entry *entry) {
 bool code_index_visit(uint64_t start, uint64_t end, void (*visit)(struct code_entry *, void *),
                       void *data) {
   const uint64_t generation = follow(&code_index.generation);
-  uint64_t postponed[64]; /* At most one for each bit of a key. */
+  uint64_t postponed[KEY_BITS]; /* At most one for each bit. */
   size_t count = 0;
   uint64_t link = follow(&code_index.root);
   /* Only reuse can make a cycle, so this test also bounds the loop. */
   while (follow(&code_index.generation) == generation) {
     if (link != 0 && !is_entry(link)) {
       const struct code_node *node = pointer_at(link);
-      const bool high = end > follow(&node->split) / 2;
-      const bool low = start < follow(&node->low_reach);
-      if (high && low && count < COUNT_OF(postponed))
-        postponed[count++] = follow(&node->child[0]);
-      link = high || low ? follow(&node->child[high]) : 0;
+      if (start >= follow(&node->low_reach)) {
+        link = follow(&node->child[1]);
+      } else if (end <= follow(&node->split) / 2) {
+        link = follow(&node->child[0]);
+      } else {
+        if (count < COUNT_OF(postponed))
+          postponed[count++] = follow(&node->child[0]);
+        link = follow(&node->child[1]);
+      }
       continue;
     }
     if (link != 0 && entry_of(link)->code.start < end && entry_of(link)->code.end > start)
@@ -88,39 +96,64 @@ static uint64_t reach_of(uint64_t link) {
   return reach > entry_of(link)->code.end ? reach : entry_of(link)->code.end;
 }
 
-void code_index_insert(struct code_entry *entry) {
-  const uint64_t key = 2 * entry->code.start;
-  code_link *place = &code_index.root;
-  writer.entry_count++;
-  if (follow(place) == 0) {
-    publish(place, link_to(entry));
-    return;
-  }
-  /* Go down while the key shares the bits above a node's own, the lowest set in its split. */
-  uint64_t other_key;
-  for (;;) {
-    if (is_entry(follow(place))) {
-      other_key = 2 * entry_of(follow(place))->code.start;
-      break;
-    }
-    struct code_node *node = pointer_at(follow(place));
+static struct code_node *node_at(const code_link *place) {
+  return pointer_at(follow(place));
+}
+
+/* Whether the key shares the bits above a node's own, the lowest set in its split. */
+static bool is_beneath(uint64_t key, uint64_t split) {
+  return (key ^ split) / 2 < (split & -split);
+}
+
+/* A range that lies wholly beneath a node is within the reach of every node above it. */
+static bool spans(const struct code_node *node, const struct code *code) {
+  const uint64_t split = follow(&node->split);
+  return is_beneath(2 * code->start, split) && is_beneath(2 * (code->end - 1), split);
+}
+
+/* Follows the way to `code` in a trie that is not empty, and leaves it in writer.path. Returns the
+   first link that leads to an entry, to entries of one start, or off the way. */
+ALWAYS_INLINE code_link *descend(const struct code *code) {
+  const uint64_t key = 2 * code->start;
+  size_t length = writer.path_length;
+  while (length != 0 && !spans(node_at(writer.path[length - 1]), code))
+    length--;
+  code_link *place = length == 0 ? &code_index.root : writer.path[--length];
+  while (!is_entry(follow(place))) {
+    struct code_node *node = node_at(place);
     const uint64_t split = follow(&node->split);
-    other_key = split & ~UINT64_C(1);
-    if (split != other_key || (key ^ split) / 2 >= (split & -split))
+    if (split % 2 != 0 || !is_beneath(key, split))
       break;
     if (key < split)
-      raise_to(&node->low_reach, entry->code.end);
+      raise_to(&node->low_reach, code->end);
+    writer.path[length++] = place;
     place = &node->child[key >= split];
   }
+  writer.path_length = length;
+  return place;
+}
 
+void code_index_insert(struct code_entry *entry) {
+  if (writer.entry_count++ == 0) {
+    publish(&code_index.root, link_to(entry));
+    return;
+  }
+  code_link *place = descend(&entry->code);
+  const uint64_t other = follow(place);
+  const uint64_t key = 2 * entry->code.start;
+  const uint64_t other_key = is_entry(other) ? 2 * entry_of(other)->code.start
+                                             : follow(&node_at(place)->split) & ~UINT64_C(1);
   const uint64_t bit = UINT64_C(1) << (63 - __builtin_clzll((key ^ other_key) | 1));
+  const uint64_t split = (key & -bit) | bit;
   const bool high = key >= other_key;
+  const uint64_t reach = high ? reach_of(other) : entry->code.end;
+
   struct code_node *node = writer.spare_node;
   writer.spare_node = NULL;
-  publish(&node->split, (key & -bit) | bit);
-  publish(&node->low_reach, high ? reach_of(follow(place)) : entry->code.end);
+  publish(&node->split, split);
+  publish(&node->low_reach, reach > split / 2 ? reach : split / 2);
   publish(&node->child[high], link_to(entry));
-  publish(&node->child[!high], follow(place));
+  publish(&node->child[!high], other);
   publish(place, address_of(node));
 }
 
@@ -135,20 +168,27 @@ static void release_retired(void) {
   writer.retired_count = 0;
 }
 
-void code_index_remove(struct code_entry *entry) {
-  code_link *parent_place = &code_index.root;
-  struct code_node *parent = NULL;
-  bool high = false;
-  for (code_link *place = parent_place; follow(place) != link_to(entry);
-       place = &parent->child[high]) {
-    parent_place = place;
-    parent = pointer_at(follow(place));
-    const uint64_t split = follow(&parent->split);
-    high = split % 2 != 0 ? follow(&parent->child[1]) == link_to(entry)
-                          : 2 * entry->code.start >= split;
+/* Returns the node that went with the entry; null if that was the last. */
+static struct code_node *unlink_entry(const struct code_entry *entry) {
+  if (writer.entry_count == 1) {
+    publish(&code_index.root, 0);
+    return NULL;
   }
-  publish(parent_place, parent == NULL ? 0 : follow(&parent->child[!high]));
+  code_link *place = descend(&entry->code);
+  if (is_entry(follow(place)))
+    place = writer.path[--writer.path_length];
+  for (;; place = &node_at(place)->child[0]) { /* Repeats only among entries of one start. */
+    struct code_node *node = node_at(place);
+    const bool high = follow(&node->child[1]) == link_to(entry);
+    if (high || follow(&node->child[0]) == link_to(entry)) {
+      publish(place, follow(&node->child[!high]));
+      return node;
+    }
+  }
+}
 
+void code_index_remove(struct code_entry *entry) {
+  struct code_node *parent = unlink_entry(entry);
   writer.retired[writer.retired_count++] = (struct retired){entry, parent};
   /* Batches shrink with the index, or the last few cells would pin their chunks. */
   if (writer.retired_count > --writer.entry_count / MAX_RETIRED ||

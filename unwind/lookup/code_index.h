@@ -14,7 +14,8 @@ enum { CODE_LINK_IS_ENTRY = 1 };
    child 1. An odd split joins entries of one start, with the newest as child 1. */
 struct code_node {
   _Atomic uint64_t split;
-  _Atomic uint64_t low_reach; /* No entry under child 0 ends later. Not lowered when one goes. */
+  /* No entry under child 0 ends later. At least half of `split`, and never lowered. */
+  _Atomic uint64_t low_reach;
   code_link child[2];
 };
 

@@ -11,7 +11,8 @@ uncoil_status lookup_code_with_stamp(uint64_t address, uint64_t stamp, struct lo
   lookup->tables = NULL;
   if (registry_find(address, &lookup->registered)) {
     if (code_kind_of(lookup->registered.stamp) != CODE_PROVIDER)
-      return registry_parse_fde(&lookup->registered, &lookup->fde);
+      return code_parse_fde(&lookup->registered.code, registry_bases(&lookup->registered),
+                            &lookup->fde);
     lookup->provider = lookup->registered.code.data;
     return UNCOIL_OK;
   }

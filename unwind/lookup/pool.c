@@ -28,7 +28,7 @@ static void list(struct pool *pool, struct chunk *chunk) {
   pool->with_room = chunk;
 }
 
-static bool add_chunk(struct pool *pool) {
+static NOINLINE bool add_chunk(struct pool *pool) {
   uint8_t *pages = system_map(2 * (size_t)CHUNK_BYTES);
   if (pages == NULL)
     return false;

@@ -4,11 +4,11 @@
 #include "unwind/base/settings.h"
 #include "unwind/base/status.h"
 #include "unwind/base/system.h"
+#include "unwind/lookup/foreign_record.h"
 #include "unwind/lookup/handles.h"
 #include "unwind/lookup/headerless.h"
 
 enum {
-  MAX_RECORD_BYTES = 64 << 20,
   /* In an entry's `next`, beside the address of the entry after it: a registration begins here. */
   BEGINS_RUN = 1,
   /* Likewise: its run began at a CIE, so one of its FDEs coming and going must leave it whole. */
@@ -18,72 +18,22 @@ enum {
 
 /* All under the registry's lock. */
 static _Alignas(CACHE_LINE_BYTES) struct {
-  /* The last pages probed, for FDEs and for CIEs. A probe costs more than all the rest, and tables
-     come in runs. Forgotten when anything is deregistered, since it may then be unmapped. */
-  uint64_t readable_page[2];
+  struct probed_pages probed; /* Forgotten when anything is deregistered. */
   const void *startup_table;
   void *startup_object;
 } state;
 
-static NOINLINE bool probe(uint64_t address, uint64_t size, bool is_cie) {
-  if (address < PAGE_BYTES || address + size < address)
-    return false;
-  for (uint64_t page = page_start(address); page < address + size; page += PAGE_BYTES) {
-    if (page != state.readable_page[0] && page != state.readable_page[1] &&
-        !system_page_is_readable(page))
-      return false;
-    state.readable_page[is_cie] = page;
-  }
-  return true;
-}
-
-ALWAYS_INLINE bool is_readable(uint64_t address, uint64_t size, bool is_cie) {
-  const uint64_t page = state.readable_page[is_cie];
-  return (page != 0 && address - page < PAGE_BYTES && address - page + size <= PAGE_BYTES) ||
-         probe(address, size, is_cie);
-}
-
-/* The record's size, once all of it is known to be readable; 0 for a terminator. */
-static bool probe_record(uint64_t address, bool is_cie, uint64_t *size) {
-  uint32_t short_length;
-  if (!is_readable(address, sizeof short_length, is_cie))
-    return false;
-  __builtin_memcpy(&short_length, pointer_at(address), sizeof short_length);
-  const bool is_long = short_length == UINT32_MAX;
-  if (is_long && !is_readable(address, 12, is_cie))
-    return false;
-  const uint64_t length = is_long ? load_word(address + 4) : short_length;
-  *size = length == 0 ? 0 : length + (is_long ? 12 : 4);
-  return length <= MAX_RECORD_BYTES && is_readable(address, *size, is_cie);
-}
-
 /* Reads the next FDE that describes code, and moves past it. UNCOIL_NO_TABLE at the terminator. */
 static uncoil_status next_code(uint64_t *at, const struct table_bases *bases, struct code *code) {
-  for (uint64_t size;;) {
-    const uint64_t address = *at;
-    if (!probe_record(address, false, &size))
-      return UNCOIL_BAD_TABLE;
-    *at += size;
-    const struct dwarf_section bytes = {.begin = pointer_at(address), .end = pointer_at(*at)};
-    struct record record;
-    const enum record_kind kind = dwarf_read_record(&bytes, bytes.begin, &record);
+  code->owner = bases;
+  for (;;) {
+    const enum record_kind kind = foreign_record_read(&state.probed, at, code);
     if (kind == RECORD_CIE)
       continue;
     if (kind == RECORD_TERMINATOR)
       return UNCOIL_NO_TABLE;
-    uint64_t cie_size;
-    if (kind != RECORD_FDE || !probe_record(record.cie, true, &cie_size))
-      return UNCOIL_BAD_TABLE;
-
-    const bool cie_is_first = record.cie < address;
-    *code = (struct code){.data = bytes.begin,
-                          .owner = bases,
-                          .readable_before = (uint32_t)(cie_is_first ? address - record.cie : 0),
-                          .readable_after =
-                              (uint32_t)(cie_is_first ? size : record.cie + cie_size - address)};
     struct fde fde;
-    if (registry_parse_fde(&(struct found_code){.stamp = CODE_TABLE, .code = *code}, &fde) !=
-            UNCOIL_OK ||
+    if (kind != RECORD_FDE || code_parse_fde(code, table_bases_at(bases), &fde) != UNCOIL_OK ||
         fde.end >> 62 != 0)
       return UNCOIL_BAD_TABLE;
     code->start = fde.start;
@@ -208,7 +158,7 @@ static struct code_entry *next_in_run(const struct code_entry *entry) {
 void *registration_remove(const void *pointer) {
   struct handle handle = {0};
   registry_lock();
-  state.readable_page[0] = state.readable_page[1] = 0;
+  state.probed = (struct probed_pages){0};
   if (!handles_take(pointer, &handle) && pointer == state.startup_table)
     handle.object = state.startup_object;
   for (struct code_entry *entry = handle.first, *next; entry != NULL; entry = next) {

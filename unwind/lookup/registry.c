@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include "unwind/base/system.h"
 #include "unwind/lookup/code_index.h"
 #include "unwind/lookup/module.h"
 
@@ -54,17 +53,6 @@ bool registry_find(uint64_t address, struct found_code *found) {
   return best.rank != 0;
 }
 
-uncoil_status registry_parse_fde(const struct found_code *found, struct fde *fde) {
-  const uint8_t *record = found->code.data;
-  const struct table_bases bases = registry_bases(found);
-  const struct dwarf_section section = {.begin = record - found->code.readable_before,
-                                        .end = record + found->code.readable_after,
-                                        .text_base = bases.text,
-                                        .data_base = bases.data,
-                                        .memory = &probed_memory};
-  return dwarf_parse_fde(&section, record, fde);
-}
-
 static void before_fork(void) {
   pthread_mutex_lock(&writer.lock);
   atomic_store_explicit(&writer.forking_thread, __builtin_thread_pointer(), memory_order_relaxed);
@@ -77,9 +65,9 @@ static void after_fork(void) {
 
 /* What pthread_atfork calls (LSB). That itself comes from an object without the CET note. */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
-extern HIDDEN void *const __dso_handle;
+extern HIDDEN void *__dso_handle;
 
-static void install_fork_handlers(void) {
+static START_UP_CODE void install_fork_handlers(void) {
   __register_atfork(before_fork, after_fork, after_fork, __dso_handle);
 }
 

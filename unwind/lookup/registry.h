@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "unwind/base/system.h"
 #include "unwind/dwarf/fde.h"
 #include "unwind/dwarf/frame.h"
 
@@ -62,14 +63,25 @@ struct found_code {
    and `owner` point to lasts only while the code is registered, which a frame in it vouches for. */
 bool registry_find(uint64_t address, struct found_code *found);
 
+static inline struct table_bases table_bases_at(const struct table_bases *bases) {
+  return bases != NULL ? *bases : (struct table_bases){0, 0};
+}
+
 static inline struct table_bases registry_bases(const struct found_code *found) {
-  const struct table_bases *bases = found->code.owner;
-  return code_kind_of(found->stamp) == CODE_TABLE && bases != NULL ? *bases
-                                                                   : (struct table_bases){0, 0};
+  return table_bases_at(code_kind_of(found->stamp) == CODE_TABLE ? found->code.owner : NULL);
 }
 
 /* Parses the FDE of code that is not a provider. */
-uncoil_status registry_parse_fde(const struct found_code *found, struct fde *fde);
+ALWAYS_INLINE uncoil_status code_parse_fde(const struct code *code, struct table_bases bases,
+                                           struct fde *fde) {
+  const uint8_t *record = code->data;
+  fde->section = (struct dwarf_section){.begin = record - code->readable_before,
+                                        .end = record + code->readable_after,
+                                        .text_base = bases.text,
+                                        .data_base = bases.data,
+                                        .memory = &probed_memory};
+  return dwarf_parse_fde_in_place(record, fde);
+}
 
 /* Not for signal handlers. fork takes it too, perhaps after an allocator's own locks, so do not
    call malloc or free with it held. */

@@ -159,7 +159,8 @@ static void check_entry(struct code_entry *entry, void *pages) {
   struct found_code found;
   struct fde fde;
   assert(registry_find(entry->code.end - 1, &found));
-  assert(registry_parse_fde(&found, &fde) == UNCOIL_OK && fde_covers(&fde, entry->code.end - 1));
+  assert(code_parse_fde(&found.code, registry_bases(&found), &fde) == UNCOIL_OK &&
+         fde_covers(&fde, entry->code.end - 1));
 }
 
 static void play_bytes(struct reader input) {
