@@ -1,5 +1,7 @@
 #include "unwind/inspect/outermost.h"
 
+#include "unwind/step/stubs.h"
+
 enum { FUNCTION_ALIGNMENT = 16, LONGEST_FIBER_START = 64, LONGEST_LOADER_START = 256 };
 
 static bool has_code(uncoil_process *process, uint64_t address, const char *code) {
@@ -9,15 +11,12 @@ static bool has_code(uncoil_process *process, uint64_t address, const char *code
 }
 
 static bool begins_with(uncoil_process *process, uint64_t function, const char *code) {
-  static const char endbr64[] = "\xf3\x0f\x1e\xfa";
-  return has_code(process, function + (has_code(process, function, endbr64) ? strlen(endbr64) : 0),
-                  code);
+  const size_t skipped = has_code(process, function, ENDBR64) ? strlen(ENDBR64) : 0;
+  return has_code(process, function + skipped, code);
 }
 
 bool is_fiber_start(uncoil_process *process, uint64_t address) {
-  /* mov %rbx, %rsp; mov (%rsp), %rdi; test %rdi, %rdi; je */
-  return address % FUNCTION_ALIGNMENT == 0 &&
-         begins_with(process, address, "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff\x74");
+  return address % FUNCTION_ALIGNMENT == 0 && begins_with(process, address, FIBER_START);
 }
 
 static bool ends_fiber(uncoil_process *process, const struct fde *fde, uint64_t bias,

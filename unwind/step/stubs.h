@@ -26,3 +26,5 @@ bool registers_from_ucontext(const struct memory *memory, uint64_t ucontext,
 bool code_is(const struct memory *memory, uint64_t address, const char *bytes, size_t size);
 
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
+/* How glibc's __start_context begins: mov %rbx, %rsp; mov (%rsp), %rdi; test %rdi, %rdi; je */
+#define FIBER_START "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff\x74"
