@@ -120,11 +120,11 @@ uncoil_status caller_of_stub(const uncoil_registers *frame, const struct memory 
   if (is_in_signal_trampoline(frame, memory)) {
     /* The handler's return has left %rsp at the kernel's ucontext_t. */
     const uint64_t ucontext = frame->value[UNCOIL_RSP];
+    *caller = (struct caller){.return_slot = place_in_ucontext(ucontext, UNCOIL_RIP),
+                              .found_by = UNCOIL_FOUND_BY_SIGNAL_CONTEXT};
     if (!registers_from_ucontext(memory, ucontext, &caller->registers))
       return UNCOIL_UNREADABLE_MEMORY;
     caller->cfa = caller->registers.value[UNCOIL_RSP];
-    caller->return_slot = place_in_ucontext(ucontext, UNCOIL_RIP);
-    caller->found_by = UNCOIL_FOUND_BY_SIGNAL_CONTEXT;
     return UNCOIL_OK;
   }
   if (frame->interrupted == 0)

@@ -33,7 +33,7 @@ bool walk_begin_at_signal(struct walk *walk, const void *ucontext) {
   return true;
 }
 
-uncoil_status walk_describe(struct walk *walk) {
+ALWAYS_INLINE uncoil_status find_row(struct walk *walk) {
   const uint64_t key = lookup_address(&walk->registers) + 1;
   if (key == 0)
     return walk->registers.interrupted == 0 ? UNCOIL_END_OF_STACK : UNCOIL_NO_TABLE;
@@ -42,6 +42,18 @@ uncoil_status walk_describe(struct walk *walk) {
   const uncoil_status status = local_row(&walk->registers, &walk->memo, &walk->row);
   if (UNLIKELY(setting_is_on(SETTING_LOG)))
     log_frame(walk, status);
+  return status;
+}
+
+uncoil_status walk_describe(struct walk *walk) {
+  const uncoil_status status = find_row(walk);
+  /* At an interrupted address the stock personalities differ: libstdc++'s looks up the address, and
+     libc++abi's the byte before. So nothing is predicted there. */
+  if (UNLIKELY(walk->registers.interrupted != 0) && status == UNCOIL_OK &&
+      walk->row.personality != 0) {
+    walk->row.shape = (walk->row.shape & ~(uint64_t)ROW_CLEANUP) | ROW_ASK;
+    walk->row.excerpt = 0;
+  }
   return status;
 }
 

@@ -20,7 +20,8 @@ struct walk {
 
 /* The values that each step waits for, kept where the compiler can hold them in registers. */
 struct position {
-  uint64_t sp, key;
+  uint64_t sp;
+  uint64_t key; /* The return address. 0 in an interrupted frame, which needs walk_describe. */
   struct cached_row *last_row; /* The one before the next to try, or null. */
 };
 
@@ -75,8 +76,9 @@ uncoil_status walk_move_to(struct walk *walk, const struct caller *caller);
 uint64_t walk_cfa(const struct walk *walk);
 
 ALWAYS_INLINE struct position walk_position(const struct walk *walk) {
-  return (struct position){walk->registers.value[UNCOIL_RSP], lookup_address(&walk->registers) + 1,
-                           NULL};
+  const uint64_t *value = walk->registers.value;
+  return (struct position){value[UNCOIL_RSP],
+                           walk->registers.interrupted == 0 ? value[UNCOIL_RIP] : 0, NULL};
 }
 
 ALWAYS_INLINE uint64_t stride_cfa(struct stride stride, uint64_t sp, uint64_t rbp) {
