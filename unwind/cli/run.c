@@ -97,6 +97,19 @@ static const char *next_word(struct arena *arena, const char **text) {
   return arena_copy_text(arena, word, (size_t)(*text - word));
 }
 
+/* With -S, env splits the line, which may then set variables before it names the command. */
+static const char *command_of_env(struct arena *arena, const char *rest) {
+  rest += strspn(rest, " \t");
+  const char *split = text_after(rest, "-S");
+  if (split == NULL)
+    return next_word(arena, &rest);
+  const char *word;
+  do
+    word = next_word(arena, &split);
+  while (strchr(word, '=') != NULL);
+  return word;
+}
+
 /* What a script's #! line names, directly or through env, or null. */
 static const char *interpreter_of(struct arena *arena, const char *path) {
   char line[MAX_SCRIPT_LINE] = "";
@@ -109,7 +122,7 @@ static const char *interpreter_of(struct arena *arena, const char *path) {
     return NULL;
   const char *interpreter = next_word(arena, &rest);
   const char *sought = strcmp(text_base_name(interpreter), "env") == 0
-                           ? find_on_path(arena, next_word(arena, &rest))
+                           ? find_on_path(arena, command_of_env(arena, rest))
                            : NULL;
   return sought != NULL ? sought : interpreter;
 }

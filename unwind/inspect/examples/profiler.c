@@ -18,6 +18,7 @@ static struct sample {
 } samples[MAX_SAMPLES];
 static atomic_size_t sample_count;
 static timer_t timer;
+static uncoil_process *self;
 static pid_t profiled; /* A forked child has the samples too, and must not write them. */
 
 /* The handler only gathers addresses. Naming them can wait. */
@@ -30,7 +31,7 @@ static void take_sample(int number, siginfo_t *info, void *ucontext) {
 }
 
 /* "outermost;...;innermost", to be freed. */
-static char *fold(uncoil_process *self, const struct sample *sample) {
+static char *fold(const struct sample *sample) {
   char *text;
   size_t size;
   FILE *stream = open_memstream(&text, &size);
@@ -53,11 +54,11 @@ static int compare_text(const void *left, const void *right) {
   return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-static void write_profile(uncoil_process *self, FILE *file) {
+static void write_profile(FILE *file) {
   static char *stacks[MAX_SAMPLES];
   size_t count = 0;
   for (size_t i = 0; i < sample_count && i < MAX_SAMPLES; i++)
-    if (samples[i].depth > 0 && (stacks[count] = fold(self, &samples[i])) != NULL)
+    if (samples[i].depth > 0 && (stacks[count] = fold(&samples[i])) != NULL)
       count++;
   qsort(stacks, count, sizeof *stacks, compare_text);
   for (size_t i = 0, repeats = 1; i < count; i++, repeats++) {
@@ -76,7 +77,9 @@ __attribute__((constructor)) static void start_profiler(void) {
   /* Unlike setitimer's, this timer ends with the handler at an exec. */
   struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGPROF};
   const struct timespec period = {.tv_nsec = PERIOD_NANOSECONDS};
-  if (timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0 &&
+  /* Now, since it loads libraries: at exit they could take the place of code that was sampled. */
+  self = uncoil_process_open_self(NULL, NULL);
+  if (self != NULL && timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0 &&
       timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL) == 0)
     profiled = getpid();
   else
@@ -89,10 +92,10 @@ __attribute__((destructor)) static void stop_profiler(void) {
   timer_delete(timer);
   const char *path = getenv("PROFILE");
   FILE *file = fopen(path != NULL ? path : "profile.folded", "w");
-  uncoil_process *self = uncoil_process_open_self(NULL, NULL);
-  if (file != NULL && self != NULL)
-    write_profile(self, file);
-  if (file == NULL || fclose(file) != 0 || self == NULL)
+  uncoil_process_refresh(self, NULL); /* If that fails, libraries opened since go unnamed. */
+  if (file != NULL)
+    write_profile(file);
+  if (file == NULL || fclose(file) != 0)
     perror("cannot write the profile");
   uncoil_process_close(self);
 }
