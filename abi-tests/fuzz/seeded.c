@@ -89,6 +89,7 @@ int main(int argc, char **argv) {
   for (size_t i = 0; i < count; i++) {
     seeds[i] = read_seed(argv[FIXED_ARGUMENTS + i]);
     try_input(seeds[i], seeds[i].size, 0);
+    assert(!input_was_refused);
   }
   for (size_t run = 0; run < runs; run++) {
     const struct input seed = seeds[run % count];

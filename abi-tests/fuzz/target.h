@@ -8,6 +8,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+/* A target sets this when it turns an input away unread. No seed may be, or little is tested. */
+__attribute__((weak)) bool input_was_refused;
+
 /* Where the input pretends to be in its target. */
 enum { INPUT_ADDRESS = 0x400000 };
 

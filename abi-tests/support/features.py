@@ -44,4 +44,6 @@ def has_libraries(compiler: str, libraries: list[str], path: str) -> bool:
 def probe(path: str) -> set[str]:
     """The features that are available to a test whose PATH is `path`."""
     programs = {name for name in PROGRAMS if shutil.which(name, path=path)}
-    return programs | {name for name, needs in LIBRARIES.items() if has_libraries(*needs, path)}
+    libraries = {name for name, needs in LIBRARIES.items() if has_libraries(*needs, path)}
+    can_unshare = subprocess.call("unshare -rm true 2>/dev/null", shell=True) == 0
+    return programs | libraries | ({"namespaces"} if can_unshare else set())

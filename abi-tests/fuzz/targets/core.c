@@ -31,7 +31,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   uncoil_error error = {0};
   uncoil_process *process = process_from_core((struct bytes){data, size}, &nowhere, &error);
   assert((process == NULL) == (error.message[0] != '\0'));
-  if (process == NULL)
+  input_was_refused = process == NULL;
+  if (input_was_refused)
     return 0;
 
   const uncoil_target *target = uncoil_process_target(process);

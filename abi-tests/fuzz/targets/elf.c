@@ -31,7 +31,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const char *error;
   struct object *object = object_from_bytes((struct bytes){data, size}, &nowhere, &error);
   assert((object == NULL) == (error != NULL));
-  if (object == NULL)
+  input_was_refused = object == NULL;
+  if (input_was_refused)
     return 0;
   const struct elf *elf = &object->elf;
   object_load(object);
