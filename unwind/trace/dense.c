@@ -11,11 +11,20 @@ enum {
   DENSE_INDEX_BITS = 14,
 };
 
-/* An address is at its home or in the other word of that pair. Relaxed: each is true by itself. */
+/* An address is at its home, or else in its spare pair. Relaxed: each word is true by itself. */
 static _Alignas(PAGE_BYTES) _Atomic uint64_t words[1 << DENSE_INDEX_BITS];
 
-ALWAYS_INLINE uint64_t home_of(uint64_t ip) {
-  return fold_address(ip, DENSE_INDEX_BITS);
+/* Each step waits for this, so it is only a shift. It also puts nearby calls on one cache line. */
+ALWAYS_INLINE _Atomic uint64_t *home_of(uint64_t ip) {
+  return &words[ip / 16 % COUNT_OF(words)];
+}
+
+ALWAYS_INLINE _Atomic uint64_t *spare_of(uint64_t ip, uint32_t which) {
+  return &words[fold_address(ip, DENSE_INDEX_BITS) ^ which];
+}
+
+ALWAYS_INLINE bool is_for(uint64_t word, uint64_t ip) {
+  return word >> DENSE_ADDRESS_SHIFT == ip;
 }
 
 /* The fields for a row, or 0 if they cannot say it. No slot that they name is below the base. */
@@ -40,11 +49,12 @@ static NOINLINE uint64_t fields_from_row_cache(struct stamp_memo *memo, uint64_t
   const uint64_t stamp = row_cache_find(ip, memo, &row);
   const uint64_t fields = stamp == 0 ? 0 : fields_of(&row);
   if (fields != 0 && stamp == memo->permanent && ip >> (64 - DENSE_ADDRESS_SHIFT) == 0) {
-    /* With both words taken the row cache goes on serving: evicting would write on every walk. */
-    const uint64_t place = home_of(ip) ^ (LOAD_RELAXED(words[home_of(ip)]) != 0);
-    if (LOAD_RELAXED(words[place]) == 0)
-      atomic_store_explicit(&words[place], ip << DENSE_ADDRESS_SHIFT | fields,
-                            memory_order_relaxed);
+    /* With all three taken the row cache goes on serving: evicting would write on every walk. */
+    _Atomic uint64_t *place = home_of(ip);
+    if (LOAD_RELAXED(*place) != 0)
+      place = spare_of(ip, LOAD_RELAXED(*spare_of(ip, 0)) != 0);
+    if (LOAD_RELAXED(*place) == 0)
+      atomic_store_explicit(place, ip << DENSE_ADDRESS_SHIFT | fields, memory_order_relaxed);
   }
   return fields;
 }
@@ -60,10 +70,12 @@ int dense_backtrace(struct walk *walk, void **addresses, int capacity, bool *is_
       !stamp_is_of_first_epoch(walk->memo.permanent))
     return 0;
   for (void **const end = addresses + capacity; at < end;) {
-    uint64_t word = LOAD_RELAXED(words[home_of(ip)]);
-    if (UNLIKELY(word >> DENSE_ADDRESS_SHIFT != ip)) {
-      word = LOAD_RELAXED(words[home_of(ip) ^ 1]);
-      if (word >> DENSE_ADDRESS_SHIFT != ip)
+    uint64_t word = LOAD_RELAXED(*home_of(ip));
+    if (UNLIKELY(!is_for(word, ip))) {
+      word = LOAD_RELAXED(*spare_of(ip, 0));
+      if (!is_for(word, ip))
+        word = LOAD_RELAXED(*spare_of(ip, 1));
+      if (!is_for(word, ip))
         word = fields_from_row_cache(&walk->memo, ip);
     }
     if ((word & DENSE_FROM_RBP) != 0) {
