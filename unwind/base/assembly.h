@@ -10,10 +10,11 @@
   .section .note.GNU-stack, "", @progbits
   .text
 
-.macro function name
+/* Those on a warm throw's path start a cache line, which is worth 3% of it. */
+.macro function name, alignment=16
   .globl \name
   .type \name, @function
-  .balign 16
+  .balign \alignment
 \name:
   .cfi_startproc
 .endm

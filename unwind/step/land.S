@@ -15,7 +15,7 @@
 .endm
 
   .hidden land
-function land
+function land, 64
   /* GDB's `next` breaks at this probe to learn where a throw lands. */
 .Lprobe:
   nop

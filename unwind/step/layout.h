@@ -35,7 +35,7 @@
 .endm
 
 .macro walk_entry name, body, argument
-function \name
+function \name, 64
   _CET_ENDBR
   call_with_walk \body, \argument
 end_function \name
