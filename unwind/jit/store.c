@@ -130,7 +130,7 @@ uint8_t *store_allocate(size_t size, const struct cie_plan *cie, struct code *co
   return slab->memory + slot;
 }
 
-/* An empty slab that has touched one page keeps it, so that adding and removing a function in turn
+/* An empty slab that has touched few pages keeps them, so that adding and removing functions in turn
    makes no system call. Only the latest few do: kinds of slab are as many as personalities. */
 static struct slab *idle_slabs[8];
 
@@ -146,7 +146,7 @@ static void note_empty(struct slab *slab) {
   while (place < COUNT_OF(idle_slabs) && idle_slabs[place] != slab)
     place++;
   const bool is_listed = place < COUNT_OF(idle_slabs);
-  if (slab->untouched > PAGE_BYTES) {
+  if (slab->untouched > WORTH_DISCARDING_BYTES) {
     if (is_listed)
       idle_slabs[place] = NULL;
     retire(slab);

@@ -71,7 +71,7 @@ void pool_give(struct pool *pool, void *cell) {
   if (!chunk->is_listed)
     list(pool, chunk);
   if (--chunk->in_use == 0) {
-    if (chunk->fresh > PAGE_BYTES)
+    if (chunk->fresh > WORTH_DISCARDING_BYTES)
       system_discard((uint8_t *)chunk + PAGE_BYTES, CHUNK_BYTES - PAGE_BYTES);
     chunk->free_cells = NULL;
     chunk->fresh = FIRST_CELL;
