@@ -42,18 +42,22 @@ awk -v ours="$ours" '
 awk -v ours="$ours" '$1 !~ ours && !seen[$1]++ { print $1, "libgcc_" $1 }' "$out/exports" >"$out/renames"
 cp "$static" "$out/original.a"
 chmod u+w "$out/original.a"
+# usage: take ARCHIVE MEMBER [OBJCOPY OPTION...]
+take() {
+  $AR p "$1" "$2" >"$out/$2"
+  file=$out/$2
+  shift 2
+  $OBJCOPY "$@" "$file"
+  $AR rs "$out/original.a" "$file"
+  rm "$file"
+}
 for member in $($AR t "$handling" | grep -v '^unwind-'); do
-  $AR p "$handling" "$member" >"$out/$member"
-  $AR rs "$out/original.a" "$out/$member"
-  rm "$out/$member"
+  take "$handling" "$member"
 done
 # CPU detection runs at every start-up, so it joins the pages that are touched then (compiler.h).
 for member in $($AR t "$static" | grep '^cpuinfo'); do
-  $AR p "$static" "$member" >"$out/$member"
-  $OBJCOPY --rename-section .text=.text.startup \
-    --rename-section .bss=.data,alloc,load,contents,data "$out/$member"
-  $AR rs "$out/original.a" "$out/$member"
-  rm "$out/$member"
+  take "$static" "$member" --rename-section .text=.text.startup \
+    --rename-section .bss=.data,alloc,load,contents,data
 done
 $OBJCOPY --redefine-syms="$out/renames" "$out/original.a" "$out/libgcc.a"
 rm "$out/original.a"

@@ -78,7 +78,7 @@ static NOINLINE uncoil_status row_from_tables(const uncoil_registers *frame,
     stamp = stamp_make(memo, &lookup, address);
   if ((row->shape & ROW_ASK) != 0)
     hook_classify_call_site(&lookup, address, stamp_covers_lsda(stamp), row);
-  if (row_needs_binding(row->shape))
+  if (row_needs_binding(row->shape, stamp.value))
     stamp = stamp_with_binding(stamp, row->personality);
   /* At a function's last byte, the key is also the address of any trampoline that follows. */
   const bool key_is_ambiguous =

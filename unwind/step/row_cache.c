@@ -47,8 +47,8 @@ uint64_t row_cache_find(uint64_t key, struct stamp_memo *memo, struct row *row) 
     return 0;
   const bool holds =
       stamp.value == memo->permanent ||
-      (stamp_holds(memo, stamp, key - 1) &&
-       (!row_needs_binding(row->shape) || stamp_binding_holds(stamp.witness, row->personality)));
+      (stamp_holds(memo, stamp, key - 1) && (!row_needs_binding(row->shape, stamp.value) ||
+                                             stamp_binding_holds(stamp.witness, row->personality)));
   return holds ? stamp.value : 0;
 }
 

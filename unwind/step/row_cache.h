@@ -62,9 +62,10 @@ ALWAYS_INLINE bool cached_row_was_steady(const struct cached_row *cached, uint32
   return LOAD_RELAXED(cached->sequence) == sequence;
 }
 
-/* A shortcut was proved for one personality, and the row's slot must still hold it. */
-ALWAYS_INLINE bool row_needs_binding(uint64_t shape) {
-  return (shape & (ROW_PERSONALITY_IS_SLOT | ROW_ASK)) == ROW_PERSONALITY_IS_SLOT;
+/* A shortcut or an excerpt was proved for one personality, and the row's slot must still hold it.
+   Only a build-id stamp lets a row outlast the loader's binding. */
+ALWAYS_INLINE bool row_needs_binding(uint64_t shape, uint64_t stamp) {
+  return (shape & ROW_PERSONALITY_IS_SLOT) != 0 && stamp_kind_of(stamp) == STAMP_BUILD_ID;
 }
 
 /* How to step from a frame: the part of a row that every frame needs. */
@@ -117,7 +118,7 @@ ALWAYS_INLINE bool row_cache_try(struct cached_row *cached, uint64_t key,
     const uint64_t witness = LOAD_RELAXED(cached->witness);
     const uint64_t slot = LOAD_RELAXED(cached->personality);
     if (stamp != memo->build_id || !cached_row_was_steady(cached, sequence) ||
-        (row_needs_binding(stride->shape) && !stamp_binding_holds(witness, slot)))
+        ((stride->shape & ROW_PERSONALITY_IS_SLOT) != 0 && !stamp_binding_holds(witness, slot)))
       return false;
   }
   if (wanted == ROW_ANY || (stride->shape & wanted) != 0)
