@@ -40,7 +40,7 @@ ALWAYS_INLINE bool probe_record(struct probed_pages *probed, uint64_t address, b
 
 enum record_kind foreign_record_read(struct probed_pages *probed, uint64_t *at, struct code *code) {
   const uint64_t address = *at;
-  uint64_t size;
+  uint64_t size = 0;
   if (!probe_record(probed, address, false, &size))
     return RECORD_MALFORMED;
   *at += size;
@@ -49,7 +49,7 @@ enum record_kind foreign_record_read(struct probed_pages *probed, uint64_t *at, 
   const enum record_kind kind = dwarf_read_record(&bytes, bytes.begin, &record);
   if (kind != RECORD_FDE)
     return kind;
-  uint64_t cie_size;
+  uint64_t cie_size = 0;
   if (!probe_record(probed, record.cie, true, &cie_size))
     return RECORD_MALFORMED;
   const bool cie_is_first = record.cie < address;
