@@ -106,8 +106,8 @@ static void circles(void) {
   EXPECT(FATAL(NO_PROGRESS), RULES(DW_CFA_same_value, UNCOIL_RIP));
   EXPECT(FATAL_AFTER(65536, 65536, NO_PROGRESS), tables->fde.length = 64,
          RETURN_ADDRESS_IS(DW_OP_breg0 + UNCOIL_RIP, 0, DW_OP_lit0 + 1, DW_OP_xor));
-  // The same, counting down from 20,000 in each frame: 80,005 steps, of 50 million for the walk.
-  EXPECT(FATAL_AFTER(624, 624, BAD_EXPRESSION), tables->fde.length = 64,
+  // The same, counting down from 20,000 in each frame: 80,005 steps, of 10 million for the walk.
+  EXPECT(FATAL_AFTER(124, 124, BAD_EXPRESSION), tables->fde.length = 64,
          RETURN_ADDRESS_IS(DW_OP_const2u, BYTES_2(20000), DW_OP_lit0 + 1, DW_OP_minus, DW_OP_dup,
                            DW_OP_bra, BYTES_2(-6), DW_OP_drop, DW_OP_breg0 + UNCOIL_RIP, 0,
                            DW_OP_lit0 + 1, DW_OP_xor));

@@ -30,7 +30,7 @@ struct progress_guard {
 /* Switches of stack, and frames that keep their return address anywhere but in themselves. */
 enum { MAX_IRREGULAR_STEPS = 65536 };
 /* Or many frames, each with expressions just short of their own limit, could take hours. */
-enum { MAX_EXPRESSION_STEPS_IN_WALK = 50000000 };
+enum { MAX_EXPRESSION_STEPS_IN_WALK = 10000000 };
 
 /* UNCOIL_OK, UNCOIL_NO_PROGRESS or UNCOIL_BAD_EXPRESSION. */
 uncoil_status progress_check(struct progress_guard *guard, const uncoil_registers *frame,
