@@ -39,7 +39,7 @@ UNWINDER_OBJECTS := $(call objects,$(call sources,unwind/base unwind/dwarf unwin
 	unwind/step personality unwind/abi compat unwind/jit unwind/trace))
 # The inspection library has its own copies of the pure readers.
 INSPECT_OBJECTS := $(call objects,$(call sources,unwind/inspect unwind/dwarf) \
-	personality/lsda.c unwind/base/system.c)
+	personality/lsda.c unwind/base/system.c unwind/step/code_bytes.c)
 COMMAND_OBJECTS := $(call objects,$(call sources,unwind/cli))
 DSO_HANDLE := $(call objects,compat/link/dso_handle.c)
 CPU_MODEL := $(call objects,compat/link/cpu_model.c)

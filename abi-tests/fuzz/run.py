@@ -19,6 +19,7 @@ SOURCES = [
     "unwind/base/*.c",
     "unwind/dwarf/*.c",
     "unwind/step/caller.c",
+    "unwind/step/code_bytes.c",
     "unwind/step/row.c",
     "unwind/step/stubs.c",
 ]

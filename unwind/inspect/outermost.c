@@ -1,22 +1,13 @@
 #include "unwind/inspect/outermost.h"
 
-#include "unwind/step/stubs.h"
+#include "unwind/step/code_bytes.h"
 
 enum { FUNCTION_ALIGNMENT = 16, LONGEST_FIBER_START = 64, LONGEST_LOADER_START = 256 };
 
-static bool has_code(uncoil_process *process, uint64_t address, const char *code) {
-  char found[16];
-  return process_read_or_files(process, address, found, strlen(code)) &&
-         memcmp(found, code, strlen(code)) == 0;
-}
-
-static bool begins_with(uncoil_process *process, uint64_t function, const char *code) {
-  const size_t skipped = has_code(process, function, ENDBR64) ? strlen(ENDBR64) : 0;
-  return has_code(process, function + skipped, code);
-}
+#define CODE_OF(process) (&(const struct memory){process_read_or_files, process})
 
 bool is_fiber_start(uncoil_process *process, uint64_t address) {
-  return address % FUNCTION_ALIGNMENT == 0 && begins_with(process, address, FIBER_START);
+  return address % FUNCTION_ALIGNMENT == 0 && code_starts_fiber(CODE_OF(process), address);
 }
 
 static bool ends_fiber(uncoil_process *process, const struct fde *fde, uint64_t bias,
@@ -28,16 +19,17 @@ static bool ends_fiber(uncoil_process *process, const struct fde *fde, uint64_t 
     return true;
   /* With no padding between them, the function before has the byte that is looked up. */
   return address + 1 == fde->end + bias && is_fiber_start(process, address + 1) &&
-         !has_code(process, address + 1 - 5, "\xe8") /* call */;
+         !CODE_IS(CODE_OF(process), address + 1 - 5, "\xe8") /* call */;
 }
 
 /* The loader's entry code runs straight from `mov %rsp, %rdi; call` to `jmp *%r12`, which enters
    the program. It calls the libraries' constructors on the way. */
 static bool is_in_loader_start(uncoil_process *process, uint64_t entry, uint64_t address) {
-  if (address - entry >= LONGEST_LOADER_START || !begins_with(process, entry, "\x48\x89\xe7\xe8"))
+  if (address - entry >= LONGEST_LOADER_START ||
+      !FUNCTION_BEGINS(CODE_OF(process), entry, "\x48\x89\xe7\xe8"))
     return false;
   for (uint64_t at = entry; at < entry + LONGEST_LOADER_START; at++)
-    if (has_code(process, at, "\x41\xff\xe4"))
+    if (CODE_IS(CODE_OF(process), at, "\x41\xff\xe4"))
       return address <= at;
   return false;
 }

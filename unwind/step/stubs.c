@@ -6,15 +6,6 @@
 #define MOV_RT_SIGRETURN_TO_RAX "\x48\xc7\xc0\x0f\x00\x00\x00"
 #define MOV_RT_SIGRETURN_TO_EAX "\xb8\x0f\x00\x00\x00"
 
-bool code_is(const struct memory *memory, uint64_t address, const char *bytes, size_t size) {
-  char code[16];
-  if (size > sizeof code || !memory->read(memory->data, address, code, size))
-    return false;
-  while (size > 0 && code[size - 1] == bytes[size - 1])
-    size--;
-  return size == 0;
-}
-
 bool is_signal_trampoline(const struct memory *memory, uint64_t address) {
   return CODE_IS(memory, address, MOV_RT_SIGRETURN_TO_RAX SYSCALL) ||
          CODE_IS(memory, address, MOV_RT_SIGRETURN_TO_EAX SYSCALL);

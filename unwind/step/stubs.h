@@ -4,6 +4,7 @@
 #pragma once
 
 #include "unwind/step/caller.h"
+#include "unwind/step/code_bytes.h"
 
 /* Whether the code at `address` makes the rt_sigreturn system call. */
 bool is_signal_trampoline(const struct memory *memory, uint64_t address);
@@ -20,11 +21,3 @@ uncoil_status caller_of_stub(const uncoil_registers *frame, const struct memory 
 /* Reads the registers in a ucontext_t. */
 bool registers_from_ucontext(const struct memory *memory, uint64_t ucontext,
                              uncoil_registers *registers);
-
-/* Whether the code at `address` begins with the bytes of a string literal. */
-#define CODE_IS(memory, address, bytes) code_is(memory, address, bytes, sizeof(bytes) - 1)
-bool code_is(const struct memory *memory, uint64_t address, const char *bytes, size_t size);
-
-#define ENDBR64 "\xf3\x0f\x1e\xfa"
-/* How glibc's __start_context begins: mov %rbx, %rsp; mov (%rsp), %rdi; test %rdi, %rdi; je */
-#define FIBER_START "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff\x74"

@@ -40,14 +40,9 @@ static bool follow_frame_pointer(const uncoil_registers *frame, const struct mem
          memory_read_word(stack, caller->return_slot, &value[UNCOIL_RIP]);
 }
 
-/* What makecontext gives a fiber's function to return to. */
-static bool is_fiber_start(const struct memory *code, uint64_t address) {
-  return CODE_IS(code, address, FIBER_START) || CODE_IS(code, address, ENDBR64 FIBER_START);
-}
-
 static bool is_return_address(const struct memory *code, uint64_t address) {
   return follows_call(code, address) || is_signal_trampoline(code, address) ||
-         is_fiber_start(code, address);
+         code_starts_fiber(code, address);
 }
 
 /* Whether the frame has run nothing since the call that the stack's top returns from. That is so
@@ -63,7 +58,7 @@ uncoil_status guess_caller(const uncoil_registers *frame, const struct memory *c
                            const struct memory *stack, struct caller *caller) {
   caller->cfa = 0;
   /* %rbp there is inherited from whoever made the fiber, and would lead into that stack. */
-  if (is_fiber_start(code, frame->value[UNCOIL_RIP]))
+  if (code_starts_fiber(code, frame->value[UNCOIL_RIP]))
     return UNCOIL_END_OF_STACK;
   uint64_t words = 0;
   const bool found = was_just_called(frame, code, stack) || has_no_frame(frame, code, &words)
