@@ -25,7 +25,7 @@ COMPILE = $(CC) -I. -Iunwind/include -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) $(CODE
 # Before glibc 2.34, threads and dlopen were not in libc itself.
 LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) \
 	-Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-state
-# No start files: see compat/link/dso_handle.c.
+# No start files: see unwind/package/dso_handle.c.
 LINK_SHARED = $(LINK) -shared -nostartfiles -static-libgcc \
 	-Wl,-soname,$(@F) -Wl,-z,defs -Wl,-z,nodelete -Wl,--eh-frame-hdr $(VERSION_SCRIPTS)
 # GDB must find only the local ones in .symtab: see unwind/jit/gdb_protocol.c. .dynsym is untouched.
@@ -35,15 +35,16 @@ VERSION_SCRIPTS = $(foreach map,$(filter %.map,$^),-Wl,--version-script=$(map))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(1)))
 sources = $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.S))
 
-UNWINDER_OBJECTS := $(call objects,$(call sources,unwind/base unwind/dwarf unwind/lookup \
-	unwind/step personality unwind/abi compat unwind/jit unwind/trace))
+UNWINDER_OBJECTS := $(call objects,$(call sources,unwind/core/* personality/* compat/cfa \
+	compat/solaris unwind/jit unwind/trace) $(filter-out %/cpu_model.c,$(wildcard compat/libgcc/*.c)))
+UNWINDER_OBJECTS := $(filter-out %/get_cfa.S.o,$(UNWINDER_OBJECTS))
 # The inspection library has its own copies of the pure readers.
-INSPECT_OBJECTS := $(call objects,$(call sources,unwind/inspect unwind/dwarf) \
-	personality/lsda.c unwind/base/system.c unwind/step/code_bytes.c)
-COMMAND_OBJECTS := $(call objects,$(call sources,unwind/cli))
-DSO_HANDLE := $(call objects,compat/link/dso_handle.c)
-CPU_MODEL := $(call objects,compat/link/cpu_model.c)
-GET_CFA = $(BUILD)/obj/compat/link/get_cfa.$(1).o
+INSPECT_OBJECTS := $(call objects,$(call sources,unwind/tools/elf unwind/tools/process unwind/core/dwarf) \
+	personality/lsda/lsda.c unwind/core/base/system.c unwind/core/step/code_bytes.c)
+COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli))
+DSO_HANDLE := $(call objects,unwind/package/dso_handle.c)
+CPU_MODEL := $(call objects,compat/libgcc/cpu_model.c)
+GET_CFA = $(BUILD)/obj/compat/cfa/get_cfa.$(1).o
 LIBGCC := $(BUILD)/obj/libgcc
 TOOLCHAIN := $(BUILD)/obj/toolchain
 
@@ -61,7 +62,7 @@ all: $(addprefix $(BUILD)/,libgcc_s.so.1 libuncoil.so libuncoil.a \
 GIVEN := $(filter command environment,$(foreach name,CC CPPFLAGS CFLAGS LDFLAGS,$(origin $(name))))
 $(TOOLCHAIN): export UNCOIL_TOOLCHAIN = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 $(TOOLCHAIN): $(if $(GIVEN),always)
-	@$(CC) $(CPPFLAGS) $(CFLAGS) -w -Wfatal-errors -E unwind/base/compiler.h >/dev/null
+	@$(CC) $(CPPFLAGS) $(CFLAGS) -w -Wfatal-errors -E unwind/core/base/compiler.h >/dev/null
 	@mkdir -p $(@D)
 	@echo "$$UNCOIL_TOOLCHAIN" | cmp -s - $@ || echo "$$UNCOIL_TOOLCHAIN" >$@
 
@@ -74,7 +75,7 @@ $(BUILD)/obj/%.S.o: %.S $(TOOLCHAIN)
 	$(COMPILE) $< -o $@
 
 $(foreach library,dropin shared archive,$(call GET_CFA,$(library))): $(call GET_CFA,%): \
-		compat/link/get_cfa.S $(TOOLCHAIN)
+		compat/cfa/get_cfa.S $(TOOLCHAIN)
 	@mkdir -p $(@D)
 	$(COMPILE) -DFOR_$* $< -o $@
 
@@ -85,7 +86,7 @@ $(CPU_MODEL) $(call objects,unwind/jit/gdb_protocol.c): CODE_FLAGS += -fno-lto
 
 # ---- The drop-in
 
-$(LIBGCC)/libgcc.a: compat/link/libgcc_exports.sh unwind/base/assembly.h $(TOOLCHAIN)
+$(LIBGCC)/libgcc.a: compat/libgcc/libgcc_exports.sh unwind/core/base/assembly.h $(TOOLCHAIN)
 	AR="$(AR)" OBJCOPY="$(OBJCOPY)" READELF="$(READELF)" sh $< $(LIBGCC) $(CC)
 
 $(LIBGCC)/versions.map: $(LIBGCC)/libgcc.a ;
@@ -94,14 +95,14 @@ $(LIBGCC)/jumps.o: $(LIBGCC)/libgcc.a
 	$(COMPILE) $(LIBGCC)/jumps.S -o $@
 
 $(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(DSO_HANDLE) $(CPU_MODEL) \
-		$(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map compat/link/own.map
+		$(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map unwind/package/own.map
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
 
 # ---- libuncoil: each of its two names is a linker script that adds the anchor
 
 $(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(DSO_HANDLE) \
-		compat/link/unwinder.map compat/link/own.map
+		compat/libgcc/unwinder.map unwind/package/own.map
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
 
@@ -123,7 +124,7 @@ $(BUILD)/libuncoil-core.a: $(UNWINDER_OBJECTS) $(call GET_CFA,archive) \
 		$(call objects,$(call sources,unwind/jit/archive))
 	$(archive)
 
-$(BUILD)/uncoil-anchor.o: $(call objects,compat/link/anchor.S)
+$(BUILD)/uncoil-anchor.o: $(call objects,unwind/package/anchor.S)
 	cp $< $@
 
 $(BUILD)/libuncoil.so: $(BUILD)/uncoil-anchor.o $(BUILD)/libuncoil.so.1
@@ -185,7 +186,7 @@ fuzz:
 	$(PYTHON) abi-tests/fuzz/run.py --build $(BUILD) $(FUZZ_ARGS)
 
 coverage:
-	$(PYTHON) abi-tests/coverage/run.py --build $(BUILD) $(COVERAGE_ARGS)
+	$(PYTHON) abi-tests/support/coverage/run.py --build $(BUILD) $(COVERAGE_ARGS)
 
 conformance: $(if $(UNWINDER),,all)
 	@$(PYTHON) abi-tests/conformance/grade.py --build $(BUILD) $(UNWINDER)

@@ -18,7 +18,7 @@ import features
 config.name = "uncoil"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cc", ".rs", ".lua", ".test"]
-config.excludes = ["Inputs", "bench", "conformance", "support"]
+config.excludes = ["Inputs", "conformance"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests")
 lit_config.bashPath = str(support / "timed-bash")

@@ -13,20 +13,24 @@ from pathlib import Path
 FOLDER = Path(__file__).resolve().parent
 ROOT = FOLDER.parent.parent
 SOURCES = [
-    "compat/cfa_list.c",
-    "personality/excerpt.c",
-    "personality/lsda.c",
-    "unwind/base/*.c",
-    "unwind/dwarf/*.c",
-    "unwind/step/caller.c",
-    "unwind/step/code_bytes.c",
-    "unwind/step/row.c",
-    "unwind/step/stubs.c",
+    "compat/cfa/cfa_list.c",
+    "personality/predict/excerpt.c",
+    "personality/lsda/lsda.c",
+    "unwind/core/base/*.c",
+    "unwind/core/dwarf/*.c",
+    "unwind/core/step/caller.c",
+    "unwind/core/step/code_bytes.c",
+    "unwind/core/cache/row.c",
+    "unwind/core/step/lookup.c",
+    "unwind/core/step/stubs.c",
 ]
 # Slow to compile, so built only for a target that includes one of their headers.
-LARGE_FOLDERS = ["unwind/inspect", "unwind/lookup"]
+LARGE_FOLDERS = {
+    "unwind/tools/": ["unwind/tools/elf", "unwind/tools/process"],
+    "compat/libgcc/": ["compat/libgcc", "unwind/core/modules", "unwind/core/registry"],
+}
 # It reads whatever the kernel says is mapped, which includes ASan's red zones and shadow.
-READS_ANYWHERE = ROOT / "unwind/base/system.c"
+READS_ANYWHERE = ROOT / "unwind/core/base/system.c"
 FLAGS = [f"-I{ROOT}", f"-I{ROOT}/unwind/include", "-D_GNU_SOURCE=", "-std=gnu11", "-fPIE"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
@@ -49,8 +53,9 @@ SEEDED = Engine("seeded", ["gcc", "-O0", "-g1"], [str(FOLDER / "seeded.c")])
 def build_library(engine: Engine, names: list[str], work: Path) -> Path:
     """An archive, so that each target takes only what it calls."""
     library = work / "parsers.a"
-    text = "".join((FOLDER / f"targets/{name}.c").read_text() for name in names)
-    patterns = SOURCES + [f"{folder}/*.c" for folder in LARGE_FOLDERS if folder in text]
+    text = "".join((FOLDER / f"targets/fuzz_{name}.c").read_text() for name in names)
+    large = [folder for key, folders in LARGE_FOLDERS.items() if key in text for folder in folders]
+    patterns = SOURCES + [f"{folder}/*.c" for folder in large]
     sources = [source for pattern in patterns for source in sorted(ROOT.glob(pattern))]
     headers = [h for top in ("unwind", "personality", "compat") for h in (ROOT / top).rglob("*.h")]
     newest_header = max(path.stat().st_mtime for path in [*headers, Path(__file__)])
@@ -69,7 +74,7 @@ def build_library(engine: Engine, names: list[str], work: Path) -> Path:
 def build_target(engine: Engine, name: str, library: Path) -> Path:
     program = library.parent / name
     command = [*engine.compile, *FLAGS, *SANITIZERS, *engine.link, "-Wl,--gc-sections"]
-    subprocess.run([*command, FOLDER / f"targets/{name}.c", library, "-o", program], check=True)
+    subprocess.run([*command, FOLDER / f"targets/fuzz_{name}.c", library, "-o", program], check=True)
     return program
 
 
@@ -109,7 +114,7 @@ def run_libfuzzer(program: Path, seeds: Path, seconds: int, seed: int) -> bool:
 
 
 def main() -> int:
-    known = sorted(target.stem for target in FOLDER.glob("targets/*.c"))
+    known = sorted(target.stem.removeprefix("fuzz_") for target in FOLDER.glob("targets/*.c"))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help=f"default: {' '.join(known)}")
     parser.add_argument("--build", type=Path, default=ROOT / "build")

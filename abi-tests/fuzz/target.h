@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "unwind/dwarf/reader.h"
+#include "unwind/core/dwarf/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

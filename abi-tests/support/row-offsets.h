@@ -1,7 +1,7 @@
 /* Shows what a compact row says, by letting the warm step loose on a frame made for the purpose. */
 #pragma once
 
-#include "unwind/step/walk.h"
+#include "unwind/core/walk/walk.h"
 
 /* For each register that the step restores, its place as an offset from the CFA; otherwise 0. */
 static inline uncoil_registers row_offsets(const struct row *row) {

@@ -34,7 +34,8 @@ for argument; do
   case $(realpath -qe -- "$argument") in "$tests" | "$tests"/*) default= ;; esac
 done
 
-set -- --succinct --verbose --show-unsupported --param build="$build" "$@" ${default:+"$default"}
+set -- --succinct --verbose --show-unsupported --param build="$build" "$@" \
+  ${default:+"$default" "$default/conformance/self"}
 case $lit in
 *.py) exec python3 "$lit" "$@" ;;
 *) exec "$lit" "$@" ;;

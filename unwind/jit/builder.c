@@ -17,7 +17,7 @@ PUBLIC uncoil_jit_builder *uncoil_jit_begin(const char *name) {
     return NULL;
   *builder = (uncoil_jit_builder){.status = name != NULL ? UNCOIL_OK : UNCOIL_INVALID_ARGUMENT};
   builder->frame.instructions =
-      bytes_in(builder->instruction_storage, sizeof builder->instruction_storage);
+      writer_in(builder->instruction_storage, sizeof builder->instruction_storage);
   builder->frame.now.stack_depth = WORD_BYTES;
   memcpy(builder->name, text, name_size);
   return builder;
@@ -26,10 +26,10 @@ PUBLIC uncoil_jit_builder *uncoil_jit_begin(const char *name) {
 PUBLIC void uncoil_jit_discard(uncoil_jit_builder *builder) {
   if (builder == NULL)
     return;
-  bytes_free(&builder->frame.instructions);
-  bytes_free(&builder->pads.call_sites);
-  bytes_free(&builder->lines.files);
-  bytes_free(&builder->lines.program);
+  writer_free(&builder->frame.instructions);
+  writer_free(&builder->pads.call_sites);
+  writer_free(&builder->lines.files);
+  writer_free(&builder->lines.program);
   free(builder);
 }
 
@@ -73,7 +73,7 @@ static uint8_t *place_record(struct cie_plan *cie, const struct fde_plan *fde, s
 }
 
 /* Writes what record.h lays out, and registers it. */
-static uncoil_status add_record(const uncoil_jit_builder *builder, const struct bytes *pad_table,
+static uncoil_status add_record(const uncoil_jit_builder *builder, const struct writer *pad_table,
                                 const struct gdb_function *shown, struct code *code) {
   struct cie_plan cie = {.personality = builder->personality};
   struct fde_plan fde = {code->start, code->end - code->start,
@@ -89,7 +89,7 @@ static uncoil_status add_record(const uncoil_jit_builder *builder, const struct 
   if (has_pads(builder))
     fde.lsda = address_of(record) + fde_size(&cie, &fde);
 
-  struct bytes out = bytes_in(record, code->readable_after);
+  struct writer out = writer_in(record, code->readable_after);
   put_fde(&out, &cie, code->readable_before, &fde);
   put_bytes(&out, pad_table);
   code->owner = record + out.size;
@@ -105,7 +105,7 @@ static struct gdb_function *shown_of(const struct code *code) {
   return pointer_at(load_word(address_of(code->owner) + name_size));
 }
 
-static uncoil_status add_function(const uncoil_jit_builder *builder, const struct bytes *pad_table,
+static uncoil_status add_function(const uncoil_jit_builder *builder, const struct writer *pad_table,
                                   struct code *code) {
   if (registry_overlaps(code->start, code->end))
     return UNCOIL_OVERLAP;
@@ -126,7 +126,7 @@ PUBLIC uncoil_status uncoil_jit_commit(uncoil_jit_builder *builder, const void *
   if (builder == NULL)
     return UNCOIL_NO_MEMORY;
   struct code claimed;
-  struct bytes pad_table = {0};
+  struct writer pad_table = {0};
   if (builder_require(builder, claim_range(code, size, &claimed), UNCOIL_INVALID_ARGUMENT) &&
       is_complete(builder, size) && has_pads(builder))
     put_pad_table(&pad_table, &builder->pads, size);
@@ -136,7 +136,7 @@ PUBLIC uncoil_status uncoil_jit_commit(uncoil_jit_builder *builder, const void *
     registry_unlock();
   }
   const uncoil_status status = builder->status;
-  bytes_free(&pad_table);
+  writer_free(&pad_table);
   uncoil_jit_discard(builder);
   return status;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "uncoil/jit.h"
-#include "unwind/jit/bytes.h"
+#include "unwind/jit/writer.h"
 
 enum { MAX_CODE_SIZE = INT32_MAX };
 
@@ -17,7 +17,7 @@ struct shape {
 };
 
 struct frame_description {
-  struct bytes instructions;
+  struct writer instructions;
   size_t offset;   /* Of the latest change. */
   size_t location; /* Where the instructions have got to: not every change needs one. */
   struct shape now, before_epilogue;
@@ -25,7 +25,7 @@ struct frame_description {
 };
 
 struct pad_description {
-  struct bytes call_sites;
+  struct writer call_sites;
   size_t end; /* Of the latest range. */
   size_t last_pad;
   bool catches;
@@ -33,7 +33,7 @@ struct pad_description {
 };
 
 struct line_description {
-  struct bytes files, program; /* As .debug_line has them. */
+  struct writer files, program; /* As .debug_line has them. */
   size_t offset;
   uint32_t file, line; /* Of the latest row; 0 before the first. */
 };

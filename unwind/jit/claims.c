@@ -1,7 +1,7 @@
 #include "unwind/jit/claims.h"
 
+#include "unwind/core/registry/code_index.h"
 #include "unwind/jit/store.h"
-#include "unwind/lookup/code_index.h"
 
 bool claim_range(const void *start, size_t size, struct code *code) {
   const uint64_t limit = UINT64_C(1) << 62;

@@ -1,10 +1,10 @@
 #include "unwind/jit/gdb.h"
 
-#include "unwind/base/message.h"
-#include "unwind/base/settings.h"
+#include "unwind/core/base/message.h"
+#include "unwind/core/base/settings.h"
+#include "unwind/core/registry/registry.h"
 #include "unwind/jit/gdb_protocol.h"
 #include "unwind/jit/store.h"
-#include "unwind/lookup/registry.h"
 
 /* GDB slows down with each object, and a removal costs us the rewriting of one. So objects are
    neither many nor huge: small ones are merged whenever there are this many. */
@@ -61,10 +61,10 @@ static void move_functions(struct gdb_object *to, struct gdb_object *from, size_
 
 /* The new image goes in before the old one comes out, so that no breakpoint lapses in between. */
 static bool rewrite(struct gdb_object *object) {
-  struct bytes image = {.heap = &store_heap};
+  struct writer image = {.heap = &store_heap};
   put_gdb_image(&image, object->functions);
   struct gdb_entry *entry = gdb_register(&image);
-  bytes_free(&image);
+  writer_free(&image);
   if (entry == NULL)
     return false;
   if (object->entry != NULL)

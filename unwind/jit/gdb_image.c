@@ -10,7 +10,7 @@ struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t st
                                   uint64_t size) {
   const size_t instructions_size = builder->frame.instructions.size;
   uint8_t storage[256];
-  struct bytes parts = bytes_in(storage, sizeof storage);
+  struct writer parts = writer_in(storage, sizeof storage);
   parts.heap = &store_heap;
   put_bytes(&parts, &builder->frame.instructions);
   put_line_table(&parts, &builder->lines, start, size);
@@ -24,7 +24,7 @@ struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t st
                                       .line_table_size = (uint32_t)line_table_size};
     memcpy(function->parts, parts.data, parts.size);
   }
-  bytes_free(&parts);
+  writer_free(&parts);
   return function;
 }
 
@@ -33,8 +33,8 @@ struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t st
 enum section { NAMES = 1, SYMBOLS, FRAMES, ABBREVIATIONS, UNITS, LINES, FIRST_PLACE };
 
 struct image {
-  struct bytes section[FIRST_PLACE];
-  struct bytes places; /* The headers of the sections after those. */
+  struct writer section[FIRST_PLACE];
+  struct writer places; /* The headers of the sections after those. */
   uint32_t code_name, data_name;
   uint32_t local_symbols;
 };
@@ -75,7 +75,7 @@ static void add_symbol(struct image *image, const struct image_symbol *symbol) {
 }
 
 /* The file is:  header | section headers | contents, with the symbols first to align them. */
-static void end_image(struct bytes *out, struct image *image) {
+static void end_image(struct writer *out, struct image *image) {
   static const char *const names[FIRST_PLACE] = {
       [NAMES] = ".strtab",     [SYMBOLS] = ".symtab",
       [FRAMES] = ".eh_frame",  [ABBREVIATIONS] = ".debug_abbrev",
@@ -111,10 +111,10 @@ static void end_image(struct bytes *out, struct image *image) {
   put_block(out, &header, sizeof header);
   put_block(out, headers, sizeof headers);
   put_bytes(out, &image->places);
-  bytes_free(&image->places);
+  writer_free(&image->places);
   for (size_t i = 0; i < COUNT_OF(order); i++) {
     put_bytes(out, &image->section[order[i]]);
-    bytes_free(&image->section[order[i]]);
+    writer_free(&image->section[order[i]]);
   }
 }
 
@@ -136,7 +136,7 @@ static void add_function(struct image *image, const struct gdb_function *functio
   put_block(&image->section[LINES], line_table, function->line_table_size);
 }
 
-void put_gdb_image(struct bytes *out, const struct gdb_function *functions) {
+void put_gdb_image(struct writer *out, const struct gdb_function *functions) {
   struct image image;
   begin_image(&image);
   put_cie(&image.section[FRAMES], &plain_cie);
@@ -146,7 +146,7 @@ void put_gdb_image(struct bytes *out, const struct gdb_function *functions) {
   end_image(out, &image);
 }
 
-void put_symbol_image(struct bytes *out, const struct image_symbol *symbols, size_t count) {
+void put_symbol_image(struct writer *out, const struct image_symbol *symbols, size_t count) {
   struct image image;
   begin_image(&image);
   for (size_t i = 0; i < count; i++)

@@ -17,7 +17,7 @@ struct gdb_function {
 struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t start, uint64_t size);
 
 /* An image of a list of functions. */
-void put_gdb_image(struct bytes *out, const struct gdb_function *functions);
+void put_gdb_image(struct writer *out, const struct gdb_function *functions);
 
 struct image_symbol {
   const char *name;
@@ -26,4 +26,4 @@ struct image_symbol {
 };
 
 /* An image of nothing but symbols, of which the local ones come first. */
-void put_symbol_image(struct bytes *out, const struct image_symbol *symbols, size_t count);
+void put_symbol_image(struct writer *out, const struct image_symbol *symbols, size_t count);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "unwind/base/system.h"
+#include "unwind/core/base/system.h"
 #include "unwind/jit/gdb_image.h"
 #include "unwind/jit/store.h"
 
@@ -41,7 +41,7 @@ static void announce(const struct gdb_interface *interface, enum action action,
   interface->descriptor->action = ACTION_NONE;
 }
 
-static struct gdb_entry *new_entry(const struct bytes *image) {
+static struct gdb_entry *new_entry(const struct writer *image) {
   struct gdb_entry *entry = image->failed ? NULL : store_take(sizeof *entry + image->size);
   if (entry != NULL)
     *entry = (struct gdb_entry){.image = memcpy(entry + 1, image->data, image->size),
@@ -50,10 +50,10 @@ static struct gdb_entry *new_entry(const struct bytes *image) {
 }
 
 static struct gdb_entry *new_symbol_entry(const struct image_symbol *symbols, size_t count) {
-  struct bytes image = {.heap = &store_heap};
+  struct writer image = {.heap = &store_heap};
   put_symbol_image(&image, symbols, count);
   struct gdb_entry *entry = new_entry(&image);
-  bytes_free(&image);
+  writer_free(&image);
   return entry;
 }
 
@@ -115,7 +115,7 @@ bool gdb_make_known(void) {
 /* Made before any other entry of ours, so that a removal needs no memory. */
 static struct gdb_entry *empty_entry;
 
-struct gdb_entry *gdb_register(const struct bytes *image) {
+struct gdb_entry *gdb_register(const struct writer *image) {
   if (empty_entry == NULL)
     empty_entry = new_symbol_entry(NULL, 0);
   struct gdb_entry *entry = empty_entry != NULL && gdb_make_known() ? new_entry(image) : NULL;

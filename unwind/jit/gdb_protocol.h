@@ -1,7 +1,7 @@
 /* GDB's JIT interface (its manual, "JIT Compilation Interface"). Needs the registry's lock. */
 #pragma once
 
-#include "unwind/jit/bytes.h"
+#include "unwind/jit/writer.h"
 
 struct gdb_entry {
   struct gdb_entry *next, *previous;
@@ -29,7 +29,7 @@ HIDDEN __attribute__((weak)) bool gdb_find_neighbour(struct gdb_interface *neigh
 bool gdb_make_known(void);
 
 /* Shows GDB a copy of the image. Null if out of memory, now or while the image was written. */
-struct gdb_entry *gdb_register(const struct bytes *image);
+struct gdb_entry *gdb_register(const struct writer *image);
 
 /* Frees the entry too. */
 void gdb_unregister(struct gdb_entry *entry);

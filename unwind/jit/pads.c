@@ -2,8 +2,8 @@
 
 #include <unwind.h>
 
-#include "personality/lsda.h"
-#include "unwind/dwarf/frame.h"
+#include "personality/lsda/lsda.h"
+#include "unwind/core/dwarf/frame.h"
 
 /* What a pad finds in %rdx. In the LSDA, the number of a type: ours is that of `catch (...)`. */
 enum { SELECTOR_CLEANUP = 0, SELECTOR_CATCH = 1 };
@@ -63,10 +63,10 @@ PUBLIC void uncoil_jit_set_catch_filter(uncoil_jit_builder *builder, uncoil_catc
     builder->pads.filter = filter;
 }
 
-void put_pad_table(struct bytes *out, struct pad_description *pads, size_t size) {
+void put_pad_table(struct writer *out, struct pad_description *pads, size_t size) {
   add_gap(pads, size);
   uint8_t storage[16];
-  struct bytes call_sites_header = bytes_in(storage, sizeof storage);
+  struct writer call_sites_header = writer_in(storage, sizeof storage);
   put_byte(&call_sites_header, DW_EH_PE_uleb128);
   put_uleb128(&call_sites_header, pads->call_sites.size);
 

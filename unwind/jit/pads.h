@@ -5,6 +5,6 @@
 #include "unwind/jit/builder.h"
 
 /* Writes the table of a function of `size` bytes. It is the builder's last use of `pads`. */
-void put_pad_table(struct bytes *out, struct pad_description *pads, size_t size);
+void put_pad_table(struct writer *out, struct pad_description *pads, size_t size);
 
 uint64_t default_personality(void);

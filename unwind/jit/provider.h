@@ -2,7 +2,7 @@
 #pragma once
 
 #include "uncoil/jit.h"
-#include "unwind/lookup/registry.h"
+#include "unwind/core/registry/registry.h"
 
 struct provider_record {
   struct frame_provider base;

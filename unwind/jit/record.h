@@ -11,7 +11,7 @@
    bytes before it, which are fewer than 64 KiB. */
 #pragma once
 
-#include "unwind/lookup/registry.h"
+#include "unwind/core/registry/registry.h"
 
 /* How many bytes may be read at `owner`. The name and its zero are within them. */
 static inline uint64_t record_name_room(const struct code *code) {

@@ -1,8 +1,8 @@
 /* From what the code does to its frame, to call frame instructions. */
-#include "unwind/dwarf/expression.h"
-#include "unwind/dwarf/rules.h"
+#include "unwind/core/dwarf/expression.h"
+#include "unwind/core/dwarf/rules.h"
 #include "unwind/jit/builder.h"
-#include "unwind/jit/tables.h"
+#include "unwind/jit/eh_frame_writer.h"
 
 enum {
   GENERAL_REGISTERS = ALL_REGISTERS & ~POSITION_REGISTERS,
@@ -28,8 +28,8 @@ static bool require_shape(uncoil_jit_builder *builder, bool holds) {
 }
 
 /* Starts an instruction that applies from the latest offset on, and returns where operands go. */
-static struct bytes *instruction(struct frame_description *frame, uint32_t opcode) {
-  struct bytes *out = &frame->instructions;
+static struct writer *instruction(struct frame_description *frame, uint32_t opcode) {
+  struct writer *out = &frame->instructions;
   const size_t distance = frame->offset - frame->location;
   frame->location = frame->offset;
   if (distance > UINT16_MAX) {
@@ -48,7 +48,7 @@ static struct bytes *instruction(struct frame_description *frame, uint32_t opcod
   return out;
 }
 
-static void put_expression(struct bytes *out, const void *expression, size_t size) {
+static void put_expression(struct writer *out, const void *expression, size_t size) {
   put_uleb128(out, size);
   put_block(out, expression, size);
 }
@@ -200,7 +200,7 @@ PUBLIC void uncoil_jit_set_cfa_indirect(uncoil_jit_builder *builder, size_t offs
   if (!require_register(builder, reg, BASE_REGISTERS))
     return;
   uint8_t storage[16]; /* Four operators, and two numbers of at most five bytes. */
-  struct bytes expression = bytes_in(storage, sizeof storage);
+  struct writer expression = writer_in(storage, sizeof storage);
   put_byte(&expression, DW_OP_breg0 + (uint8_t)reg);
   put_sleb128(&expression, displacement);
   put_byte(&expression, DW_OP_deref);

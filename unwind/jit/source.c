@@ -43,7 +43,7 @@ enum {
 };
 
 /* Files count from 1. */
-static uint32_t file_number(struct bytes *files, const char *file) {
+static uint32_t file_number(struct writer *files, const char *file) {
   uint32_t number = 1;
   for (size_t at = 0; at < files->size && !files->failed; number++) {
     const char *known = (const char *)files->data + at;
@@ -56,7 +56,7 @@ static uint32_t file_number(struct bytes *files, const char *file) {
   return number;
 }
 
-static void put_advance(struct bytes *out, uint64_t distance) {
+static void put_advance(struct writer *out, uint64_t distance) {
   put_byte(out, DW_LNS_advance_pc);
   put_uleb128(out, distance);
 }
@@ -68,7 +68,7 @@ PUBLIC void uncoil_jit_line(uncoil_jit_builder *builder, size_t offset, const ch
                        UNCOIL_INVALID_ARGUMENT))
     return;
   struct line_description *lines = &builder->lines;
-  struct bytes *out = &lines->program;
+  struct writer *out = &lines->program;
   const uint32_t number = file_number(&lines->files, file);
   if (number != lines->file) {
     put_byte(out, DW_LNS_set_file);
@@ -83,14 +83,14 @@ PUBLIC void uncoil_jit_line(uncoil_jit_builder *builder, size_t offset, const ch
   lines->line = line;
 }
 
-static void put_extended(struct bytes *out, uint8_t opcode, uint64_t operand, size_t size) {
+static void put_extended(struct writer *out, uint8_t opcode, uint64_t operand, size_t size) {
   put_byte(out, DW_LNS_extended);
   put_uleb128(out, 1 + size);
   put_byte(out, opcode);
   put_number(out, operand, size);
 }
 
-void put_line_table(struct bytes *out, const struct line_description *lines, uint64_t start,
+void put_line_table(struct writer *out, const struct line_description *lines, uint64_t start,
                     uint64_t size) {
   if (lines->line == 0)
     return;
@@ -111,7 +111,7 @@ void put_line_table(struct bytes *out, const struct line_description *lines, uin
 
 enum { ABBREVIATION_UNIT = 1, ABBREVIATION_FUNCTION };
 
-void put_abbreviations(struct bytes *out) {
+void put_abbreviations(struct writer *out) {
   /* clang-format off */
   static const uint8_t abbreviations[] = {
       ABBREVIATION_UNIT, DW_TAG_compile_unit, true,
@@ -132,7 +132,7 @@ void put_abbreviations(struct bytes *out) {
   put_block(out, abbreviations, sizeof abbreviations);
 }
 
-static void put_named_range(struct bytes *out, uint8_t abbreviation, const char *name,
+static void put_named_range(struct writer *out, uint8_t abbreviation, const char *name,
                             const struct source_unit *unit) {
   put_uleb128(out, abbreviation);
   put_string(out, name);
@@ -140,7 +140,7 @@ static void put_named_range(struct bytes *out, uint8_t abbreviation, const char 
   put_number(out, unit->size, sizeof(uint32_t));
 }
 
-void put_source_unit(struct bytes *out, const struct source_unit *unit) {
+void put_source_unit(struct writer *out, const struct source_unit *unit) {
   const size_t begun = begin_length(out);
   put_number(out, DWARF_VERSION, sizeof(uint16_t));
   put_number(out, 0, sizeof(uint32_t)); /* Where its abbreviations are. */

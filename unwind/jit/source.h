@@ -5,11 +5,11 @@
 #include "unwind/jit/builder.h"
 
 /* The function's part of .debug_line, which is nothing if it has no lines. */
-void put_line_table(struct bytes *out, const struct line_description *lines, uint64_t start,
+void put_line_table(struct writer *out, const struct line_description *lines, uint64_t start,
                     uint64_t size);
 
 /* All of .debug_abbrev. */
-void put_abbreviations(struct bytes *out);
+void put_abbreviations(struct writer *out);
 
 struct source_unit {
   const char *name;
@@ -19,4 +19,4 @@ struct source_unit {
 };
 
 /* The function's part of .debug_info. */
-void put_source_unit(struct bytes *out, const struct source_unit *unit);
+void put_source_unit(struct writer *out, const struct source_unit *unit);

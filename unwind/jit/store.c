@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "unwind/base/system.h"
-#include "unwind/lookup/pool.h"
+#include "unwind/core/base/system.h"
+#include "unwind/core/registry/pool.h"
 
 enum {
   MIN_SLAB_ORDER = 16,
@@ -98,7 +98,7 @@ static struct slab *open_slab(size_t slot_size, const struct cie_plan *cie) {
   slab->slot_size = (uint32_t)slot_size;
   slab->untouched = FIRST_SLOT;
   slab->first_free = 0;
-  struct bytes head = bytes_in(slab->memory, CIE_ROOM);
+  struct writer head = writer_in(slab->memory, CIE_ROOM);
   put_cie(&head, cie);
   memcpy(slab->memory + CIE_ROOM, &slab, sizeof(struct slab *));
   link_slab(open_list(slot_size, cie), slab);

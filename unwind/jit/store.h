@@ -3,8 +3,8 @@
    kernel but stay mapped, so that a reader who races with a removal cannot fault. */
 #pragma once
 
-#include "unwind/jit/tables.h"
-#include "unwind/lookup/registry.h"
+#include "unwind/core/registry/registry.h"
+#include "unwind/jit/eh_frame_writer.h"
 
 /* Finds `size` bytes that have `cie` at the start of the `code->readable_before` bytes before them,
    and sets `data` and both bounds in `code`. Null if out of memory. */

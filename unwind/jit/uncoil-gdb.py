@@ -26,7 +26,7 @@ Name = Callable[[Registers], str | None]
 CALLEE_SAVED = ("rbx", "rbp", "r12", "r13", "r14", "r15")
 SIGNAL_RETURN = bytes.fromhex("48c7c00f0000000f05")  # mov $SYS_rt_sigreturn, %rax; syscall
 
-# From unwind/lookup/note.h, code_index.h and registry.h.
+# From unwind/core/modules/uncoil_note.h, code_index.h and registry.h.
 NOTE_CODE_INDEX = 1
 NOTE = struct.Struct("<8xI8xi")  # type, offset
 NODE = struct.Struct("<4Q")  # split, low_reach, both children

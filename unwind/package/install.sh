@@ -86,7 +86,7 @@ copy 644 "$INCLUDEDIR/uncoil" unwind/include/unwind.h unwind/include/uncoil/*.h
 
 fill "$LIBDIR/pkgconfig" unwind/package/*.pc.in
 fill "$cmake" unwind/package/*.cmake.in
-fill "$DATADIR/man/man1" unwind/cli/uncoil.1.in
+fill "$DATADIR/man/man1" unwind/tools/cli/uncoil.1.in
 copy 644 "$DATADIR/uncoil" unwind/jit/uncoil-gdb.py
 
 if [ "$action" = uninstall ]; then

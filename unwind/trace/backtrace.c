@@ -1,9 +1,9 @@
 /* Backtraces into an array. */
-#include "unwind/base/stats.h"
-#include "unwind/base/system.h"
+#include "unwind/core/base/stats.h"
+#include "unwind/core/base/system.h"
 #include "unwind/trace/dense.h"
-#include "unwind/trace/entry.h"
 #include "unwind/trace/guess.h"
+#include "unwind/trace/trace_entry.h"
 
 static NOINLINE uncoil_status step_by_guess(struct walk *walk) {
   struct caller caller;

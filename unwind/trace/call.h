@@ -1,7 +1,7 @@
 /* The call instruction before a return address: the evidence for a guess. */
 #pragma once
 
-#include "unwind/step/caller.h"
+#include "unwind/core/step/caller.h"
 
 /* Whether the bytes before `address` can be read as a call. */
 bool follows_call(const struct memory *code, uint64_t address);

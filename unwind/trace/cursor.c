@@ -1,9 +1,9 @@
 /* The public cursor: a walk that looks before it leaps, and may guess. */
-#include "unwind/base/stats.h"
-#include "unwind/base/system.h"
-#include "unwind/trace/entry.h"
+#include "unwind/core/base/stats.h"
+#include "unwind/core/base/system.h"
 #include "unwind/trace/guess.h"
 #include "unwind/trace/target.h"
+#include "unwind/trace/trace_entry.h"
 
 struct __attribute__((may_alias)) cursor {
   struct walk walk;

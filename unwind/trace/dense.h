@@ -6,7 +6,7 @@
    up. Throws never touch it. */
 #pragma once
 
-#include "unwind/step/walk.h"
+#include "unwind/core/walk/walk.h"
 
 /* Stores the addresses from the walk's frame on, and returns how many. Leaves the walk where it is.
    Sets `*is_done` if it reached the outermost frame; short of that and of `capacity`, the next frame

@@ -1,6 +1,6 @@
 #include "unwind/trace/guess.h"
 
-#include "unwind/step/stubs.h"
+#include "unwind/core/step/stubs.h"
 #include "unwind/trace/call.h"
 
 /* %rbp further above %rsp than this is taken for data, or for a pointer into another stack. */

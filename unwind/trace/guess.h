@@ -1,7 +1,7 @@
 /* A way past code that has no table. Backtraces may guess; exceptions never do. */
 #pragma once
 
-#include "unwind/step/caller.h"
+#include "unwind/core/step/caller.h"
 
 /* UNCOIL_OK, UNCOIL_END_OF_STACK at the start of a fiber, or UNCOIL_NO_TABLE if nothing plausible
    is found. `code` and `stack` read those. */

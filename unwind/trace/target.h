@@ -1,7 +1,7 @@
 /* One step over memory, and perhaps tables, that the caller supplies. */
 #pragma once
 
-#include "unwind/step/caller.h"
+#include "unwind/core/step/caller.h"
 
 /* By table, by a known stub or by a guess, in that order. */
 uncoil_status target_caller(const uncoil_target *target, const uncoil_registers *frame,

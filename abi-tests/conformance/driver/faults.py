@@ -11,16 +11,16 @@ class Fault(NamedTuple):
     replacement: str  # {&} stands for the anchor.
 
 
-PHASES = "unwind/abi/phases.c"
-CONTEXT = "unwind/abi/context.c"
-LAND = "unwind/step/land.S"
-RULES = "unwind/dwarf/rules.c"
-EXPRESSION = "unwind/dwarf/expression.c"
+PHASES = "unwind/core/abi/phases.c"
+CONTEXT = "unwind/core/abi/context.c"
+LAND = "unwind/core/walk/land.S"
+RULES = "unwind/core/dwarf/rules.c"
+EXPRESSION = "unwind/core/dwarf/expression.c"
 
 # fmt: off
 FAULTS = [
     Fault("a wrong CFA", "psabi/cfa_in_personality",
-          "unwind/step/walk.c", "return simple_cfa(walk);", "return walk->callee_cfa;"),
+          "unwind/core/walk/walk.c", "return simple_cfa(walk);", "return walk->callee_cfa;"),
     Fault("a register not restored", "psabi/callee_saved_restored",
           LAND, "movq 14*8(%r8), %r14", "xorl %r14d, %r14d"),
     Fault("rcx not delivered", "psabi/argument_in_rcx",
@@ -60,13 +60,13 @@ FAULTS = [
     Fault("DW_OP_lt unsigned", "dwarf/op_comparisons_are_signed",
           EXPRESSION, "(int64_t)left < (int64_t)right", "left < right"),
     Fault("DW_EH_PE_sdata2 loses the sign", "dwarf/pe_sdata2",
-          "unwind/dwarf/reader.c", "read_signed(reader, 2)", "read_unsigned(reader, 2)"),
+          "unwind/core/dwarf/reader.c", "read_signed(reader, 2)", "read_unsigned(reader, 2)"),
     Fault("the augmentation S ignored", "gnu/signal_frame_augmentation",
-          "unwind/dwarf/fde.c", "is_signal_frame = true", "is_signal_frame = false"),
+          "unwind/core/dwarf/fde.c", "is_signal_frame = true", "is_signal_frame = false"),
     Fault("an unloaded module's rows kept", "gnu/module_replaced",
-          "unwind/lookup/stamp.c", "case STAMP_CONTENTS:", "{&} return true;"),
+          "unwind/core/cache/stamp.c", "case STAMP_CONTENTS:", "{&} return true;"),
     Fault("deregistered code's rows kept", "registration/replaced_in_place",
-          "unwind/lookup/stamp.c", "case STAMP_REGISTERED:", "{&} return true;"),
+          "unwind/core/cache/stamp.c", "case STAMP_REGISTERED:", "{&} return true;"),
     Fault("C++ destructors skipped", "languages/cxx_through_c",
           PHASES, "ROW_ASK | ROW_CLEANUP", "ROW_ASK"),
     Fault("no limit on an expression's steps", "robustness/expression_loops",

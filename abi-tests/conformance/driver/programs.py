@@ -9,7 +9,14 @@ from .tools import LUAJIT_HEADERS, BuildError, build
 from .unwinder import Unwinder, soname_of
 
 _HARNESS = SUITE / "harness"
-_HARNESS_SOURCES = ["main.c", "frames.c", "frames.S", "names.c", "image.c", "tables.c"]
+_HARNESS_SOURCES = [
+    "run_case.c",
+    "frames.c",
+    "frames.S",
+    "value_names.c",
+    "image.c",
+    "table_writer.c",
+]
 _FLAGS = "-O1 -fPIE -fexceptions -fno-optimize-sibling-calls -U_FORTIFY_SOURCE -Wall -Wextra"
 # The assembly has no end-branch marks, and the tests leave frames by longjmp.
 _FLAGS += " -fcf-protection=none -D_GNU_SOURCE"

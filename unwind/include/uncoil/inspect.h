@@ -1,5 +1,5 @@
 /* Modules, names and stacks of this process, another one or a core file. Link with
-   -luncoil-inspect -luncoil. The manual is unwind/inspect/README.md.
+   -luncoil-inspect -luncoil. The manual is unwind/tools/process/README.md.
 
    A handle is for one thread at a time. "Signal-safe" below holds for a handle on this process: the
    call takes no lock, never uses malloc and keeps errno, though it may open and map files.

@@ -1,6 +1,6 @@
 /* In libuncoil.a alone. A file of its own, since gdb_protocol.c gives these names to ours. */
+#include "unwind/core/modules/module.h"
 #include "unwind/jit/gdb_protocol.h"
-#include "unwind/lookup/module.h"
 
 extern __attribute__((weak, visibility("default"))) struct gdb_descriptor __jit_debug_descriptor;
 __attribute__((weak, visibility("default"))) void __jit_debug_register_code(void);

@@ -1,0 +1,154 @@
+/* usage: readelf --debug-dump=frames-interp FILE | compare FILE [EVERY_NTH_FDE]
+
+   At every address of every FDE: searches .eh_frame_hdr, and compares with readelf's row both the
+   full rules and the compact row, as it comes back from the cache. */
+#include <elf.h>
+#include <err.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "abi-tests/fuzz/oracle/readelf.h"
+#include "abi-tests/support/row-offsets.h"
+#include "unwind/core/dwarf/search.h"
+
+static struct dwarf_section frames;
+static struct fde_table table;
+static uint64_t eh_frame, every = 1;
+static struct { uint64_t fdes_seen, fdes, rows, addresses, compact, differences; } count;
+
+/* Indirect pointers are not compared, and a file has not had them relocated. */
+static bool read_nothing(void *data, uint64_t address, void *out, size_t size) {
+  (void)data, (void)address;
+  memset(out, 0, size);
+  return true;
+}
+
+/* The whole file, placed so that its segment at `address` has the right addresses. */
+static struct dwarf_section file_around(const Elf64_Ehdr *elf, size_t size, uint64_t address) {
+  static const struct memory nothing = {.read = read_nothing};
+  const uint8_t *file = (const uint8_t *)elf;
+  const Elf64_Phdr *segment = (const Elf64_Phdr *)(file + elf->e_phoff);
+  for (size_t i = 0; i < elf->e_phnum; i++, segment++)
+    if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+      return (struct dwarf_section){.begin = file,
+                                    .end = file + size,
+                                    .bias = segment->p_vaddr - segment->p_offset - address_of(file),
+                                    .memory = &nothing};
+  errx(2, "no segment holds 0x%" PRIx64, address);
+}
+
+static void open_tables(const char *path) {
+  const int file = open(path, O_RDONLY);
+  const size_t size = (size_t)lseek(file, 0, SEEK_END);
+  const Elf64_Ehdr *elf = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+  if (elf == MAP_FAILED || memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0)
+    errx(2, "cannot read %s as an ELF file", path);
+  const Elf64_Phdr *segment = pointer_at(address_of(elf) + elf->e_phoff);
+  for (size_t i = 0; i < elf->e_phnum; i++, segment++) {
+    if (segment->p_type != PT_GNU_EH_FRAME)
+      continue;
+    const struct dwarf_section header = file_around(elf, size, segment->p_vaddr);
+    if (!dwarf_read_header(&header, segment->p_vaddr, &eh_frame, &table))
+      break;
+    frames = file_around(elf, size, eh_frame);
+    return;
+  }
+  errx(2, "%s has no .eh_frame_hdr", path);
+}
+
+static bool same_cell(struct cell cell, enum rule_kind kind, uint64_t operand) {
+  const bool has_operand = kind == RULE_OFFSET || kind == RULE_VAL_OFFSET || kind == RULE_REGISTER;
+  return cell.kind == (kind == RULE_UNDEFINED ? RULE_NONE : kind) &&
+         (!has_operand || cell.operand == operand);
+}
+
+static bool same_cfa(const struct printed_row *printed, uint64_t number, uint64_t offset) {
+  return same_cell(printed->cfa, RULE_REGISTER, number) && printed->cfa_offset == offset;
+}
+
+static bool rules_agree(const struct printed_row *printed, const struct rules *rules) {
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    if (!same_cell(printed->cells[number], rules->kind[number], rules->operand[number]))
+      return false;
+  return rules->cfa_expression != 0 ? printed->cfa.kind == RULE_EXPRESSION
+                                    : same_cfa(printed, rules->cfa_register, rules->cfa_offset);
+}
+
+static bool row_agrees(const struct printed_row *printed, const struct row *row) {
+  if (!same_cfa(printed, (row->shape & ROW_CFA_FROM_RBP) != 0 ? UNCOIL_RBP : UNCOIL_RSP,
+                row->cfa_offset))
+    return false;
+  if ((row->shape & ROW_OUTERMOST) != 0)
+    return printed->cells[UNCOIL_RIP].kind == RULE_NONE;
+  const uncoil_registers offsets = row_offsets(row);
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
+    const struct cell cell = printed->cells[number];
+    const bool is_unchanged = cell.kind == RULE_NONE || cell.kind == RULE_SAME_VALUE;
+    const uint64_t offset = offsets.value[number];
+    if (offset == 0 ? !is_unchanged : !same_cell(cell, RULE_OFFSET, offset))
+      return false;
+  }
+  return true;
+}
+
+/* Stands in for the lookup layer. Every row here is a permanent one, whose stamp needs no proof. */
+bool stamp_holds(struct stamp_memo *memo, struct stamp stamp, uint64_t address) {
+  (void)memo, (void)stamp, (void)address;
+  return false;
+}
+
+/* What differs at the address, or null. */
+static const char *compare_at(const struct span *span, uint64_t address) {
+  struct fde fde;
+  if (dwarf_search_table(&table, &frames, address, &fde) != UNCOIL_OK ||
+      section_address(&frames, fde.record) - eh_frame != span->fde_offset ||
+      fde.start != span->function_start || fde.end != span->function_end)
+    return "the FDE";
+  struct rules rules;
+  if (dwarf_find_rules(&fde, address, &rules) != UNCOIL_OK || !rules_agree(&span->row, &rules))
+    return "the full rules";
+
+  struct row row, cached;
+  struct stamp_memo memo = {.permanent = (uint64_t)STAMP_PERMANENT << STAMP_KIND_SHIFT};
+  if (row_from_fde(&fde, address, &row) != UNCOIL_OK)
+    return "the compact row";
+  if ((row.shape & ROW_COMPLEX) != 0)
+    return NULL;
+  count.compact++;
+  row_cache_add(address + 1, &row, (struct stamp){memo.permanent, 0}, NULL);
+  if (!row_cache_find(address + 1, &memo, &cached) || !row_agrees(&span->row, &cached) ||
+      cached.function_start != span->function_start)
+    return "the cached row";
+  return NULL;
+}
+
+static void compare_span(const struct span *span) {
+  const bool begins_fde = span->start == span->function_start;
+  count.fdes_seen += begins_fde;
+  if (count.fdes_seen % every != 0)
+    return;
+  count.fdes += begins_fde;
+  count.rows++;
+  for (uint64_t address = span->start; address < span->end; address++) {
+    count.addresses++;
+    const char *what = compare_at(span, address);
+    if (what != NULL && count.differences++ < 10)
+      printf("readelf differs at 0x%" PRIx64 " from %s\n", address, what);
+  }
+}
+
+int main(int argc, char **argv) {
+  if (argc < 2 || (argc > 2 && (every = strtoull(argv[2], NULL, 10)) == 0))
+    errx(2, "usage: compare FILE [EVERY_NTH_FDE]");
+  open_tables(argv[1]);
+  read_spans(stdin, compare_span);
+  printf("%s: %" PRIu64 " FDEs, %" PRIu64 " rows, %" PRIu64 " addresses, %" PRIu64
+         " compact, %" PRIu64 " differences\n",
+         basename(argv[1]), count.fdes, count.rows, count.addresses, count.compact,
+         count.differences);
+  return count.differences != 0 || count.addresses == 0;
+}

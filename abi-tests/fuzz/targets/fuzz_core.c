@@ -1,0 +1,58 @@
+/* Reads the input as a core file: its modules, its threads, and the names and tables at addresses
+   on their stacks. No file of this machine is opened, so the modules come from the core alone. */
+#include "abi-tests/fuzz/target.h"
+#include "unwind/tools/process/process.h"
+
+enum { MAX_THREADS = 2, MAX_MODULES = 4, STACK_WORDS = 16 };
+
+static void query(uncoil_process *process, uint64_t address) {
+  char line[64];
+  const size_t length =
+      uncoil_format_location(uncoil_process_locate(process, address, true), line, sizeof line);
+  assert(strlen(line) == (length < sizeof line ? length : sizeof line - 1));
+
+  const uncoil_target *target = uncoil_process_target(process);
+  uncoil_fde_location location = {0};
+  if (target->find_fde(target->data, address, &location) == UNCOIL_OK) {
+    assert(location.fde_offset < location.section_size);
+    const uint8_t *bytes = location.section;
+    const struct dwarf_section section = {.begin = bytes,
+                                          .end = bytes + location.section_size,
+                                          .bias = location.section_address - address_of(bytes),
+                                          .is_debug_frame = location.is_debug_frame};
+    struct fde fde;
+    dwarf_parse_fde(&section, bytes + location.fde_offset, &fde);
+  }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  const uncoil_process_options nowhere = {sizeof nowhere, .debug_directories = "",
+                                          .sysroot = "/dev/null"};
+  uncoil_error error = {0};
+  uncoil_process *process = process_from_core((struct span){data, size}, &nowhere, &error);
+  assert((process == NULL) == (error.message[0] != '\0'));
+  input_was_refused = process == NULL;
+  if (input_was_refused)
+    return 0;
+
+  const uncoil_target *target = uncoil_process_target(process);
+  const uncoil_thread *thread;
+  for (size_t i = 0; i < MAX_THREADS && (thread = uncoil_process_thread(process, i)); i++) {
+    query(process, thread->registers.value[UNCOIL_RIP]);
+    uint64_t word, at = thread->registers.value[UNCOIL_RSP];
+    for (int n = 0; n < STACK_WORDS && target->read(target->data, at, &word, sizeof word); n++) {
+      query(process, word);
+      at += sizeof word;
+    }
+  }
+  uncoil_process_refresh(process, NULL);
+  const uncoil_module *module;
+  for (size_t i = 0; i < MAX_MODULES && (module = uncoil_process_module(process, i)); i++) {
+    assert(module->start < module->end);
+    query(process, module->start + (module->end - module->start) / 2);
+  }
+  const char *problems = uncoil_process_problems(process);
+  assert(problems == NULL || strlen(problems) > 0);
+  uncoil_process_close(process);
+  return 0;
+}

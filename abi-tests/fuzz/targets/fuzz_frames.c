@@ -1,0 +1,127 @@
+/* Reads the input as .eh_frame_hdr followed by .eh_frame, as .eh_frame and as .debug_frame. Searches
+   it in each way, runs its rules and expressions, and steps over mock memory. */
+#include "abi-tests/fuzz/target.h"
+#include "abi-tests/support/row-offsets.h"
+#include "unwind/core/dwarf/search.h"
+
+enum { MAX_FDES = 12, MAX_STEPS = 3, STACK = 0x7f5000 };
+
+static uncoil_registers registers_at(uint64_t address) {
+  uncoil_registers frame = {.known = CALL_REGISTERS};
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    frame.value[number] = register_is_known(&frame, number) ? STACK + number * 64 : 0;
+  frame.value[UNCOIL_RIP] = address + 1;
+  return frame;
+}
+
+/* The step that row.h's equations give. */
+static bool step_by_row(const struct row *row, uncoil_registers *frame) {
+  uint64_t *value = frame->value;
+  const uint64_t cfa =
+      value[(row->shape & ROW_CFA_FROM_RBP) != 0 ? UNCOIL_RBP : UNCOIL_RSP] + row->cfa_offset;
+  value[UNCOIL_RSP] = cfa;
+  if ((row->shape & ROW_OUTERMOST) != 0) {
+    *frame = (uncoil_registers){.value[UNCOIL_RSP] = cfa, .known = POSITION_REGISTERS};
+    return true;
+  }
+  const uncoil_registers offsets = row_offsets(row);
+  bool is_readable = true;
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
+    const uint64_t offset = offsets.value[number];
+    assert(-offset <= shape_depth(row->shape));
+    is_readable &= offset == 0 || memory_read_word(&mock_memory, cfa + offset, &value[number]);
+  }
+  return is_readable;
+}
+
+static void compact_row_agrees(const struct fde *fde, uint64_t address) {
+  uncoil_registers frame = registers_at(address);
+  struct row row;
+  if (row_from_fde(fde, address, &row) != UNCOIL_OK || (row.shape & ROW_COMPLEX) != 0)
+    return;
+  struct caller caller;
+  const uncoil_status status = caller_by_table(fde, &frame, &mock_memory, &caller);
+  const bool stepped = step_by_row(&row, &frame);
+  assert(status == (stepped ? UNCOIL_OK : UNCOIL_UNREADABLE_MEMORY));
+  assert(!stepped || memcmp(&frame, &caller.registers, sizeof frame) == 0);
+}
+
+/* Every caller is made to be in the same function, so that its rules meet their own results. */
+static void walk_from(const struct fde *fde, uint64_t address) {
+  uncoil_registers frame = registers_at(address);
+  struct progress_guard guard = {0};
+  struct caller caller;
+  for (int step = 0; step < MAX_STEPS; step++) {
+    if (caller_by_table(fde, &frame, &mock_memory, &caller) != UNCOIL_OK ||
+        progress_check(&guard, &frame, &caller) != UNCOIL_OK)
+      return;
+    assert((caller.registers.known & POSITION_REGISTERS) == POSITION_REGISTERS);
+    for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+      assert(register_is_known(&caller.registers, number) || caller.registers.value[number] == 0);
+    frame = caller.registers;
+    frame.value[UNCOIL_RIP] = address + (frame.interrupted == 0);
+  }
+}
+
+static void exercise(const struct fde *fde) {
+  assert(fde->start < fde->end && fde->return_column < UNCOIL_REGISTER_COUNT);
+  assert(lies_within(fde->initial_instructions, &fde->section));
+  assert(lies_within(fde->instructions, &fde->section));
+  const uint64_t middle = fde->start + (fde->end - fde->start) / 2;
+  compact_row_agrees(fde, fde->start);
+  compact_row_agrees(fde, middle);
+  compact_row_agrees(fde, fde->end - 1);
+  walk_from(fde, middle);
+}
+
+static bool overlaps_another(const struct fde *fdes, size_t count, const struct fde *fde) {
+  for (const struct fde *other = fdes; other < fdes + count; other++)
+    if (other != fde && other->start < fde->end && fde->start < other->end)
+      return true;
+  return false;
+}
+
+static void read_records(const struct dwarf_section *frames, const uint8_t *first,
+                         const struct fde_table *header_table) {
+  struct fde fdes[MAX_FDES], found;
+  size_t count = 0, total;
+  const uint8_t *at = first;
+  while (count < MAX_FDES && dwarf_next_fde(frames, &at, &fdes[count]) == UNCOIL_OK)
+    exercise(&fdes[count++]);
+  dwarf_count_fdes(frames, first, &total);
+  assert(count == (total < MAX_FDES ? total : MAX_FDES));
+
+  struct fde_pair pairs[MAX_FDES];
+  const struct fde_table built = dwarf_build_table(frames, first, pairs, count);
+  assert(built.count == count);
+  for (size_t i = 0; i < count; i++) {
+    assert(i == 0 || pairs[i - 1].start <= pairs[i].start);
+    const uint64_t address = i % 2 == 0 ? fdes[i].start : fdes[i].end - 1;
+    const bool is_only_answer = !overlaps_another(fdes, count, &fdes[i]);
+    assert(dwarf_search_records(frames, first, address, &found) == UNCOIL_OK);
+    assert(!is_only_answer || found.record == fdes[i].record);
+    const uncoil_status status = dwarf_search_table(&built, frames, address, &found);
+    assert(!is_only_answer || (status == UNCOIL_OK && found.record == fdes[i].record));
+    if (dwarf_search_table(&built, frames, fdes[i].end, &found) == UNCOIL_OK)
+      assert(fde_covers(&found, fdes[i].end));
+    if (header_table->pairs != NULL &&
+        dwarf_search_table(header_table, frames, address, &found) == UNCOIL_OK)
+      assert(fde_covers(&found, address));
+  }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct dwarf_section section = section_of(data, size);
+  uint64_t eh_frame;
+  struct fde_table table;
+  if (dwarf_read_header(&section, INPUT_ADDRESS, &eh_frame, &table)) {
+    if (section_at(&section, eh_frame) != NULL)
+      read_records(&section, section_at(&section, eh_frame), &table);
+    return 0;
+  }
+  table.pairs = NULL;
+  read_records(&section, data, &table);
+  section.is_debug_frame = true;
+  read_records(&section, data, &table);
+  return 0;
+}

@@ -1,0 +1,200 @@
+/* Registers and deregisters as the input says, and compares each lookup with a plain model. The
+   first byte chooses the level: ranges in the index, sound tables, or the input itself as a table. */
+#include <sys/mman.h>
+
+#include "abi-tests/fuzz/target.h"
+#include "compat/libgcc/registration.h"
+#include "unwind/core/registry/code_index.h"
+
+enum { CODE = 0x10000, MAX_OPERATIONS = 400 };
+
+/* ---- Ranges that overlap in any way ---- */
+
+enum { RANGES = 80 };
+
+static struct range {
+  struct code_entry *entry; /* Null while it is not registered. */
+  uint64_t start, end, rank;
+} ranges[RANGES];
+
+static void check_ranges_at(uint64_t address) {
+  const struct range *best = NULL;
+  bool overlaps = false;
+  for (const struct range *range = ranges; range < ranges + RANGES; range++) {
+    if (range->entry == NULL || address >= range->end)
+      continue;
+    overlaps |= range->start < address + 3;
+    if (range->start <= address && (best == NULL || range->rank > best->rank))
+      best = range;
+  }
+  struct found_code found;
+  assert(registry_find(address, &found) == (best != NULL));
+  assert(best == NULL || (found.entry == best->entry && found.code.data == best));
+  assert(registry_overlaps(address, address + 3) == overlaps);
+}
+
+static void play_ranges(struct reader input) {
+  registry_lock();
+  for (uint64_t age = 1; age < MAX_OPERATIONS && reader_left(&input) != 0; age++) {
+    struct range *range = &ranges[read_byte(&input) % RANGES];
+    if (range->entry != NULL) {
+      registry_remove(range->entry);
+      range->entry = NULL;
+    } else {
+      const uint8_t flags = read_byte(&input);
+      const bool is_provider = flags >= 0xe0;
+      const int shift = flags % 8 * (flags % 8);
+      range->start = CODE + ((uint64_t)read_byte(&input) << shift);
+      range->end = range->start + 1 + ((uint64_t)read_byte(&input) << (flags & 8 ? shift : 0));
+      range->rank = is_provider ? age + MAX_OPERATIONS : age;
+      const struct code code = {.start = range->start, .end = range->end, .data = range};
+      range->entry = registry_add(is_provider ? CODE_PROVIDER : CODE_BUILT, &code);
+      assert(range->entry != NULL);
+    }
+    check_ranges_at(range->start - 1);
+    check_ranges_at(range->start);
+    check_ranges_at(range->end - 1);
+    check_ranges_at(range->end);
+  }
+  for (struct range *range = ranges; range < ranges + RANGES; range++) {
+    if (range->entry == NULL)
+      continue;
+    check_ranges_at(range->start);
+    registry_remove(range->entry);
+    range->entry = NULL;
+  }
+  registry_unlock();
+}
+
+/* ---- Sound sections, registered from any of their FDEs ---- */
+
+enum { SECTIONS = 3, FDES = 6, FUNCTION_BYTES = 16, NOBODY = -1 };
+
+static struct section {
+  uint8_t cie[16];
+  struct plain_fde {
+    uint32_t length, cie;
+    uint64_t start, size;
+  } fdes[FDES];
+  uint32_t terminator;
+  int owner[FDES]; /* The model: the FDE at which the registration that holds this one begins. */
+  bool is_whole;   /* Registered from its CIE too, which is apart from those. */
+} sections[SECTIONS];
+
+static void write_sections(void) {
+  static const uint8_t cie[] = {12, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0x78, 16, 0x0c, 7, 8};
+  for (size_t s = 0; s < SECTIONS; s++) {
+    memcpy(sections[s].cie, cie, sizeof cie);
+    for (size_t i = 0; i < FDES; i++) {
+      struct plain_fde *fde = &sections[s].fdes[i];
+      *fde = (struct plain_fde){sizeof *fde - 4, (uint32_t)((uint8_t *)&fde->cie - sections[s].cie),
+                                CODE + (i * SECTIONS + s) * FUNCTION_BYTES, FUNCTION_BYTES};
+      sections[s].owner[i] = NOBODY;
+    }
+  }
+}
+
+static void count_entry(struct code_entry *entry, void *count) {
+  (void)entry;
+  ++*(int *)count;
+}
+
+/* `first` is an FDE, or FDES for the CIE. */
+static void toggle(struct section *section, int first) {
+  const void *pointer = first == FDES ? (void *)section->cie : &section->fdes[first];
+  static uint64_t objects[SECTIONS][FDES + 1][6];
+  void *object = objects[section - sections][first];
+  const int old_owner = first == FDES ? NOBODY : section->owner[first];
+  if (first == FDES ? section->is_whole : old_owner == first)
+    assert(registration_remove(pointer) == object);
+  else
+    registration_add(&(struct registration){.pointer = pointer, .object = object});
+  section->is_whole ^= first == FDES;
+  for (int i = first; i < FDES && section->owner[i] == old_owner; i++)
+    section->owner[i] = old_owner == first ? NOBODY : first;
+
+  for (int i = 0; i < FDES; i++) {
+    const struct plain_fde *fde = &section->fdes[i];
+    int copies = 0;
+    code_index_visit(fde->start, fde->start + fde->size, count_entry, &copies);
+    assert(copies == (section->owner[i] != NOBODY) + section->is_whole);
+    struct found_code found;
+    assert(copies == 0 || (registry_find(fde->start, &found) && found.code.data == fde));
+  }
+}
+
+static void play_sections(struct reader input) {
+  write_sections();
+  for (int count = 0; count < MAX_OPERATIONS && reader_left(&input) != 0; count++) {
+    const uint8_t choice = read_byte(&input);
+    toggle(&sections[choice % SECTIONS], choice / SECTIONS % (FDES + 1));
+  }
+  for (struct section *section = sections; section < sections + SECTIONS; section++)
+    for (int i = 0; i <= FDES; i++)
+      if (i == FDES ? section->is_whole : section->owner[i] == i)
+        toggle(section, i);
+}
+
+/* ---- Any bytes, registered from anywhere and any number of times ---- */
+
+enum { TABLE_BYTES = 2 * PAGE_BYTES, POINTERS = 6 };
+
+/* Readable pages, with nothing else that a 32-bit offset could reach. */
+static uint8_t *fenced_pages(void) {
+  const size_t fence = (size_t)3 << 30;
+  static uint8_t *pages;
+  if (pages == NULL) {
+    uint8_t *all = mmap(NULL, 2 * fence, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert(all != MAP_FAILED);
+    pages = all + fence;
+    mprotect(pages, TABLE_BYTES, PROT_READ | PROT_WRITE);
+  }
+  return pages;
+}
+
+static void check_entry(struct code_entry *entry, void *pages) {
+  const uint8_t *record = entry->code.data;
+  assert(address_of(record) - entry->code.readable_before >= address_of(pages));
+  assert(address_of(record) + entry->code.readable_after <= address_of(pages) + TABLE_BYTES);
+  struct found_code found;
+  struct fde fde;
+  assert(registry_find(entry->code.end - 1, &found));
+  assert(code_parse_fde(&found.code, registry_bases(&found), &fde) == UNCOIL_OK &&
+         fde_covers(&fde, entry->code.end - 1));
+}
+
+static void play_bytes(struct reader input) {
+  uint8_t *pages = fenced_pages();
+  struct reader choices = read_block(&input, POINTERS);
+  const size_t size = reader_left(&input) < TABLE_BYTES ? reader_left(&input) : TABLE_BYTES;
+  uint8_t *table = pages + TABLE_BYTES - size;
+  memset(pages, 0, TABLE_BYTES - size);
+  memcpy(table, input.at, size);
+
+  uint64_t objects[POINTERS][6];
+  const void *lists[POINTERS][3], *pointers[POINTERS];
+  for (size_t i = 0; i < POINTERS; i++) {
+    const uint8_t choice = read_byte(&choices);
+    const bool is_list = choice >= 0xc0, has_bases = (choice & 0x40) != 0;
+    lists[i][0] = table + choice % 64 * 4;
+    lists[i][1] = table;
+    lists[i][2] = NULL;
+    pointers[i] = is_list ? lists[i] : lists[i][0];
+    registration_add(
+        &(struct registration){pointers[i], is_list, objects[i], {CODE * has_bases, 0}});
+  }
+  for (size_t i = 0; i < POINTERS; i++) {
+    code_index_visit(0, UINT64_C(1) << 62, check_entry, pages);
+    assert(registration_remove(pointers[(i + size) % POINTERS]) != NULL);
+  }
+  assert(registration_remove(pointers[0]) == NULL);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  static void (*const levels[])(struct reader) = {play_ranges, play_sections, play_bytes};
+  struct reader input = {data, data + size, false};
+  const uint8_t level = read_byte(&input);
+  levels[level % COUNT_OF(levels)](input);
+  assert(code_index.root == 0);
+  return 0;
+}

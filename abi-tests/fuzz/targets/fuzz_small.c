@@ -1,0 +1,102 @@
+/* The small parsers, each over the whole input: an LSDA, ELF notes, the value of UNCOIL_CFA, and
+   the machine code of PLT stubs and signal trampolines. */
+#include <stdlib.h>
+
+#include "abi-tests/fuzz/target.h"
+#include "compat/cfa/cfa_list.h"
+#include "personality/predict/excerpt.h"
+#include "unwind/core/modules/elf_note.h"
+#include "unwind/core/step/stubs.h"
+
+/* An excerpt is itself an LSDA, with the same entry, and an excerpt of it is the same again. */
+static void check_excerpt(const struct dwarf_section *section, const struct lsda *lsda,
+                          const struct call_site *site) {
+  struct excerpt first, second;
+  const size_t size = excerpt_write(section, lsda, site, &first);
+  if (size == 0)
+    return;
+  assert(size % sizeof(uint64_t) == 0 && size <= sizeof first);
+  const struct dwarf_section bytes = section_of((const uint8_t *)&first, size);
+  struct lsda header;
+  struct call_site entry;
+  assert(lsda_read_header(&bytes, INPUT_ADDRESS, lsda->function_start, &header));
+  assert(lsda_find_call_site(&bytes, &header, site->start, &entry) == UNCOIL_OK);
+  assert(entry.end == site->end && entry.landing_pad == site->landing_pad);
+  assert(excerpt_write(&bytes, &header, &entry, &second) == size);
+  assert(memcmp(&first, &second, size) == 0);
+}
+
+static void read_as_lsda(const struct dwarf_section *section) {
+  const uint64_t function = 0x1000;
+  struct lsda lsda;
+  if (!lsda_read_header(section, INPUT_ADDRESS, function, &lsda))
+    return;
+  assert(lsda.call_sites > INPUT_ADDRESS);
+  assert(lsda.call_sites <= section_address(section, section->end));
+  for (uint64_t offset = 0; offset < UINT32_MAX; offset = offset * 3 + 1) {
+    struct call_site site;
+    const uncoil_status status = lsda_find_call_site(section, &lsda, function + offset, &site);
+    assert(status == UNCOIL_OK || status == UNCOIL_NO_TABLE || status == UNCOIL_BAD_LSDA);
+    assert(status != UNCOIL_OK ||
+           (site.start <= function + offset && function + offset < site.end));
+    if (status == UNCOIL_OK)
+      check_excerpt(section, &lsda, &site);
+  }
+}
+
+static void read_as_notes(const struct dwarf_section *section) {
+  const struct reader note = read_note(reader_at(section, section->begin), "GNU", 3);
+  if (note.failed)
+    return;
+  assert(lies_within(note, section));
+  assert((note.at - section->begin) % 4 == 0);
+}
+
+static void read_as_cfa_list(const uint8_t *data, size_t size) {
+  char *value = strndup((const char *)data, size);
+  struct cfa_list list;
+  if (cfa_list_parse(value, &list) != NULL) {
+    assert(list.file_count == 0 && list.process == UNCOIL_CFA_DEFAULT);
+  } else {
+    assert(strlen(value) <= CFA_LIST_MAX_BYTES && list.file_count <= CFA_LIST_MAX_FILES);
+    assert(list.file_count != 0 || list.process != UNCOIL_CFA_DEFAULT);
+  }
+  for (size_t i = 0; i < list.file_count; i++) {
+    const uncoil_cfa_convention found = cfa_list_find(&list, list.files[i].name);
+    assert(strstr(value, list.files[i].name) != NULL && found != UNCOIL_CFA_DEFAULT);
+    assert(i + 1 < list.file_count || found == list.files[i].convention);
+  }
+  cfa_list_find(&list, "/lib/libfoo.so.1");
+  free(value);
+}
+
+static bool read_code(void *section, uint64_t address, void *out, size_t size) {
+  struct reader reader = reader_at(section, section_at(section, address));
+  if (reader.failed)
+    return read_mock(NULL, address, out, size);
+  const struct reader bytes = read_block(&reader, size);
+  memcpy(out, bytes.at, reader_left(&bytes));
+  return !bytes.failed;
+}
+
+static void read_as_stubs(struct dwarf_section *section) {
+  const uint64_t sp = 0x7f5000;
+  const struct memory memory = {read_code, section};
+  for (uint64_t ip = INPUT_ADDRESS; ip < INPUT_ADDRESS + 32 && section_at(section, ip); ip++) {
+    const uncoil_registers frame = {
+        .value = {[UNCOIL_RSP] = sp, [UNCOIL_RIP] = ip}, .known = ALL_REGISTERS, .interrupted = 1};
+    struct caller caller;
+    if (caller_of_stub(&frame, &memory, &caller) == UNCOIL_OK &&
+        caller.found_by != UNCOIL_FOUND_BY_SIGNAL_CONTEXT)
+      assert(caller.cfa == sp + 8 || caller.cfa == sp + 16 || caller.cfa == sp + 24);
+  }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct dwarf_section section = section_of(data, size);
+  read_as_lsda(&section);
+  read_as_notes(&section);
+  read_as_cfa_list(data, size);
+  read_as_stubs(&section);
+  return 0;
+}

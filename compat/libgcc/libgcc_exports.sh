@@ -1,0 +1,63 @@
+#!/bin/sh
+# usage: libgcc_exports.sh DIRECTORY COMPILER...
+#
+# Most of libgcc_s is arithmetic, which the drop-in takes from the toolchain. From the toolchain's
+# own libgcc_s, so that a newer GCC's additions come along, this writes into DIRECTORY:
+#   versions.map  its version nodes, and the versions of the names that uncoil implements
+#   jumps.S       every other function, as a jump to the copy in
+#   libgcc.a      libgcc.a and what is not unwinder in libgcc_eh.a, renamed: a jump to the same
+#                 name would link, and loop
+set -eu
+out=$1
+shift
+shared=$("$@" -print-file-name=libgcc_s.so.1)
+static=$("$@" -print-file-name=libgcc.a)
+handling=$("$@" -print-file-name=libgcc_eh.a)
+for file in "$shared" "$static" "$handling"; do
+  [ -f "$file" ] || { echo "$0: '$*' cannot find GCC's $file" >&2; exit 1; }
+done
+: "${AR:=ar}" "${OBJCOPY:=objcopy}" "${READELF:=readelf}"
+export LC_ALL=C
+mkdir -p "$out"
+
+# One line for each export: its name, @ or @@, and its version.
+$READELF -W --dyn-syms "$shared" |
+  awk '$7 != "UND" && $7 != "ABS" && $8 ~ /@/ { sub(/@+/, " & ", $8); print $8 }' |
+  sort >"$out/exports"
+ours='^(_Unwind_|__(de)?register_frame|__gcc_personality_v0$)'
+
+$READELF -W --version-info "$shared" | awk -v ours="$ours" '
+  NR == FNR { if ($1 ~ ours && $1 != "_Unwind_GetCFA") names[$3] = names[$3] " " $1 ";"; next }
+  /Index: .* Name:/ && !/BASE/ { print $NF " {" names[$NF] " } " last ";"; last = $NF }
+' "$out/exports" - >"$out/versions.map"
+
+awk -v ours="$ours" '
+  BEGIN { print "#include \"unwind/core/base/assembly.h\"" }
+  $1 !~ ours && $1 !~ /^__cpu_(model|indicator_init)$/ {
+    print "jump_function export_" NR ", libgcc_" $1
+    print ".symver export_" NR ", " $1 $2 $3
+  }
+' "$out/exports" >"$out/jumps.S"
+
+awk -v ours="$ours" '$1 !~ ours && !seen[$1]++ { print $1, "libgcc_" $1 }' "$out/exports" >"$out/renames"
+cp "$static" "$out/original.a"
+chmod u+w "$out/original.a"
+# usage: take ARCHIVE MEMBER [OBJCOPY OPTION...]
+take() {
+  $AR p "$1" "$2" >"$out/$2"
+  file=$out/$2
+  shift 2
+  $OBJCOPY "$@" "$file"
+  $AR rs "$out/original.a" "$file"
+  rm "$file"
+}
+for member in $($AR t "$handling" | grep -v '^unwind-'); do
+  take "$handling" "$member"
+done
+# CPU detection runs at every start-up, so it joins the pages that are touched then (compiler.h).
+for member in $($AR t "$static" | grep '^cpuinfo'); do
+  take "$static" "$member" --rename-section .text=.text.startup \
+    --rename-section .bss=.data,alloc,load,contents,data
+done
+$OBJCOPY --redefine-syms="$out/renames" "$out/original.a" "$out/libgcc.a"
+rm "$out/original.a"

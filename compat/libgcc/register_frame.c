@@ -1,0 +1,75 @@
+/* libgcc's calls for registering tables and for finding an FDE. No header declares most of them:
+   their callers do. */
+#include "compat/libgcc/interposer.h"
+#include "compat/libgcc/registration.h"
+#include "unwind.h"
+
+void __register_frame(void *table);
+void __register_frame_info(const void *table, void *object);
+void __register_frame_info_bases(const void *table, void *object, void *text, void *data);
+void __register_frame_table(void *tables);
+void __register_frame_info_table(void *tables, void *object);
+void __register_frame_info_table_bases(void *tables, void *object, void *text, void *data);
+void __deregister_frame(void *table);
+void *__deregister_frame_info(const void *table);
+void *__deregister_frame_info_bases(const void *table);
+
+static const void *find_fde(uint64_t address, struct dwarf_eh_bases *bases) {
+  struct lookup lookup;
+  if (lookup_code(address, &lookup) != UNCOIL_OK || lookup.provider != NULL)
+    return NULL;
+  *bases = (struct dwarf_eh_bases){pointer_at(lookup.fde.section.text_base),
+                                   pointer_at(lookup.fde.section.data_base),
+                                   pointer_at(lookup.fde.start)};
+  return lookup.fde.record;
+}
+
+PUBLIC const void *_Unwind_Find_FDE(void *address, struct dwarf_eh_bases *bases) {
+  return find_fde(address_of(address), bases);
+}
+
+PUBLIC void *_Unwind_FindEnclosingFunction(void *return_address) {
+  struct dwarf_eh_bases bases;
+  return find_fde(address_of(return_address) - 1, &bases) == NULL ? NULL : bases.func;
+}
+
+static void add(const void *pointer, bool is_list, void *object, void *text, void *data) {
+  registration_add(
+      &(struct registration){pointer, is_list, object, {address_of(text), address_of(data)}});
+}
+
+PUBLIC void __register_frame(void *table) {
+  add(table, false, NULL, NULL, NULL);
+}
+
+PUBLIC void __register_frame_info(const void *table, void *object) {
+  add(table, false, object, NULL, NULL);
+}
+
+PUBLIC void __register_frame_info_bases(const void *table, void *object, void *text, void *data) {
+  add(table, false, object, text, data);
+}
+
+PUBLIC void __register_frame_table(void *tables) {
+  add(tables, true, NULL, NULL, NULL);
+}
+
+PUBLIC void __register_frame_info_table(void *tables, void *object) {
+  add(tables, true, object, NULL, NULL);
+}
+
+PUBLIC void __register_frame_info_table_bases(void *tables, void *object, void *text, void *data) {
+  add(tables, true, object, text, data);
+}
+
+PUBLIC void __deregister_frame(void *table) {
+  registration_remove(table);
+}
+
+PUBLIC void *__deregister_frame_info(const void *table) {
+  return registration_remove(table);
+}
+
+PUBLIC void *__deregister_frame_info_bases(const void *table) {
+  return registration_remove(table);
+}

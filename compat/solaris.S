@@ -1,9 +1,0 @@
-/* The names that Solaris and illumos export. Jumps, since the entry points among them must see
-   their real caller; and bound lazily, so that programs which never call them pay nothing. */
-#include "unwind/base/assembly.h"
-
-  .irp name, DeleteException, ForcedUnwind, GetGR, GetIP, GetLanguageSpecificData, GetRegionStart, RaiseException, Resume, SetGR, SetIP
-  jump_function _SUNW_Unwind_\name, _Unwind_\name@PLT
-  .endr
-
-  jump_function _SUNW_Unwind_GetCFA, uncoil_cfa_psabi@PLT

@@ -1,0 +1,48 @@
+#include "personality/lsda/lsda.h"
+
+bool lsda_read_header(const struct dwarf_section *section, uint64_t address,
+                      uint64_t function_start, struct lsda *lsda) {
+  struct reader reader = reader_at(section, section_at(section, address));
+  lsda->function_start = lsda->landing_pad_base = function_start;
+  const uint8_t base_encoding = read_byte(&reader);
+  if (base_encoding != DW_EH_PE_omit)
+    lsda->landing_pad_base = read_encoded_pointer(&reader, base_encoding, section, function_start);
+  lsda->type_encoding = read_byte(&reader);
+  const uint64_t types_offset = lsda->type_encoding == DW_EH_PE_omit ? 0 : read_uleb128(&reader);
+  lsda->types_end = section_address(section, reader.at) + types_offset;
+  lsda->call_site_encoding = read_byte(&reader);
+  lsda->call_sites_size = read_uleb128(&reader);
+  lsda->call_sites = section_address(section, reader.at);
+  return !reader.failed;
+}
+
+ALWAYS_INLINE uint64_t read_offset(struct reader *table, uint8_t encoding,
+                                   const struct dwarf_section *section) {
+  return LIKELY(encoding == DW_EH_PE_uleb128) ? read_uleb128(table)
+                                              : read_encoded_pointer(table, encoding, section, 0);
+}
+
+uncoil_status lsda_find_call_site(const struct dwarf_section *section, const struct lsda *lsda,
+                                  uint64_t address, struct call_site *site) {
+  if (lsda->call_sites_size == 0)
+    return UNCOIL_NO_TABLE;
+  struct dwarf_section unrelocated = *section;
+  unrelocated.load_bias = 0; /* These are offsets, whatever their encoding calls them. */
+  struct reader rest = reader_at(section, section_at(section, lsda->call_sites));
+  struct reader table = read_block(&rest, lsda->call_sites_size);
+  const uint8_t encoding = lsda->call_site_encoding;
+  for (uint64_t passed = 0; reader_left(&table) != 0; passed++) {
+    site->start = lsda->function_start + read_offset(&table, encoding, &unrelocated);
+    site->end = site->start + read_offset(&table, encoding, &unrelocated);
+    const uint64_t pad = read_offset(&table, encoding, &unrelocated);
+    site->landing_pad = pad == 0 ? 0 : lsda->landing_pad_base + pad;
+    site->action = read_uleb128(&table);
+    if (table.failed || address < site->start) /* The entries are sorted. */
+      break;
+    if (address < site->end) {
+      site->entries_before = passed;
+      return UNCOIL_OK;
+    }
+  }
+  return table.failed ? UNCOIL_BAD_LSDA : UNCOIL_NO_TABLE;
+}

@@ -1,0 +1,13 @@
+/* Proves that a personality is one whose answers we can predict. README.md gives the reasoning. */
+#pragma once
+
+#include "unwind/core/base/compiler.h"
+
+enum personality_kind {
+  PERSONALITY_UNKNOWN,
+  PERSONALITY_STOCK_C,
+  PERSONALITY_STOCK_CXX,
+  PERSONALITY_NOT_CODE,
+};
+
+enum personality_kind personality_kind_of(uint64_t function);

@@ -1,0 +1,101 @@
+#include "unwind/core/abi/context.h"
+
+_Static_assert(offsetof(struct _Unwind_Context, callee_cfa) == 144 &&
+                   offsetof(struct _Unwind_Context, flags) == 192 &&
+                   offsetof(struct _Unwind_Context, by_value) == 216,
+               "libgcc's layout");
+_Static_assert(sizeof(struct exception) == sizeof(struct _Unwind_Exception), "the psABI's layout");
+
+const char context_maker = 0;
+
+void context_copy_known_registers(struct _Unwind_Context *context, const struct walk *walk) {
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    context->reg[number] =
+        register_is_known(&walk->registers, number) ? walk->registers.value[number] : 0;
+}
+
+void context_show_rowless_frame(struct _Unwind_Context *context, struct walk *walk) {
+  walk->row = (struct row){0};
+  context_show_frame(context, walk);
+  context->walk = NULL;
+}
+
+static bool is_column(int number) {
+  return number >= 0 && number < CONTEXT_COLUMNS;
+}
+
+static bool is_by_value(const struct _Unwind_Context *context, int number) {
+  return (context->flags & CONTEXT_HAS_BY_VALUE) != 0 && context->by_value[number] != 0;
+}
+
+static uint64_t get_register(const struct _Unwind_Context *context, int number) {
+  if (!is_column(number))
+    return 0;
+  if (is_by_value(context, number))
+    return context->reg[number];
+  if (context->reg[number] != 0)
+    return load_word(context->reg[number]);
+  return number == UNCOIL_RSP ? context->callee_cfa : 0;
+}
+
+uncoil_status context_begin_walk(const struct _Unwind_Context *context, struct walk *walk) {
+  uncoil_registers *registers = &walk->registers;
+  registers->interrupted = (context->flags & CONTEXT_INTERRUPTED) != 0;
+  registers->known = registers->interrupted != 0 ? ALL_REGISTERS : CALL_REGISTERS;
+  for (int number = 0; number < UNCOIL_RIP; number++)
+    registers->value[number] = get_register(context, number);
+  registers->value[UNCOIL_RIP] = context->ip;
+  walk_begin_anywhere(walk);
+  return walk_describe(walk);
+}
+
+PUBLIC _Unwind_Word _Unwind_GetGR(struct _Unwind_Context *context, int number) {
+  return get_register(context, number);
+}
+
+PUBLIC void _Unwind_SetGR(struct _Unwind_Context *context, int number, _Unwind_Word value) {
+  if (!is_column(number))
+    return;
+  if (is_by_value(context, number))
+    context->reg[number] = value;
+  else if (context->reg[number] != 0)
+    __builtin_memcpy(pointer_at(context->reg[number]), &value, sizeof value);
+}
+
+PUBLIC _Unwind_Ptr _Unwind_GetIP(struct _Unwind_Context *context) {
+  return context->ip;
+}
+
+PUBLIC _Unwind_Ptr _Unwind_GetIPInfo(struct _Unwind_Context *context, int *is_interrupted) {
+  *is_interrupted = (context->flags & CONTEXT_INTERRUPTED) != 0;
+  return context->ip;
+}
+
+PUBLIC void _Unwind_SetIP(struct _Unwind_Context *context, _Unwind_Ptr address) {
+  context->ip = address;
+}
+
+PUBLIC void *_Unwind_GetLanguageSpecificData(struct _Unwind_Context *context) {
+  return pointer_at(context->lsda);
+}
+
+PUBLIC _Unwind_Ptr _Unwind_GetRegionStart(struct _Unwind_Context *context) {
+  return context->function_start;
+}
+
+/* Only registered tables have bases, and few of those, so rows do not carry them. */
+static struct table_bases get_bases(const struct _Unwind_Context *context) {
+  struct found_code found;
+  if (context_is_ours(context) && context->walk != NULL &&
+      registry_find(lookup_address(&context->walk->registers), &found))
+    return registry_bases(&found);
+  return (struct table_bases){context->text_base, context->data_base};
+}
+
+PUBLIC _Unwind_Ptr _Unwind_GetDataRelBase(struct _Unwind_Context *context) {
+  return get_bases(context).data;
+}
+
+PUBLIC _Unwind_Ptr _Unwind_GetTextRelBase(struct _Unwind_Context *context) {
+  return get_bases(context).text;
+}

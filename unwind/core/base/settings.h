@@ -1,0 +1,35 @@
+/* The UNCOIL_* switches. A setuid program ignores them all. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "unwind/core/base/compiler.h"
+
+enum setting {
+  SETTINGS_LOADED = 1,
+  SETTING_CACHE_OFF = 2,
+  SETTING_STATS = 4,
+  SETTING_LOG = 8,
+};
+
+/* Zero until the environment has been read, then constant. Racing readers all store one value. */
+extern HIDDEN _Atomic uint32_t settings;
+
+/* Reads the environment if there is one yet: a first walk may come before any constructor. */
+void settings_load(void);
+
+/* For paths that only run after a cache miss has called settings_load(). */
+ALWAYS_INLINE bool setting_is_on(uint32_t any_of) {
+  return (atomic_load_explicit(&settings, memory_order_relaxed) & any_of) != 0;
+}
+
+/* Whether libc has set the environment up; in a program's first moments it has not. */
+bool environment_is_ready(void);
+
+/* Like secure_getenv for an UNCOIL_ name, but null for an empty value, and never a program's own
+   replacement. */
+const char *environment_value(const char *name);
+
+/* With the drop-in preloaded into a program that links libuncoil, every call binds to the first
+   copy. The second should keep quiet, and so should the command's, which overrides this. */
+bool this_copy_is_idle(void);

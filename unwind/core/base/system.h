@@ -1,0 +1,28 @@
+/* The system calls that the unwinder makes. They bypass libc, so they leave errno alone, are no
+   cancellation points, and cannot re-enter an allocator or sanitizer that interposes them. */
+#pragma once
+
+#include "unwind/core/base/memory.h"
+
+/* Asks the kernel whether the page that holds `address` can be read. */
+bool system_page_is_readable(uint64_t address);
+
+/* The same for every page of a range. */
+bool system_range_is_readable(uint64_t address, uint64_t size);
+
+/* This process's memory, probed at every read. */
+extern HIDDEN const struct memory probed_memory;
+
+/* Zeroed pages, or null. */
+void *system_map(size_t size);
+void system_unmap(void *pages, size_t size);
+
+/* Gives pages back to the kernel but leaves them mapped: they read as zeros from then on. */
+void system_discard(void *pages, size_t size);
+/* It interrupts every running thread of the process, so less than this is not worth giving back. */
+enum { WORTH_DISCARDING_BYTES = 32 << 10 };
+
+/* Faults pages in with one call, where the kernel can. */
+void system_populate(void *pages, size_t size);
+
+void system_write_error(const char *text, size_t size);

@@ -1,0 +1,145 @@
+#include "unwind/core/dwarf/fde.h"
+
+#include "uncoil/trace.h"
+
+/* What a CIE says about the layout of its FDEs. */
+struct fde_layout {
+  bool has_augmentation_data;
+  uint8_t lsda_encoding;
+};
+
+ALWAYS_INLINE void read_personality(struct reader *data, struct fde *fde) {
+  const uint8_t encoding = read_byte(data);
+  if (encoding != DW_EH_PE_omit)
+    fde->personality = read_encoded_address(data, encoding, &fde->section, 0);
+  fde->personality_is_slot = fde->personality != 0 && (encoding & DW_EH_PE_indirect) != 0;
+}
+
+/* Returns false at a letter that it does not know. */
+ALWAYS_INLINE bool read_augmentation(const uint8_t *letters, struct reader *data, struct fde *fde,
+                                     struct fde_layout *layout) {
+  for (; *letters != '\0'; letters++) {
+    if (*letters == 'R') {
+      fde->pointer_encoding = read_byte(data);
+    } else if (*letters == 'L') {
+      layout->lsda_encoding = read_byte(data);
+    } else if (*letters == 'S') {
+      fde->is_signal_frame = true;
+    } else if (*letters == 'P') {
+      read_personality(data, fde);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* The first eight bytes of nearly every CIE: version 1, the letters, alignments of 1 and -8, and as
+   much as fits of column 16 and the length of the letters' data. */
+static const uint8_t plain_cie[8] = {1, 'z', 'R', 0, 1, 0x78, UNCOIL_RIP, 1};
+static const uint8_t cie_with_personality[8] = {1, 'z', 'P', 'L', 'R', 0, 1, 0x78};
+
+ALWAYS_INLINE bool skip_prefix(struct reader *body, const uint8_t prefix[8]) {
+  if (reader_left(body) < 8 || load_word(address_of(body->at)) != load_word(address_of(prefix)))
+    return false;
+  body->at += 8;
+  return true;
+}
+
+/* What parse_any_cie would make of those two, with less to do. Fails on any other. */
+ALWAYS_INLINE bool parse_usual_cie(struct reader body, struct fde *fde, struct fde_layout *layout) {
+  *layout = (struct fde_layout){true, DW_EH_PE_omit};
+  fde->personality = 0;
+  fde->personality_is_slot = fde->is_signal_frame = false;
+  if (skip_prefix(&body, plain_cie)) {
+    fde->pointer_encoding = read_byte(&body);
+  } else if (skip_prefix(&body, cie_with_personality) && read_byte(&body) == UNCOIL_RIP) {
+    struct reader data = read_block(&body, read_uleb128(&body));
+    read_personality(&data, fde);
+    layout->lsda_encoding = read_byte(&data);
+    fde->pointer_encoding = read_byte(&data);
+    body.failed |= data.failed;
+  } else {
+    return false;
+  }
+  fde->code_alignment = 1;
+  fde->data_alignment = -sizeof(uint64_t);
+  fde->return_column = UNCOIL_RIP;
+  fde->initial_instructions = body;
+  return !body.failed;
+}
+
+static NOINLINE bool parse_any_cie(const uint8_t *at, const uint8_t *end, struct fde *fde,
+                                   struct fde_layout *layout) {
+  struct reader *body = &(struct reader){at, end, false};
+  const uint8_t version = read_byte(body);
+  const uint8_t *letters = body->at;
+  while (read_byte(body) != '\0')
+    continue;
+  if (body->failed || (version != 1 && version != 3 && version != 4))
+    return false;
+  if (letters[0] == 'e' && letters[1] == 'h') { /* GCC 2's pointer to its exception table. */
+    read_unsigned(body, 8);
+    letters += 2;
+  }
+  if (version == 4) {
+    const uint8_t address_size = read_byte(body);
+    const uint8_t segment_size = read_byte(body);
+    if (address_size != sizeof(uint64_t) || segment_size != 0)
+      return false;
+  }
+  fde->code_alignment = read_uleb128(body);
+  fde->data_alignment = read_sleb128(body);
+  const uint64_t return_column = version == 1 ? read_byte(body) : read_uleb128(body);
+  fde->return_column = (uint8_t)return_column;
+
+  fde->personality = 0;
+  fde->personality_is_slot = fde->is_signal_frame = false;
+  fde->pointer_encoding = DW_EH_PE_absptr;
+  *layout = (struct fde_layout){letters[0] == 'z', DW_EH_PE_omit};
+  if (layout->has_augmentation_data) {
+    /* The length lets us pass over what an unknown letter brings. */
+    struct reader data = read_block(body, read_uleb128(body));
+    read_augmentation(letters + 1, &data, fde, layout);
+    if (data.failed)
+      return false;
+  } else if (!read_augmentation(letters, body, fde, layout)) {
+    return false;
+  }
+  fde->initial_instructions = *body;
+  return !body->failed && return_column < UNCOIL_REGISTER_COUNT;
+}
+
+ALWAYS_INLINE bool parse_cie(struct fde *fde, struct fde_layout *layout) {
+  struct record record;
+  if (dwarf_read_record(&fde->section, fde->cie_record, &record) != RECORD_CIE)
+    return false;
+  return parse_usual_cie(record.body, fde, layout) ||
+         parse_any_cie(record.body.at, record.body.end, fde, layout);
+}
+
+uncoil_status dwarf_parse_fde_in_place(const uint8_t *at, struct fde *fde) {
+  const struct dwarf_section *section = &fde->section;
+  struct record record;
+  if (at == NULL || dwarf_read_record(section, at, &record) != RECORD_FDE)
+    return UNCOIL_BAD_TABLE;
+  fde->record = at;
+  fde->cie_record = section_at(section, record.cie);
+  struct fde_layout layout;
+  if (fde->cie_record == NULL || !parse_cie(fde, &layout))
+    return UNCOIL_BAD_TABLE;
+
+  struct reader *body = &record.body;
+  fde->start = read_encoded_pointer(body, fde->pointer_encoding, section, 0);
+  const uint64_t size = read_encoded_number(body, fde->pointer_encoding);
+  fde->end = fde->start == 0 ? 0 : fde->start + size;
+
+  struct reader data = layout.has_augmentation_data ? read_block(body, read_uleb128(body)) : *body;
+  fde->lsda = 0;
+  if (layout.lsda_encoding != DW_EH_PE_omit)
+    fde->lsda = read_encoded_pointer(&data, layout.lsda_encoding, section, fde->start);
+  if (!layout.has_augmentation_data)
+    *body = data;
+  fde->instructions = *body;
+  return body->failed || data.failed || fde->end < fde->start ? UNCOIL_BAD_TABLE : UNCOIL_OK;
+}

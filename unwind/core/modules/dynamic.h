@@ -1,0 +1,20 @@
+/* A loaded module's dynamic section and dynamic symbols. */
+#pragma once
+
+#include "unwind/core/modules/module.h"
+
+struct dynamic {
+  const Elf64_Dyn *entries; /* Null in a module that has none. */
+  uint64_t bias;
+};
+
+struct dynamic dynamic_of(const struct module *module);
+
+/* What the first entry with an address tag points to, or null. */
+const void *dynamic_pointer(struct dynamic dynamic, int64_t tag);
+
+/* Empty if the module has none. */
+const char *dynamic_soname(struct dynamic dynamic);
+
+/* The symbol of that name, or null. One that is undefined but has a value is a PLT stub. */
+const Elf64_Sym *dynamic_symbol(struct dynamic dynamic, const char *name);

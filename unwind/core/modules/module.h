@@ -1,0 +1,52 @@
+/* The loaded ELF file at an address, read from its program headers. */
+#pragma once
+
+#include <elf.h>
+
+#include "unwind/core/dwarf/reader.h"
+
+/* Good for as long as the file stays loaded. */
+struct module {
+  uint64_t base; /* The start of its mapping. */
+  uint64_t bias; /* Added to the addresses in its headers. */
+  const Elf64_Phdr *headers;
+  size_t header_count;
+  const char *path; /* Empty for the program. */
+};
+
+/* Takes no lock where libc has _dl_find_object. */
+bool module_find(uint64_t address, struct module *module);
+
+/* The pages that a module spans. */
+struct module_span {
+  uint64_t base, end;
+};
+
+/* Takes a fraction of module_find's time. `base` is 0 if there is no module. */
+struct module_span module_span_at(uint64_t address);
+
+/* The program itself. Works before libc has initialised its own list. */
+bool module_of_program(struct module *module);
+
+/* The first header of a type, or null. */
+const Elf64_Phdr *module_header(const struct module *module, uint32_t type);
+
+/* The loaded segment that holds `address`, or null. */
+const Elf64_Phdr *module_segment(const struct module *module, uint64_t address);
+
+bool module_has_code_at(const struct module *module, uint64_t address);
+
+/* Whether all of a range lies in one readable segment. */
+bool module_holds(const struct module *module, uint64_t address, uint64_t size);
+
+/* The readable segment that holds `address`, as bytes to parse; empty if there is none. */
+struct dwarf_section module_bytes(const struct module *module, uint64_t address);
+
+/* The contents of a note; failed if the module has no such note. */
+struct reader module_note(const struct module *module, const char *name, uint32_t type);
+
+/* What -luncoil left in the module, or null. */
+const struct anchor *module_anchor(const struct module *module);
+
+/* The path it was loaded by. */
+const char *module_path(const struct module *module);

@@ -1,0 +1,181 @@
+#include "unwind/core/step/caller.h"
+
+#include "unwind/core/dwarf/expression.h"
+#include "unwind/core/dwarf/rules.h"
+
+/* A register plus an offset, or the word there: all that signal frames and realigned frames use. */
+static NOINLINE bool evaluate_simple(const struct frame_view *view, uint64_t expression,
+                                     uint64_t *result) {
+  struct reader block = reader_at(view->section, section_at(view->section, expression));
+  struct reader code = read_block(&block, read_uleb128(&block));
+  const uint64_t number = (uint64_t)read_byte(&code) - DW_OP_breg0;
+  const uint64_t offset = read_sleb128(&code);
+  if (code.failed || !register_is_known(view->registers, number))
+    return false;
+  *result = view->registers->value[number] + offset;
+  return reader_left(&code) == 0 || (reader_left(&code) == 1 && read_byte(&code) == DW_OP_deref &&
+                                     memory_read_word(view->memory, *result, result));
+}
+
+/* The full machine needs half a KiB, which a throw on a small signal stack may not have. */
+static uncoil_status evaluate(const struct frame_view *view, uint64_t expression,
+                              const uint64_t *cfa, uint64_t *result) {
+  return evaluate_simple(view, expression, result) ? UNCOIL_OK
+                                                   : dwarf_evaluate(view, expression, cfa, result);
+}
+
+static uncoil_status find_cfa(const struct rules *rules, const struct frame_view *view,
+                              uint64_t *cfa) {
+  if (!rules->has_cfa)
+    return UNCOIL_NO_RULES;
+  if (rules->cfa_expression != 0)
+    return evaluate(view, rules->cfa_expression, NULL, cfa);
+  if (rules->cfa_register >= UNCOIL_REGISTER_COUNT)
+    return UNCOIL_BAD_TABLE;
+  if (!register_is_known(view->registers, rules->cfa_register))
+    return UNCOIL_REGISTER_LOST;
+  *cfa = view->registers->value[rules->cfa_register] + rules->cfa_offset;
+  return UNCOIL_OK;
+}
+
+/* Tables go on naming the slots that an epilogue has popped, and a sample that begins at %rsp does
+   not have them. */
+static bool was_popped(const uncoil_registers *frame, uint32_t number, uint64_t slot) {
+  enum { RED_ZONE_BYTES = 128 };
+  return frame->interrupted != 0 && (REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) != 0 &&
+         frame->value[UNCOIL_RSP] - slot - 1 < RED_ZONE_BYTES;
+}
+
+/* UNCOIL_REGISTER_LOST ends the walk only for the return address and %rsp. */
+static uncoil_status recover(const struct rules *rules, const struct frame_view *view,
+                             uint32_t number, struct caller *caller) {
+  const enum rule_kind kind = rules->kind[number];
+  const uint64_t operand = rules->operand[number];
+  uint64_t value = caller->cfa;
+  if (kind == RULE_OFFSET || kind == RULE_VAL_OFFSET) {
+    value += operand;
+  } else if (kind == RULE_EXPRESSION || kind == RULE_VAL_EXPRESSION) {
+    const uncoil_status status = evaluate(view, operand, &caller->cfa, &value);
+    if (status != UNCOIL_OK)
+      return status;
+  } else if (kind == RULE_REGISTER || number != UNCOIL_RSP) {
+    const uint64_t source = kind == RULE_REGISTER ? operand : number;
+    const bool is_scratch =
+        (REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) == 0 && number != rules->return_column;
+    if (kind == RULE_UNDEFINED || (kind == RULE_NONE && is_scratch) ||
+        !register_is_known(view->registers, source))
+      return UNCOIL_REGISTER_LOST;
+    value = view->registers->value[source];
+  }
+  if (kind == RULE_OFFSET || kind == RULE_EXPRESSION) {
+    if (number == rules->return_column)
+      caller->return_slot = value;
+    const uint64_t slot = value;
+    if (!memory_read_word(view->memory, slot, &value)) {
+      if (!was_popped(view->registers, number, slot))
+        return UNCOIL_UNREADABLE_MEMORY;
+      /* Or else it was saved in the red zone, which is rare. Only %rbp is worth that risk. */
+      if (number != UNCOIL_RBP || !register_is_known(view->registers, number))
+        return UNCOIL_REGISTER_LOST;
+      value = view->registers->value[number];
+    }
+  }
+  caller->registers.value[number] = value;
+  caller->registers.known |= REGISTER_BIT(number);
+  return UNCOIL_OK;
+}
+
+/* In a function that realigns its stack, GCC says that %rbp is saved where %rbp points, and the
+   other registers near it. It goes on saying so after the epilogue has restored them all, which
+   shows in a %rbp that has left the frame. */
+static void drop_stale_rules(struct rules *rules, const struct frame_view *view, uint64_t cfa) {
+  const uint64_t *value = view->registers->value;
+  uint64_t slot;
+  if (rules->cfa_expression != 0 || rules->kind[UNCOIL_RBP] != RULE_EXPRESSION ||
+      value[UNCOIL_RBP] - value[UNCOIL_RSP] < cfa - value[UNCOIL_RSP] ||
+      evaluate(view, rules->operand[UNCOIL_RBP], &cfa, &slot) != UNCOIL_OK ||
+      slot != value[UNCOIL_RBP])
+    return;
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    if ((REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) != 0 &&
+        rules->kind[number] == RULE_EXPRESSION)
+      rules->kind[number] = RULE_SAME_VALUE;
+}
+
+uncoil_status caller_by_table(const struct fde *fde, const uncoil_registers *frame,
+                              const struct memory *memory, struct caller *caller) {
+  *caller = (struct caller){.registers.interrupted = fde->is_signal_frame,
+                            .found_by = fde->is_signal_frame ? UNCOIL_FOUND_BY_SIGNAL_CONTEXT
+                                                             : UNCOIL_FOUND_BY_TABLE};
+  struct rules rules;
+  uncoil_status status = dwarf_find_rules(fde, lookup_address(frame), &rules);
+  if (status != UNCOIL_OK)
+    return status;
+  const struct frame_view view = {&fde->section, frame, memory, &caller->expression_steps};
+  uint64_t cfa = 0;
+  status = find_cfa(&rules, &view, &cfa);
+  caller->cfa = status == UNCOIL_OK ? cfa : 0;
+  if (rules.kind[rules.return_column] == RULE_UNDEFINED) {
+    caller->registers.value[UNCOIL_RSP] = caller->cfa;
+    caller->registers.known = POSITION_REGISTERS;
+    return UNCOIL_OK;
+  }
+  if (status != UNCOIL_OK)
+    return status;
+  if (rules.return_column == UNCOIL_RIP && rules.kind[UNCOIL_RIP] == RULE_NONE)
+    return UNCOIL_NO_RULES;
+  if (frame->interrupted != 0)
+    drop_stale_rules(&rules, &view, cfa);
+
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
+    status = recover(&rules, &view, number, caller);
+    const bool is_vital = number == UNCOIL_RSP || number == rules.return_column;
+    if (status != UNCOIL_OK && (status != UNCOIL_REGISTER_LOST || is_vital))
+      return status;
+  }
+  caller->registers.value[UNCOIL_RIP] = caller->registers.value[rules.return_column];
+  caller->registers.known |= REGISTER_BIT(UNCOIL_RIP);
+  return UNCOIL_OK;
+}
+
+uncoil_status caller_by_stack_top(const uncoil_registers *frame, uint64_t words,
+                                  const struct memory *memory, struct caller *caller) {
+  const uint64_t slot = frame->value[UNCOIL_RSP] + words * sizeof(uint64_t);
+  *caller = (struct caller){.registers.known = frame->known & CALL_REGISTERS,
+                            .cfa = slot + sizeof(uint64_t),
+                            .return_slot = slot,
+                            .found_by = UNCOIL_FOUND_BY_STACK_TOP};
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    if (register_is_known(&caller->registers, number))
+      caller->registers.value[number] = frame->value[number];
+  caller->registers.value[UNCOIL_RSP] = caller->cfa;
+  return memory_read_word(memory, slot, &caller->registers.value[UNCOIL_RIP])
+             ? UNCOIL_OK
+             : UNCOIL_UNREADABLE_MEMORY;
+}
+
+/* A regular step reads its return address from the stack that it leaves behind, so there can only
+   be so many. Among the others, Brent's method finds a circle within a few laps. */
+uncoil_status progress_check(struct progress_guard *guard, const uncoil_registers *frame,
+                             const struct caller *caller) {
+  const uint64_t old_sp = frame->value[UNCOIL_RSP];
+  const uint64_t sp = caller->registers.value[UNCOIL_RSP];
+  const uint64_t ip = caller->registers.value[UNCOIL_RIP];
+  if (caller->expression_steps > MAX_EXPRESSION_STEPS_IN_WALK - guard->expression_steps)
+    return UNCOIL_BAD_EXPRESSION;
+  guard->expression_steps += caller->expression_steps;
+  if (ip == 0 || (caller->return_slot >= old_sp && caller->return_slot < sp))
+    return UNCOIL_OK;
+  const bool returns_to_itself =
+      caller->found_by == UNCOIL_FOUND_BY_TABLE && caller->return_slot == 0;
+  if (ip == frame->value[UNCOIL_RIP] && (sp == old_sp || returns_to_itself))
+    return UNCOIL_NO_PROGRESS;
+  if ((guard->irregular_steps != 0 && sp == guard->sp && ip == guard->ip) ||
+      ++guard->irregular_steps > MAX_IRREGULAR_STEPS)
+    return UNCOIL_NO_PROGRESS;
+  if ((guard->irregular_steps & (guard->irregular_steps - 1)) == 0) {
+    guard->sp = sp;
+    guard->ip = ip;
+  }
+  return UNCOIL_OK;
+}

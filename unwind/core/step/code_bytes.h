@@ -1,0 +1,17 @@
+/* Knows machine code by its bytes, in any memory. */
+#pragma once
+
+#include "unwind/core/base/memory.h"
+
+#define ENDBR64 "\xf3\x0f\x1e\xfa"
+
+/* Whether the code at `address` begins with the bytes of a string literal. */
+#define CODE_IS(memory, address, bytes) code_is(memory, address, bytes, sizeof(bytes) - 1)
+bool code_is(const struct memory *memory, uint64_t address, const char *bytes, size_t size);
+
+/* The same at a function's start, where ENDBR64 may come first. */
+#define FUNCTION_BEGINS(memory, address, bytes)                                                    \
+  (CODE_IS(memory, address, bytes) || CODE_IS(memory, address, ENDBR64 bytes))
+
+/* Whether this is glibc's __start_context, which makecontext gives a fiber's function to return to. */
+bool code_starts_fiber(const struct memory *memory, uint64_t address);

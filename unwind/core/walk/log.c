@@ -1,0 +1,35 @@
+#include "unwind/core/walk/log.h"
+
+#include "unwind/core/base/message.h"
+#include "unwind/core/base/status_text.h"
+
+/* The address is given within the file too, ready for addr2line or `uncoil inspect`. */
+static void log_place(const struct walk *walk, const char *what, const char *remark) {
+  const uint64_t ip = walk->registers.value[UNCOIL_RIP];
+  const uint64_t address = lookup_address(&walk->registers);
+  struct module module;
+  struct found_code code;
+  if (module_find(address, &module))
+    message("%sframe %lu, 0x%lx (%s+0x%lx): %s", what, walk->depth, ip, module_path(&module),
+            ip - module.bias, remark);
+  else
+    message("%sframe %lu, 0x%lx (%s): %s", what, walk->depth, ip,
+            registry_find(address, &code) ? "registered code" : "no module", remark);
+}
+
+void log_frame(const struct walk *walk, uncoil_status status) {
+  const uint64_t shape = status == UNCOIL_OK ? walk->row.shape : 0;
+  log_place(walk, "",
+            status != UNCOIL_OK            ? status_text(status)
+            : (shape & ROW_ASK) != 0       ? "has a personality to ask"
+            : (shape & ROW_CLEANUP) != 0   ? "has a cleanup"
+            : (shape & ROW_OUTERMOST) != 0 ? "outermost"
+                                           : "nothing to run");
+}
+
+void log_failure(const struct walk *walk, const char *what, const char *cause) {
+  if (walk->registers.value[UNCOIL_RIP] == 0 && walk->registers.interrupted == 0)
+    message("%sthe end of the stack, after %lu frames: %s", what, walk->depth, cause);
+  else
+    log_place(walk, what, cause);
+}

@@ -1,0 +1,109 @@
+#include "unwind/tools/cli/libraries.h"
+
+#include <stdlib.h>
+
+#include "unwind/core/base/text.h"
+#include "unwind/tools/cli/linkage.h"
+#include "unwind/tools/cli/loader_cache.h"
+
+/* Those of Debian's loader and of Red Hat's. */
+static const char system_directories[] =
+    "/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/lib64:/usr/lib64:/lib:/usr/lib";
+
+static struct object *open_library(const char *path) {
+  const char *error;
+  return path != NULL ? object_open(path, NULL, &error) : NULL;
+}
+
+static const char *with_origin(struct object *owner, const char *directory) {
+  const char *rest = text_after(directory, "$ORIGIN");
+  if (rest == NULL && (rest = text_after(directory, "${ORIGIN}")) == NULL)
+    return directory[0] == '\0' ? "." : directory;
+  const size_t length = (size_t)(text_base_name(owner->path) - owner->path);
+  return arena_format(&owner->arena, "%s%s", arena_copy_text(&owner->arena, owner->path, length),
+                      rest);
+}
+
+/* `directories` may be null. $ORIGIN in them is the directory of `owner`. */
+static struct object *search(struct object *owner, const char *directories, const char *name) {
+  if (directories == NULL || directories[0] == '\0')
+    return NULL;
+  struct arena *arena = &owner->arena;
+  struct object *found = NULL;
+  for (const char *item; found == NULL && (item = arena_take_item(arena, &directories, ":"));)
+    found = open_library(arena_format(arena, "%s/%s", with_origin(owner, item), name));
+  return found;
+}
+
+/* In the order that ld.so(8) gives. */
+static struct object *find_library(const struct libraries *libraries, const struct library *user,
+                                   const char *name) {
+  if (strchr(name, '/') != NULL)
+    return open_library(with_origin(user->object, name));
+  struct object *found = NULL;
+  const char *run_path = linkage_string(&user->object->elf, DT_RUNPATH);
+  for (const struct library *at = user; run_path == NULL && found == NULL && at != NULL;
+       at = at->user)
+    if (linkage_string(&at->object->elf, DT_RUNPATH) == NULL)
+      found = search(at->object, linkage_string(&at->object->elf, DT_RPATH), name);
+  if (found == NULL)
+    found = search(libraries->at[0].object, getenv("LD_LIBRARY_PATH"), name);
+  if (found == NULL)
+    found = search(user->object, run_path, name);
+  if (found == NULL)
+    found = open_library(loader_cache_find(libraries->cache, name));
+  return found != NULL ? found : search(user->object, system_directories, name);
+}
+
+static bool is_listed(const struct libraries *libraries, const char *name) {
+  for (const struct library *at = libraries->at; at < libraries->at + libraries->count; at++)
+    if (strcmp(at->name, name) == 0 || (at->soname != NULL && strcmp(at->soname, name) == 0))
+      return true;
+  return false;
+}
+
+static void append(struct libraries *libraries, const char *name, struct object *object,
+                   const struct library *user) {
+  libraries->at[libraries->count++] =
+      (struct library){name, object, user, linkage_string(&object->elf, DT_SONAME)};
+}
+
+static void add_library(struct libraries *libraries, const struct library *user, const char *name) {
+  if (name == NULL || name[0] == '\0' || libraries->count == MAX_LIBRARIES ||
+      is_listed(libraries, name))
+    return;
+  struct object *found = find_library(libraries, user, name);
+  if (found != NULL)
+    append(libraries, name, found, user);
+}
+
+void libraries_open(struct libraries *libraries, const char *name, struct object *file,
+                    const char *preload) {
+  libraries->count = 0;
+  span_map_file(LOADER_CACHE_PATH, &libraries->cache);
+  append(libraries, name, file, NULL);
+  while (preload != NULL)
+    add_library(libraries, libraries->at,
+                arena_take_item(&file->arena, &preload, PRELOAD_SEPARATORS));
+  for (const struct library *user = libraries->at; user < libraries->at + libraries->count;
+       user++) {
+    const struct elf *elf = &user->object->elf;
+    Elf64_Dyn entry;
+    for (size_t i = 0; elf_dynamic(elf, i, &entry); i++)
+      if (entry.d_tag == DT_NEEDED)
+        add_library(libraries, user, elf_dynamic_string(elf, entry.d_un.d_val));
+  }
+}
+
+void libraries_close(struct libraries *libraries) {
+  while (libraries->count > 1)
+    object_close(libraries->at[--libraries->count].object);
+  span_unmap_file(&libraries->cache);
+}
+
+const struct library *libraries_defining(const struct libraries *libraries, const char *symbol) {
+  for (size_t i = 0; i < libraries->count; i++)
+    if (linkage_exports(&libraries->at[i].object->elf, symbol))
+      return &libraries->at[i];
+  return NULL;
+}

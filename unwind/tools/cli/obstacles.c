@@ -1,0 +1,160 @@
+#include "unwind/tools/cli/obstacles.h"
+
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "unwind/core/base/text.h"
+#include "unwind/tools/cli/commands.h"
+#include "unwind/tools/cli/contents.h"
+
+bool preload_has_rival(const char *preload) {
+  struct arena arena = {0};
+  bool has_rival = false;
+  const char *path, *error;
+  while (!has_rival && (path = arena_take_item(&arena, &preload, PRELOAD_SEPARATORS)) != NULL) {
+    if (!text_names_file("libgcc_s.so", text_base_name(path)) &&
+        !text_names_file("libunwind.so", text_base_name(path)))
+      continue;
+    struct object *object = strchr(path, '/') != NULL ? object_open(path, NULL, &error) : NULL;
+    has_rival = object == NULL || carried_unwinder(object) != UNWINDER_UNCOIL;
+    if (has_rival)
+      complain("LD_PRELOAD already has another unwinder, %s, which comes first. Take it out.",
+               path);
+    object_close(object);
+  }
+  arena_release(&arena);
+  return has_rival;
+}
+
+static const char *privilege_of(const char *path) {
+  struct stat file;
+  struct statvfs mount;
+  if (stat(path, &file) != 0 || (statvfs(path, &mount) == 0 && (mount.f_flag & ST_NOSUID) != 0))
+    return NULL;
+  if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0)
+    return "has file capabilities";
+  if (prctl(PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L) == 1)
+    return NULL;
+  if ((file.st_mode & S_ISUID) != 0 && file.st_uid != getuid())
+    return "is setuid";
+  if ((file.st_mode & S_ISGID) != 0 && (file.st_mode & S_IXGRP) != 0 && file.st_gid != getgid())
+    return "is setgid";
+  return NULL;
+}
+
+bool program_changes_privilege(const char *path) {
+  const char *privilege = privilege_of(path);
+  if (privilege != NULL)
+    complain("%s %s, so the loader will not preload uncoil. Link it with -luncoil.", path,
+             privilege);
+  return privilege != NULL;
+}
+
+static const char *foreign_kind(struct span file) {
+  struct elf elf;
+  const bool is_ours = elf_parse(file, &elf) == NULL;
+  if (is_ours) {
+    const char *loader = linkage_interpreter(&elf);
+    return loader != NULL && text_after(text_base_name(loader), "ld-musl") != NULL
+               ? "a program for musl"
+               : NULL;
+  }
+  if (memcmp(elf.header.e_ident, ELFMAG, SELFMAG) != 0)
+    return NULL;
+  return elf.header.e_ident[EI_CLASS] == ELFCLASS32 ? "a 32-bit program"
+         : elf.header.e_machine != EM_X86_64        ? "a program for another CPU"
+                                                    : NULL;
+}
+
+bool program_is_foreign(const char *path) {
+  struct span file;
+  if (span_map_file(path, &file) != NULL)
+    return false;
+  const char *kind = foreign_kind(file);
+  span_unmap_file(&file);
+  if (kind != NULL)
+    complain("%s is %s, which cannot load uncoil. Rebuild it for x86-64 and glibc.", path, kind);
+  return kind != NULL;
+}
+
+bool program_keeps_its_unwinder(const struct library *program) {
+  const enum unwinder unwinder = carried_unwinder(program->object);
+  if (unwinder == UNWINDER_UNCOIL)
+    return false;
+  if (linkage_is_static(&program->object->elf)) {
+    complain("%s is statically linked, so uncoil cannot be preloaded. Link it with -luncoil.",
+             program->name);
+    return true;
+  }
+  if (unwinder != UNWINDER_NONE)
+    complain("%s carries its own unwinder (%s), which preloading cannot replace. Link it with "
+             "-luncoil.",
+             program->name, unwinder == UNWINDER_LIBGCC ? "-static-libgcc" : "a static libunwind");
+  return unwinder != UNWINDER_NONE;
+}
+
+static void mention_private_unwinder(const struct library *library, enum unwinder unwinder) {
+  if (unwinder == UNWINDER_LIBGCC)
+    complain("note: %s carries its own unwinder (-static-libgcc). It shares throws with uncoil, "
+             "but those that it starts or resumes gain nothing.",
+             library->name);
+  else
+    complain("note: %s carries its own unwinder (a static libunwind). Throws that it starts or "
+             "resumes do not use uncoil.",
+             library->name);
+}
+
+static void complain_of_rival(const struct library *program, const struct library *rival) {
+  if (strcmp(rival->name, DROP_IN_NAME) == 0)
+    complain("%s finds %s by its run path, ahead of uncoil. Link it with -luncoil.", program->name,
+             rival->object->path);
+  else
+    complain("%s loads another unwinder, %s, ahead of uncoil. Link it with -luncoil.",
+             program->name, rival->object->path);
+}
+
+bool libraries_have_rival(const struct libraries *libraries) {
+  const struct library *first = NULL; /* That exports an unwinder, and so serves all the others. */
+  bool has_rival = false;
+  for (size_t i = 1; i < libraries->count; i++) {
+    const struct library *library = &libraries->at[i];
+    const enum unwinder unwinder = carried_unwinder(library->object);
+    if (unwinder == UNWINDER_NONE)
+      continue;
+    if (!linkage_exports(&library->object->elf, "_Unwind_GetIP")) {
+      if (unwinder != UNWINDER_UNCOIL)
+        mention_private_unwinder(library, unwinder);
+    } else if (first == NULL) {
+      first = library;
+      has_rival = unwinder != UNWINDER_UNCOIL;
+    }
+  }
+  if (has_rival)
+    complain_of_rival(&libraries->at[0], first);
+  return has_rival;
+}
+
+static const char *missing_version(const struct elf *user, const struct elf *drop_in) {
+  struct version version;
+  for (struct versions at = {0}; linkage_next_version(user, &at, &version);)
+    if (version.library != NULL && strcmp(version.library, DROP_IN_NAME) == 0 && !version.is_weak &&
+        !linkage_defines_version(drop_in, version.name))
+      return version.name;
+  return NULL;
+}
+
+bool program_needs_newer(const struct libraries *libraries, const struct elf *drop_in) {
+  for (size_t i = 0; i < libraries->count; i++) {
+    const char *version = missing_version(&libraries->at[i].object->elf, drop_in);
+    if (version != NULL) {
+      complain("%s needs version %s of libgcc_s, which is newer than this build of uncoil. Rebuild "
+               "uncoil with the GCC that built it (make CC=...), or link it with -luncoil.",
+               libraries->at[i].name, version);
+      return true;
+    }
+  }
+  return false;
+}

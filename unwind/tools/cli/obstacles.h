@@ -1,0 +1,26 @@
+/* Why the drop-in might not reach a program, and what its user can do about it. */
+#pragma once
+
+#include "unwind/tools/cli/libraries.h"
+
+#define DROP_IN_NAME "libgcc_s.so.1"
+
+/* Each of these complains of what it finds. */
+
+/* An LD_PRELOAD, which may be null, that has another unwinder in it. */
+bool preload_has_rival(const char *preload);
+
+/* A program that the loader gives no libraries of the user's, or none like ours. */
+bool program_changes_privilege(const char *path);
+bool program_is_foreign(const char *path);
+
+/* A program that is static, or has another unwinder linked in. */
+bool program_keeps_its_unwinder(const struct library *program);
+
+/* A library that exports another unwinder, and comes before uncoil. One with a private unwinder is
+   mentioned, but is no obstacle. */
+bool libraries_have_rival(const struct libraries *libraries);
+
+/* A program that the loader would refuse to start on the drop-in, for its own sake or a
+   library's. */
+bool program_needs_newer(const struct libraries *libraries, const struct elf *drop_in);

@@ -1,0 +1,128 @@
+/* An object's symbols, by address. A name is given only where the symbol really extends: in a
+   stripped library, the nearest one is usually some other function. */
+#include "unwind/tools/elf/object.h"
+
+struct symbol_name {
+  const char *text;
+  unsigned binding;
+};
+
+/* Labels without a type count only in code. Elsewhere they are the linker's: _edata, _end. */
+static bool names_a_place(const struct elf *elf, const Elf64_Sym *symbol, const char *name) {
+  if (name[0] == '\0' || symbol->st_shndx == SHN_UNDEF ||
+      (symbol->st_shndx >= SHN_LORESERVE && symbol->st_shndx != SHN_XINDEX))
+    return false;
+  Elf64_Shdr section;
+  const bool has_section = elf_section(elf, symbol->st_shndx, &section);
+  if (has_section && (section.sh_flags & SHF_ALLOC) == 0)
+    return false;
+  const unsigned type = ELF64_ST_TYPE(symbol->st_info);
+  return type == STT_FUNC || type == STT_GNU_IFUNC ||
+         (type == STT_OBJECT && symbol->st_size != 0) ||
+         (type == STT_NOTYPE && has_section && (section.sh_flags & SHF_EXECINSTR) != 0);
+}
+
+static const char *without_version(struct arena *arena, const char *name) {
+  const size_t length = strcspn(name, "@");
+  return name[length] == '\0' ? name : arena_copy_text(arena, name, length);
+}
+
+bool object_add_symbol(struct object *object, uint64_t start, uint64_t size, const char *text,
+                       unsigned binding) {
+  struct symbol_name *name = arena_allocate(&object->arena, 1, sizeof *name);
+  if (name == NULL)
+    return false;
+  *name = (struct symbol_name){text, binding};
+  return ranges_add(&object->symbols, &object->arena, start, start + size, name);
+}
+
+static bool add_symbols(struct object *object, const struct elf *elf, struct elf_symbols table,
+                        uint64_t shift) {
+  Elf64_Sym symbol;
+  const char *text;
+  for (size_t i = 0; elf_symbol(&table, i, &symbol, &text); i++)
+    if (names_a_place(elf, &symbol, text) &&
+        !object_add_symbol(object, symbol.st_value + shift, symbol.st_size,
+                           without_version(&object->arena, text), ELF64_ST_BIND(symbol.st_info)))
+      return false;
+  return true;
+}
+
+void object_load_symbols(struct object *object) {
+  if (object->has_symbols)
+    return;
+  object->has_symbols = true;
+  const struct elf *elf = &object->elf;
+  /* A .symtab may have been stripped of only some symbols, so every table counts. */
+  const struct elf *debug = object_debug_file(object);
+  if (!add_symbols(object, elf, elf_dynamic_symbols(elf), 0) ||
+      !add_symbols(object, elf, elf_static_symbols(elf), 0) ||
+      (debug != NULL &&
+       !add_symbols(object, debug, elf_static_symbols(debug), object->debug.shift)) ||
+      !object_add_stubs(object) || !ranges_sort(&object->symbols)) {
+    object->symbols = (struct ranges){0};
+    arena_add_line(&object->arena, &object->problems, "cannot read symbols: out of memory");
+  }
+}
+
+/* Among aliases, the one that a programmer would have written: `read`, not `__GI___libc_read`. */
+static bool is_better_name(const struct symbol_name *name, const struct symbol_name *other) {
+  if ((name->binding == STB_LOCAL) != (other->binding == STB_LOCAL))
+    return name->binding != STB_LOCAL;
+  const size_t underscores = strspn(name->text, "_"), other_underscores = strspn(other->text, "_");
+  if (underscores != other_underscores)
+    return underscores < other_underscores;
+  if (name->binding != other->binding)
+    return name->binding == STB_GLOBAL;
+  return strlen(name->text) < strlen(other->text);
+}
+
+/* `last` is the last of the aliases. Sized ones that end before `end` are not among them. */
+static struct symbol best_alias(const struct ranges *symbols, const struct range *last,
+                                uint64_t end) {
+  const struct symbol_name *best = last->item;
+  for (size_t i = (size_t)(last - symbols->at); i-- > 0 && symbols->at[i].start == last->start;)
+    if (symbols->at[i].end >= end && !is_better_name(best, symbols->at[i].item))
+      best = symbols->at[i].item;
+  return (struct symbol){best->text, last->start};
+}
+
+/* Assembly often gives no size. Such a label runs to the next symbol, the end of its section, or
+   the start of the next FDE. */
+static bool find_label(struct object *object, uint64_t address, struct symbol *symbol) {
+  const size_t rank = ranges_rank(&object->symbols, address);
+  if (rank == 0)
+    return false;
+  const struct range *label = &object->symbols.at[rank - 1];
+  if (label->reach > label->start)
+    return false;
+  const char *section = object_section_name(object, address);
+  if (section == NULL || section != object_section_name(object, label->start))
+    return false;
+  struct fde fde;
+  if (object_find_fde(object, address, &fde) == UNCOIL_OK
+          ? fde.start > label->start
+          : object_find_fde(object, label->start, &fde) == UNCOIL_OK)
+    return false;
+  *symbol = best_alias(&object->symbols, label, label->start);
+  return true;
+}
+
+static bool find_symbol(struct object *object, uint64_t address, struct symbol *symbol) {
+  const struct range *sized = ranges_find(&object->symbols, address);
+  if (sized == NULL)
+    return find_label(object, address, symbol);
+  *symbol = best_alias(&object->symbols, sized, address + 1);
+  return true;
+}
+
+bool object_find_symbol(struct object *object, uint64_t address, struct symbol *symbol) {
+  object_load_symbols(object);
+  if (find_symbol(object, address, symbol))
+    return true;
+  /* A handler returns to the first byte of the signal trampoline, whose FDE begins a byte early so
+     that the return address less one finds it. Its name should be found likewise. */
+  struct fde fde;
+  return object_find_fde(object, address, &fde) == UNCOIL_OK && fde.is_signal_frame &&
+         fde.start == address && find_symbol(object, address + 1, symbol);
+}

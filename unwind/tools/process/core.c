@@ -1,0 +1,158 @@
+/* A core file as a source, as Linux and GDB write them. */
+#include <errno.h>
+#include <sys/procfs.h>
+
+#include "unwind/tools/process/process.h"
+
+struct core {
+  struct span mapping; /* What to unmap on closing. */
+  struct elf elf;
+  struct ranges memory; /* Each item is the first of that range's bytes. */
+};
+
+static bool read_core(void *data, uint64_t address, void *out, size_t size) {
+  const struct core *core = ((const uncoil_process *)data)->state;
+  for (size_t done = 0, piece; done < size; done += piece) {
+    const struct range *range = ranges_find(&core->memory, address + done);
+    if (range == NULL)
+      return false;
+    const uint64_t left = range->end - (address + done);
+    piece = left < size - done ? left : size - done;
+    memcpy((uint8_t *)out + done, (const uint8_t *)range->item + (address + done - range->start),
+           piece);
+  }
+  return true;
+}
+
+/* NT_FILE: a count, the size of a page, a range for each file, and then all their names. */
+static bool add_mapped_files(struct module_map *map, struct span note) {
+  struct {
+    uint64_t count, page_size;
+  } header;
+  struct {
+    uint64_t start, end, first_page;
+  } range;
+  if (!span_read(note, 0, &header, sizeof header) || header.count > note.size / sizeof range)
+    return true;
+  const struct span ranges = span_part(note, sizeof header, header.count * sizeof range);
+  uint64_t name_at = sizeof header + ranges.size;
+  for (size_t i = 0; span_item(ranges, i, &range, sizeof range); i++) {
+    const char *path = span_string(note, name_at);
+    if (path == NULL)
+      break;
+    const struct mapping mapping = {.offset = range.first_page * header.page_size, .path = path};
+    if (!map_add_mapping(map, range.start, range.end, mapping, strlen(path)))
+      return false;
+    name_at += strlen(path) + 1;
+  }
+  return true;
+}
+
+static bool survey_core(uncoil_process *process, struct module_map *map, uncoil_error *error) {
+  const struct core *core = process->state;
+  struct elf_note note;
+  if (elf_find_note(&core->elf, "CORE", NT_AUXV, &note))
+    map_set_auxiliary(map, note.content);
+  return !elf_find_note(&core->elf, "CORE", NT_FILE, &note) ||
+         add_mapped_files(map, note.content) || report_error(error, ENOMEM, "out of memory");
+}
+
+static void close_core(uncoil_process *process) {
+  span_unmap_file(&((struct core *)process->state)->mapping);
+}
+
+static bool index_memory(uncoil_process *process, struct core *core) {
+  uint64_t full_size = 0;
+  Elf64_Phdr segment;
+  for (size_t i = 0; elf_segment(&core->elf, i, &segment); i++) {
+    if (segment.p_filesz != 0 && segment.p_offset + segment.p_filesz > full_size)
+      full_size = segment.p_offset + segment.p_filesz;
+    const struct span bytes = elf_segment_bytes(&core->elf, &segment);
+    if (segment.p_type == PT_LOAD && bytes.size != 0 &&
+        !ranges_add(&core->memory, &process->arena, segment.p_vaddr, segment.p_vaddr + bytes.size,
+                    pointer_at(address_of(bytes.data))))
+      return false;
+  }
+  if (full_size > core->elf.file.size)
+    process->problems =
+        arena_format(&process->arena, "the core is truncated: it has %lu of %lu bytes",
+                     core->elf.file.size, full_size);
+  return ranges_sort(&core->memory);
+}
+
+/* The thread that took the signal comes first, and only the main thread's name is recorded. */
+static bool add_thread(uncoil_process *process, const struct elf_prstatus *status,
+                       const struct elf_prpsinfo *summary) {
+  const size_t count = process->thread_count++;
+  process->threads = arena_grow(&process->arena, process->threads, count, sizeof(uncoil_thread));
+  if (process->threads == NULL)
+    return false;
+  struct user_regs_struct saved;
+  memcpy(&saved, status->pr_reg, sizeof saved);
+  uncoil_thread *thread = &process->threads[count];
+  *thread = (uncoil_thread){.id = status->pr_pid,
+                            .signal = count == 0 ? status->pr_cursig : 0,
+                            .registers = registers_from_kernel(&saved)};
+  if (status->pr_pid == summary->pr_pid)
+    thread->name = arena_copy_text(&process->arena, summary->pr_fname, sizeof summary->pr_fname);
+  return true;
+}
+
+static bool read_threads(uncoil_process *process, const struct core *core) {
+  struct elf_note note;
+  struct elf_prpsinfo summary = {0};
+  if (elf_find_note(&core->elf, "CORE", NT_PRPSINFO, &note))
+    span_read(note.content, 0, &summary, sizeof summary);
+  Elf64_Phdr segment;
+  for (size_t i = 0; elf_segment(&core->elf, i, &segment); i++) {
+    struct span notes = elf_segment_bytes(&core->elf, &segment);
+    struct elf_prstatus status;
+    while (segment.p_type == PT_NOTE && elf_take_note(&notes, 0, "CORE", NT_PRSTATUS, &note))
+      if (span_read(note.content, 0, &status, sizeof status) &&
+          !add_thread(process, &status, &summary))
+        return false;
+  }
+  return true;
+}
+
+static bool read_headers(uncoil_process *process, struct span file, uncoil_error *error) {
+  struct core *core = process->state;
+  const char *refusal = elf_parse(file, &core->elf);
+  if (refusal != NULL)
+    return report_error(error, ENOEXEC, "%s", refusal);
+  if (core->elf.header.e_type != ET_CORE)
+    return report_error(error, ENOEXEC, "an ELF file, but not a core");
+  if (!index_memory(process, core) || !read_threads(process, core))
+    return report_error(error, ENOMEM, "out of memory");
+  if (process->thread_count == 0)
+    return report_error(error, ENOEXEC,
+                        core->elf.is_truncated
+                            ? "the core is truncated before any thread's registers"
+                            : "the core has no threads");
+  return true;
+}
+
+uncoil_process *process_from_core(struct span file, const uncoil_process_options *options,
+                                  uncoil_error *error) {
+  static const struct source source = {read_core, survey_core, close_core};
+  uncoil_process *process = process_begin(&source, sizeof(struct core), options, error);
+  return process == NULL ? NULL
+                         : process_finish(process, read_headers(process, file, error), error);
+}
+
+PUBLIC uncoil_process *uncoil_process_open_core(const char *path,
+                                                const uncoil_process_options *options,
+                                                uncoil_error *error) {
+  struct span file;
+  const char *refusal = span_map_file(path != NULL ? path : "", &file);
+  if (refusal != NULL) {
+    report_error(error, errno, "%s", refusal);
+    return NULL;
+  }
+  uncoil_process *process = process_from_core(file, options, error);
+  if (process != NULL)
+    ((struct core *)process->state)->mapping = file;
+  else
+    span_unmap_file(&file);
+  return process;
+}

@@ -1,0 +1,33 @@
+/* Reading /proc, without stdio or malloc. */
+#pragma once
+
+#include "unwind/tools/process/process.h"
+
+/* The whole of DIRECTORY/NAME, followed by a zero. No bytes on failure, with errno set. */
+struct span proc_read(struct arena *arena, const char *directory, const char *name);
+
+/* Adds the files in DIRECTORY/maps. False on failure, with errno set. */
+bool proc_read_mappings(const char *directory, struct module_map *map);
+
+struct id_list {
+  int *ids;
+  size_t count;
+};
+
+/* A process's threads. False on failure, with errno set. */
+bool proc_list_threads(struct arena *arena, int pid, struct id_list *threads);
+
+struct thread_status {
+  char state; /* As ps shows it. */
+  bool has_exited;
+  int process, tracer;
+};
+
+/* A thread that cannot be found has exited. */
+struct thread_status proc_thread_status(int id);
+
+/* RSP and RIP of a thread that is asleep in the kernel. None are known if it is not. */
+uncoil_registers proc_sleeping_registers(int id);
+
+/* Without its newline, or null. */
+const char *proc_thread_name(struct arena *arena, int id);

@@ -1,0 +1,23 @@
+/* Code that a process has registered at run time, read from its memory. A note leads to the index
+   (unwind/core/registry/code_index.h) of each copy of the unwinder that the process has. */
+#pragma once
+
+#include "unwind/core/registry/registry.h"
+#include "unwind/tools/process/process.h"
+
+/* The pointers in `code` are the process's. */
+struct registered {
+  enum code_kind kind;
+  struct code code;
+};
+
+/* Chooses among overlapping entries as the process itself would. */
+bool registered_find(uncoil_process *process, uint64_t address, struct registered *found);
+
+/* Null if it has none. Valid until the next call. */
+const char *registered_name(uncoil_process *process, const struct registered *found);
+
+/* Copies the FDE and its CIE, which last until the next call. A provider has none, and cannot be
+   called from outside: UNCOIL_PROVIDER_FAILED. */
+uncoil_status registered_fde(uncoil_process *process, const struct registered *found,
+                             uncoil_fde_location *location);
