@@ -36,12 +36,12 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(1)))
 sources = $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.S))
 
 UNWINDER_OBJECTS := $(call objects,$(call sources,unwind/core/* personality/* compat/cfa \
-	compat/solaris unwind/jit unwind/trace) $(filter-out %/cpu_model.c,$(wildcard compat/libgcc/*.c)))
+	compat/solaris unwind/jit unwind/trace unwind/throws) $(filter-out %/cpu_model.c,$(wildcard compat/libgcc/*.c)))
 UNWINDER_OBJECTS := $(filter-out %/get_cfa.S.o,$(UNWINDER_OBJECTS))
 # The inspection library has its own copies of the pure readers.
-INSPECT_OBJECTS := $(call objects,$(call sources,unwind/tools/elf unwind/tools/process unwind/core/dwarf) \
+INSPECT_OBJECTS := $(call objects,$(call sources,unwind/tools/elf unwind/tools/lines unwind/tools/process unwind/core/dwarf) \
 	personality/lsda/lsda.c unwind/core/base/system.c unwind/core/step/code_bytes.c)
-COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli))
+COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli unwind/tools/throws))
 DSO_HANDLE := $(call objects,unwind/package/dso_handle.c)
 CPU_MODEL := $(call objects,compat/libgcc/cpu_model.c)
 GET_CFA = $(BUILD)/obj/compat/cfa/get_cfa.$(1).o
@@ -151,6 +151,8 @@ $(BUILD)/libuncoil-inspect.a: $(INSPECT_OBJECTS)
 $(BUILD)/uncoil: $(sort $(COMMAND_OBJECTS) $(INSPECT_OBJECTS) $(UNWINDER_OBJECTS)) \
 		$(call GET_CFA,archive)
 	$(LINK)
+
+-include $(wildcard compat/*/rules.mk)
 
 # ---- Installation: see unwind/package/README.md
 

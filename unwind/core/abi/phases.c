@@ -4,6 +4,7 @@
 #include "personality/predict/excerpt_store.h"
 #include "unwind/core/abi/entry.h"
 #include "unwind/core/abi/handover.h"
+#include "unwind/core/abi/watch.h"
 #include "unwind/core/base/stats.h"
 #include "unwind/core/base/status_text.h"
 #include "unwind/core/walk/log.h"
@@ -14,6 +15,18 @@ _Thread_local struct handover handover INITIAL_EXEC;
 
 /* Why a phase gave up: null never comes back from phase 2, which leaves by landing. */
 typedef const char *cause;
+
+ALWAYS_INLINE void watch(enum throw_event event, const struct exception *exception,
+                         const struct walk *walk, uncoil_status status) {
+  const bool is_described = event != THROW_BEGINS && event != THROW_FAILS;
+  if (UNLIKELY(setting_is_on(SETTING_WATCH | SETTING_LOG)))
+    hook_watch_throw(event, exception,
+                     &(struct watched_frame){walk->registers.value[UNCOIL_RIP],
+                                             walk->registers.value[UNCOIL_RSP],
+                                             is_described ? walk->row.function_start : 0,
+                                             is_described ? walk->row.lsda : 0, status,
+                                             walk->registers.interrupted != 0});
+}
 
 /* How libgcc names a frame in private_2; a throw may pass between it and us. */
 ALWAYS_INLINE uint64_t frame_identity(const struct walk *walk) {
@@ -76,6 +89,8 @@ static NOINLINE cause clean_up(struct walk *walk, struct exception *exception) {
           walk, _UA_CLEANUP_PHASE | (is_handler ? _UA_HANDLER_FRAME : 0), exception, &context);
       if (LIKELY(answer == _URC_INSTALL_CONTEXT)) {
         stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
+        if (is_handler)
+          watch(THROW_LANDS, exception, walk, UNCOIL_OK);
         handover_leave(walk, is_handler ? NULL : exception, context.reg[UNCOIL_RSP]);
         walk_land(walk, context.reg, context.reg[UNCOIL_RSP], context.ip);
       }
@@ -91,7 +106,10 @@ static NOINLINE cause clean_up(struct walk *walk, struct exception *exception) {
 
 /* ---- Phase 1 ---- */
 
-static COLD _Unwind_Reason_Code search_ended(const struct walk *walk, uncoil_status status) {
+static COLD _Unwind_Reason_Code search_ended(const struct walk *walk,
+                                             const struct exception *exception,
+                                             uncoil_status status) {
+  watch(THROW_FAILS, exception, walk, status);
   stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
   return fail(walk, "throw failed at ",
               status == UNCOIL_END_OF_STACK ? "no handler" : status_text(status),
@@ -103,9 +121,10 @@ static COLD _Unwind_Reason_Code search_ended(const struct walk *walk, uncoil_sta
 static NOINLINE _Unwind_Reason_Code search_frame(const struct walk *walk,
                                                  struct exception *exception) {
   struct _Unwind_Context context;
+  watch(THROW_ASKS, exception, walk, UNCOIL_OK);
   const _Unwind_Reason_Code answer = ask_personality(walk, _UA_SEARCH_PHASE, exception, &context);
   if (answer == _URC_HANDLER_FOUND) {
-    exception->stop = NULL;
+    watch(THROW_FINDS_HANDLER, exception, walk, UNCOIL_OK);
     exception->target = frame_identity(walk);
   } else if (UNLIKELY(answer != _URC_CONTINUE_UNWIND)) {
     return fail(walk, "throw failed at ", personality_failure(walk), _URC_FATAL_PHASE1_ERROR);
@@ -123,7 +142,7 @@ static NOINLINE _Unwind_Reason_Code search_beyond(const struct walk *first,
   do {
     uncoil_status status = walk_step(&walk, &at);
     if (status != UNCOIL_OK || (status = walk_seek(&walk, ROW_ASK, &at)) != UNCOIL_OK)
-      return search_ended(&walk, status);
+      return search_ended(&walk, exception, status);
     answer = search_frame(&walk, exception);
   } while (answer == _URC_CONTINUE_UNWIND);
   stats_add(UNCOIL_COUNT_FRAMES, walk.depth - first->depth);
@@ -133,11 +152,13 @@ static NOINLINE _Unwind_Reason_Code search_beyond(const struct walk *first,
 CALLED_FROM_ASSEMBLY _Unwind_Reason_Code raise_exception(struct exception *exception,
                                                          struct walk *walk) {
   struct position at = walk_begin(walk);
+  exception->stop = NULL;
+  watch(THROW_BEGINS, exception, walk, UNCOIL_OK);
   /* The frames before the first that has work to do are walked once, for both phases. */
   const uncoil_status status = walk_seek(walk, ROW_HAS_WORK, &at);
   stats_add(UNCOIL_COUNT_THROWS, 1);
   if (UNLIKELY(status != UNCOIL_OK))
-    return search_ended(walk, status);
+    return search_ended(walk, exception, status);
   _Unwind_Reason_Code answer =
       (walk->row.shape & ROW_ASK) != 0 ? search_frame(walk, exception) : _URC_CONTINUE_UNWIND;
   if (answer == _URC_CONTINUE_UNWIND)
@@ -182,6 +203,7 @@ static NOINLINE cause force(struct walk *walk, struct exception *exception) {
     if ((walk->row.shape & ROW_CLEANUP) != 0)
       enter_cleanup(walk, at.sp, exception);
     if ((walk->row.shape & ROW_ASK) != 0) {
+      watch(THROW_ASKS, exception, walk, UNCOIL_OK);
       const _Unwind_Reason_Code answer = ask_personality(walk, actions, exception, &context);
       if (answer == _URC_INSTALL_CONTEXT) {
         handover_leave(walk, NULL, 0);
@@ -213,6 +235,8 @@ CALLED_FROM_ASSEMBLY _Unwind_Reason_Code force_unwind(struct exception *exceptio
   stats_add(UNCOIL_COUNT_THROWS, 1);
   exception->stop = stop;
   exception->target = address_of(argument);
+  walk_mark_as_call(walk);
+  watch(THROW_BEGINS, exception, walk, UNCOIL_OK);
   return continue_forced_unwind(exception, walk);
 }
 
@@ -255,8 +279,10 @@ CALLED_FROM_ASSEMBLY void resume_unwind(struct exception *exception, struct walk
   const uncoil_status status = walk_seek(walk, ROW_HAS_WORK, &at);
   if (UNLIKELY(status != UNCOIL_OK))
     cannot_resume(walk, status_text(status));
-  if (LIKELY((walk->row.shape & ROW_CLEANUP) != 0 && !setting_is_on(SETTING_STATS)))
+  if (LIKELY((walk->row.shape & ROW_CLEANUP) != 0)) {
+    stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
     enter_cleanup(walk, at.sp, exception);
+  }
   cannot_resume(walk, clean_up(walk, exception));
 }
 

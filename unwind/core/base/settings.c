@@ -52,7 +52,7 @@ static void read_switches(bool complain) {
       message("ignoring %s=%s: expected %s or %s", switches[i].name, value, switches[i].normal,
               switches[i].changed);
   }
-  atomic_store_explicit(&settings, found, memory_order_relaxed);
+  atomic_fetch_or_explicit(&settings, found, memory_order_relaxed);
 }
 
 void settings_load(void) {

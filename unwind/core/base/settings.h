@@ -10,6 +10,7 @@ enum setting {
   SETTING_CACHE_OFF = 2,
   SETTING_STATS = 4,
   SETTING_LOG = 8,
+  SETTING_WATCH = 16, /* Not from the environment: unwind/throws/ sets it. */
 };
 
 /* Zero until the environment has been read, then constant. Racing readers all store one value. */

@@ -1,0 +1,24 @@
+/* What the phases tell whoever watches throws (unwind/throws/). While SETTING_WATCH and SETTING_LOG
+   are both off, an event costs one test of a word that nothing writes. */
+#pragma once
+
+#include "unwind/core/abi/context.h"
+
+enum throw_event {
+  THROW_BEGINS,        /* The frame called the unwinder. `stop` is set if the unwind is forced. */
+  THROW_ASKS,          /* The frame's personality is about to be called, in phase 1 or by force. */
+  THROW_FINDS_HANDLER, /* Phase 1 ended at the frame. */
+  THROW_LANDS,         /* Phase 2 is about to enter the handler's pad. */
+  THROW_FAILS,         /* At the frame, for the reason in `status`. */
+};
+
+struct watched_frame {
+  uint64_t ip, sp;
+  uint64_t function_start, lsda; /* 0 at THROW_BEGINS and THROW_FAILS. */
+  uncoil_status status;          /* UNCOIL_END_OF_STACK if there was no handler. */
+  bool is_interrupted;
+};
+
+/* May run in a signal handler, inside malloc, and on a small stack. */
+void hook_watch_throw(enum throw_event event, const struct exception *exception,
+                      const struct watched_frame *frame);
