@@ -12,22 +12,13 @@ from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
 ROOT = FOLDER.parent.parent
-SOURCES = [
-    "compat/cfa/cfa_list.c",
-    "personality/predict/excerpt.c",
-    "personality/lsda/lsda.c",
-    "unwind/core/base/*.c",
-    "unwind/core/dwarf/*.c",
-    "unwind/core/step/caller.c",
-    "unwind/core/step/code_bytes.c",
-    "unwind/core/cache/row.c",
-    "unwind/core/step/lookup.c",
-    "unwind/core/step/stubs.c",
-]
-# Slow to compile, so built only for a target that includes one of their headers.
-LARGE_FOLDERS = {
-    "unwind/tools/": ["unwind/tools/elf", "unwind/tools/process"],
+FOLDERS = ["unwind/core/base", "unwind/core/dwarf", "unwind/core/step", "unwind/core/cache"]
+# These are built only for a target that includes a header whose path has the key.
+FURTHER_FOLDERS = {
+    "compat/cfa/": ["compat/cfa"],
     "compat/libgcc/": ["compat/libgcc", "unwind/core/modules", "unwind/core/registry"],
+    "personality/": ["personality/lsda", "personality/predict"],
+    "unwind/tools/": ["unwind/tools/elf", "unwind/tools/process"],
 }
 # It reads whatever the kernel says is mapped, which includes ASan's red zones and shadow.
 READS_ANYWHERE = ROOT / "unwind/core/base/system.c"
@@ -54,9 +45,8 @@ def build_library(engine: Engine, names: list[str], work: Path) -> Path:
     """An archive, so that each target takes only what it calls."""
     library = work / "parsers.a"
     text = "".join((FOLDER / f"targets/fuzz_{name}.c").read_text() for name in names)
-    large = [folder for key, folders in LARGE_FOLDERS.items() if key in text for folder in folders]
-    patterns = SOURCES + [f"{folder}/*.c" for folder in large]
-    sources = [source for pattern in patterns for source in sorted(ROOT.glob(pattern))]
+    further = [item for key, items in FURTHER_FOLDERS.items() if key in text for item in items]
+    sources = sorted({path for item in FOLDERS + further for path in (ROOT / item).glob("*.c")})
     headers = [h for top in ("unwind", "personality", "compat") for h in (ROOT / top).rglob("*.h")]
     newest_header = max(path.stat().st_mtime for path in [*headers, Path(__file__)])
     objects = [work / f"{source.parent.name}-{source.stem}.o" for source in sources]
@@ -74,7 +64,8 @@ def build_library(engine: Engine, names: list[str], work: Path) -> Path:
 def build_target(engine: Engine, name: str, library: Path) -> Path:
     program = library.parent / name
     command = [*engine.compile, *FLAGS, *SANITIZERS, *engine.link, "-Wl,--gc-sections"]
-    subprocess.run([*command, FOLDER / f"targets/fuzz_{name}.c", library, "-o", program], check=True)
+    source = FOLDER / f"targets/fuzz_{name}.c"
+    subprocess.run([*command, source, library, "-o", program], check=True)
     return program
 
 
