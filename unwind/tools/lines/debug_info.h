@@ -1,0 +1,40 @@
+/* From an object's address to its source, by the .debug_info of the object or of its debug file. */
+#pragma once
+
+#include "uncoil/lines.h"
+#include "unwind/tools/elf/object.h"
+#include "unwind/tools/lines/libdw.h"
+
+/* The files that libdw has open. It refers to no object, so objects may be closed first. Empty
+   when zeroed. */
+struct line_reader {
+  struct arena arena;
+  struct debug_info *files;
+  struct arena answer; /* Holds the result of the last call. */
+};
+
+/* libdw_load must have succeeded. `paths` are where the object's own file may be opened. The result
+   is as for uncoil_lines_find, and problems are added to the object's. */
+const uncoil_source_place *line_reader_find(struct line_reader *reader, struct object *object,
+                                            const char *const *paths, size_t path_count,
+                                            uint64_t address);
+void line_reader_close(struct line_reader *reader);
+
+/* ---- Between the files of this folder */
+
+struct compilation_unit {
+  struct die root;     /* Has the ranges and the line table. */
+  struct die contents; /* The same, or with split DWARF the root in the .dwo file. */
+  bool is_indexed, lacks_contents;
+  struct ranges functions; /* Of struct die. */
+};
+
+/* Adds `item` for each of an entry's ranges that is code in `elf`: the linker leaves those of the
+   functions that it discards near address 0. */
+void add_code_ranges(struct ranges *ranges, struct arena *arena, const struct elf *elf,
+                     struct die *entry, void *item);
+
+/* `arena` keeps the unit's index, and `answer` the result. */
+const uncoil_source_place *unit_find_place(struct compilation_unit *unit, const struct elf *elf,
+                                           uint64_t address, struct arena *arena,
+                                           struct arena *answer);
