@@ -15,6 +15,12 @@ PYTHON ?= python3
 
 VERSION := $(shell sed -n 's/^.define UNCOIL_VERSION "\(.*\)"/\1/p' unwind/include/uncoil.h)
 
+# $(call say,VERB) is the one line that a step prints. V=1 shows its commands instead, and -s nothing.
+ifneq ($(V),1)
+.SILENT:
+say = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-5s %s\n' $(1) '$(or $(2),$@)')
+endif
+
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wstrict-prototypes \
 	-Wundef -Wvla $(if $(WERROR),-Werror)
 # -fno-plt: the first call may come on a small signal stack, which lazy binding would overflow.
@@ -27,7 +33,7 @@ LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) \
 	-Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-state
 # No start files: see unwind/package/dso_handle.c.
 LINK_SHARED = $(LINK) -shared -nostartfiles -static-libgcc \
-	-Wl,-soname,$(@F) -Wl,-z,defs -Wl,-z,nodelete -Wl,--eh-frame-hdr $(VERSION_SCRIPTS)
+	-Wl,-soname,$(@F) -Wl,-z,defs -Wl,--eh-frame-hdr $(VERSION_SCRIPTS)
 # GDB must find only the local ones in .symtab: see unwind/jit/gdb_protocol.c. .dynsym is untouched.
 KEEP_GDB_NAMES_LOCAL = $(OBJCOPY) --wildcard '--strip-symbol=__jit_debug_*@*' $@
 VERSION_SCRIPTS = $(foreach map,$(filter %.map,$^),-Wl,--version-script=$(map))
@@ -35,11 +41,13 @@ VERSION_SCRIPTS = $(foreach map,$(filter %.map,$^),-Wl,--version-script=$(map))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(1)))
 sources = $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.S))
 
-UNWINDER_OBJECTS := $(call objects,$(call sources,unwind/core/* personality/* compat/cfa \
-	compat/solaris unwind/jit unwind/trace unwind/throws) $(filter-out %/cpu_model.c,$(wildcard compat/libgcc/*.c)))
-UNWINDER_OBJECTS := $(filter-out %/get_cfa.S.o,$(UNWINDER_OBJECTS))
+# Sources that differ from one library to the next, or that only the drop-in has.
+PER_LIBRARY := compat/cfa/get_cfa.S compat/libgcc/cpu_model.c
+UNWINDER_OBJECTS := $(call objects,$(filter-out $(PER_LIBRARY),$(call sources,unwind/core/* \
+	personality/* compat/cfa compat/libgcc compat/solaris unwind/jit unwind/trace unwind/throws)))
 # The inspection library has its own copies of the pure readers.
-INSPECT_OBJECTS := $(call objects,$(call sources,unwind/tools/elf unwind/tools/lines unwind/tools/process unwind/core/dwarf) \
+INSPECT_OBJECTS := $(call objects,$(call sources,unwind/tools/elf unwind/tools/lines \
+	unwind/tools/process unwind/core/dwarf) $(wildcard unwind/core/base/format.c unwind/core/base/escape.c) \
 	personality/lsda/lsda.c unwind/core/base/system.c unwind/core/step/code_bytes.c)
 COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli unwind/tools/throws))
 DSO_HANDLE := $(call objects,unwind/package/dso_handle.c)
@@ -62,31 +70,35 @@ all: $(addprefix $(BUILD)/,libgcc_s.so.1 libuncoil.so libuncoil.a \
 GIVEN := $(filter command environment,$(foreach name,CC CPPFLAGS CFLAGS LDFLAGS,$(origin $(name))))
 $(TOOLCHAIN): export UNCOIL_TOOLCHAIN = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 $(TOOLCHAIN): $(if $(GIVEN),always)
-	@$(CC) $(CPPFLAGS) $(CFLAGS) -w -Wfatal-errors -E unwind/core/base/compiler.h >/dev/null
-	@mkdir -p $(@D)
-	@echo "$$UNCOIL_TOOLCHAIN" | cmp -s - $@ || echo "$$UNCOIL_TOOLCHAIN" >$@
+	$(CC) $(CPPFLAGS) $(CFLAGS) -w -Wfatal-errors -E unwind/core/base/compiler.h >/dev/null
+	mkdir -p $(@D)
+	echo "$$UNCOIL_TOOLCHAIN" | cmp -s - $@ || echo "$$UNCOIL_TOOLCHAIN" >$@
 
 $(BUILD)/obj/%.c.o: %.c $(TOOLCHAIN)
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
+	$(call say,CC,$<)
 	$(COMPILE) -std=gnu11 $(WARNINGS) $< -o $@
 
 $(BUILD)/obj/%.S.o: %.S $(TOOLCHAIN)
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
+	$(call say,AS,$<)
 	$(COMPILE) $< -o $@
 
 $(foreach library,dropin shared archive,$(call GET_CFA,$(library))): $(call GET_CFA,%): \
 		compat/cfa/get_cfa.S $(TOOLCHAIN)
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
+	$(call say,AS,$< ($*))
 	$(COMPILE) -DFOR_$* $< -o $@
 
 # Link-time optimisation would part their .symver lines from their symbols.
 $(CPU_MODEL) $(call objects,unwind/jit/gdb_protocol.c): CODE_FLAGS += -fno-lto
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d))
 
 # ---- The drop-in
 
 $(LIBGCC)/libgcc.a: compat/libgcc/libgcc_exports.sh unwind/core/base/assembly.h $(TOOLCHAIN)
+	$(call say,GEN)
 	AR="$(AR)" OBJCOPY="$(OBJCOPY)" READELF="$(READELF)" sh $< $(LIBGCC) $(CC)
 
 $(LIBGCC)/versions.map: $(LIBGCC)/libgcc.a ;
@@ -96,6 +108,7 @@ $(LIBGCC)/jumps.o: $(LIBGCC)/libgcc.a
 
 $(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(DSO_HANDLE) $(CPU_MODEL) \
 		$(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map unwind/package/own.map
+	$(call say,LINK)
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
 
@@ -103,6 +116,7 @@ $(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(DSO_HANDLE)
 
 $(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(DSO_HANDLE) \
 		compat/libgcc/unwinder.map unwind/package/own.map
+	$(call say,LINK)
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
 
@@ -110,6 +124,7 @@ $(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(DSO_HANDLE
 PUBLIC_NAMES := uncoil_* _Unwind_* _SUNW_Unwind_* __register_frame* __deregister_frame* \
 	__gcc_personality_v0 _.stapsdt.base
 define archive
+	$(call say,AR)
 	$(CC) $(CFLAGS) $(CODE_FLAGS) $(filter -fuse-ld=%,$(LDFLAGS)) $(NO_LTO_OUTPUT) \
 		-r -nostdlib $^ -o $(BUILD)/obj/$(@F:.a=.o)
 	$(OBJCOPY) --wildcard $(PUBLIC_NAMES:%='--keep-global-symbol=%') \
@@ -135,11 +150,12 @@ $(BUILD)/libuncoil.so $(BUILD)/libuncoil.a:
 # ---- Inspection and the command
 
 $(BUILD)/obj/inspect.map:
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
 	echo 'UNCOIL_1 { global: uncoil_*; local: *; };' >$@
 
 $(BUILD)/libuncoil-inspect.so.1: $(INSPECT_OBJECTS) $(DSO_HANDLE) $(BUILD)/libuncoil.so.1 \
 		$(BUILD)/obj/inspect.map
+	$(call say,LINK)
 	$(LINK_SHARED) '-Wl,-rpath,$$ORIGIN'
 
 $(BUILD)/libuncoil-inspect.so: $(BUILD)/libuncoil-inspect.so.1
@@ -150,6 +166,7 @@ $(BUILD)/libuncoil-inspect.a: $(INSPECT_OBJECTS)
 
 $(BUILD)/uncoil: $(sort $(COMMAND_OBJECTS) $(INSPECT_OBJECTS) $(UNWINDER_OBJECTS)) \
 		$(call GET_CFA,archive)
+	$(call say,LINK)
 	$(LINK)
 
 -include $(wildcard compat/*/rules.mk)
@@ -158,22 +175,24 @@ $(BUILD)/uncoil: $(sort $(COMMAND_OBJECTS) $(INSPECT_OBJECTS) $(UNWINDER_OBJECTS
 
 install: all
 install uninstall:
-	@BUILD='$(BUILD)' VERSION='$(VERSION)' DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' \
+	BUILD='$(BUILD)' VERSION='$(VERSION)' DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' \
 		BINDIR='$(BINDIR)' LIBDIR='$(LIBDIR)' INCLUDEDIR='$(INCLUDEDIR)' DATADIR='$(DATADIR)' \
 		sh unwind/package/install.sh $@
 
 dist:
-	@mkdir -p $(BUILD)
+	mkdir -p $(BUILD)
+	$(call say,TAR,$(BUILD)/uncoil-$(VERSION).tar.gz)
 	sh unwind/package/dist.sh $(BUILD)/uncoil-$(VERSION).tar.gz
 
 # ---- Checks and measurements
 
 $(BUILD)/example: unwind/examples/throw.cc $(TOOLCHAIN)
+	$(call say,CXX,$<)
 	$(CXX) -O2 -std=c++17 $< -o $@
 
 example: all $(BUILD)/example
-	@printf 'libgcc_s: ' && $(BUILD)/example
-	@printf 'uncoil:   ' && $(BUILD)/uncoil run --strict $(BUILD)/example
+	printf 'libgcc_s: ' && $(BUILD)/example
+	printf 'uncoil:   ' && $(BUILD)/uncoil run --strict $(BUILD)/example
 
 test: all
 	abi-tests/support/run-lit.sh $(BUILD) $(LIT_ARGS)
@@ -191,13 +210,13 @@ coverage:
 	$(PYTHON) abi-tests/support/coverage/run.py --build $(BUILD) $(COVERAGE_ARGS)
 
 conformance: $(if $(UNWINDER),,all)
-	@$(PYTHON) abi-tests/conformance/grade.py --build $(BUILD) $(UNWINDER)
+	$(PYTHON) abi-tests/conformance/grade.py --build $(BUILD) $(UNWINDER)
 
 conformance-report: all
-	@$(PYTHON) abi-tests/conformance/report.py --build $(BUILD)
+	$(PYTHON) abi-tests/conformance/report.py --build $(BUILD)
 
 conformance-mutants: all
-	@$(PYTHON) abi-tests/conformance/mutants.py --build $(BUILD)
+	$(PYTHON) abi-tests/conformance/mutants.py --build $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

@@ -8,7 +8,7 @@
   .hidden lj_err_unwind_dwarf
   .weak __gxx_personality_v0, __cxa_call_unexpected, __wrap___gxx_personality_v0
 
-  .section .data.rel.ro.uncoil_anchor, "awR", @progbits
+  .section .data.rel.ro.uncoil_anchor, "aw", @progbits
   .balign 8
 uncoil_anchor:
   .quad uncoil_is_active
