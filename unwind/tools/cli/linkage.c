@@ -1,6 +1,8 @@
 /* Versions are as in the LSB's "Symbol Versioning". Each chain's offsets only grow, so it ends. */
 #include "unwind/tools/cli/linkage.h"
 
+#include "unwind/core/base/old_glibc.h"
+
 enum { VERSION_NUMBER_MASK = 0x7fff };
 
 const char *linkage_string(const struct elf *elf, int64_t tag) {
