@@ -1,4 +1,4 @@
-"""usage: check_docs.py links ROOT | excerpts ROOT | commands ROOT BUILD SCRATCH
+"""usage: check_docs.py links ROOT | excerpts ROOT | commands ROOT BUILD SCRATCH [PAGE...]
 
 Holds every Markdown file under ROOT to what it says, and prints how many things it checked.
 """
@@ -7,10 +7,13 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from samples import mismatch
 
 FENCED = re.compile(r"^([ \t]*)```([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"\]\(([^)\s]+)\)")
@@ -20,6 +23,10 @@ SOURCE_SUFFIXES = {
     "lua": {".lua"},
     "python": {".py"},
 }
+SAMPLE_KINDS = ["text", "text varying"]
+BLOCK_KINDS = ["sh", "sh notest", *SAMPLE_KINDS, "text notest"]
+# A misspelt mark after one of these first words would take a block out of the checks.
+RESERVED = [[], ["sh"], ["text"], ["txt"], ["output"]]
 
 # One thing checked: where it is, and what is wrong with it, if anything.
 Finding = tuple[str, str | None]
@@ -110,6 +117,8 @@ def check_excerpts(root: Path) -> Iterator[Finding]:
                 yield block.place, None if found else "not an excerpt of any tested file"
             elif block.language in ("bash", "shell", "console", "c++", "cc", "py"):
                 yield block.place, f"`{block.language}` escapes the checks: use sh, cpp or python"
+            elif block.language not in BLOCK_KINDS and block.language.split()[:1] in RESERVED:
+                yield block.place, f"`{block.language}` is none of: {', '.join(BLOCK_KINDS)}"
 
 
 def copy_project(root: Path, build: Path, scratch: Path) -> None:
@@ -128,27 +137,46 @@ def copy_project(root: Path, build: Path, scratch: Path) -> None:
     shutil.copytree(build, scratch / "build", symlinks=True, ignore=not_from_make_all)
 
 
-def run_block(block: Block, folder: Path) -> str | None:
+def run_block(block: Block, folder: Path) -> tuple[str, str | None]:
+    """What it printed, and what went wrong."""
     if re.search(r"\bmake\b[^\n&;|#]* test\b|\.ci/(run|setup)", block.text):
-        return "installs packages or runs all the tests: mark it `sh notest`"
-    command = ["bash", "-e", "-c", block.text]
-    result = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
-    output = (result.stdout + result.stderr).decode(errors="replace")
-    return f"exit status {result.returncode}\n{block.text}{output}" if result.returncode else None
+        return "", "installs packages or runs all the tests: mark it `sh notest`"
+    # A file and not a pipe, since a block may leave a program running for the next one.
+    with tempfile.TemporaryFile("a+", errors="replace") as log:
+        command = ["bash", "-e", "-c", block.text]
+        status = subprocess.call(
+            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
+        log.seek(0)
+        output = log.read()
+    return output, f"exit status {status}\n{block.text}{output}" if status else None
 
 
-def check_commands(root: Path, build: Path, scratch: Path) -> Iterator[Finding]:
-    for page in pages(root):
-        commands = [block for block in blocks(page, root) if block.language == "sh"]
-        if commands:
+def check_page(page: Path, root: Path, scratch: Path) -> Iterator[Finding]:
+    output = None
+    for block in blocks(page, root):
+        if block.language == "sh":
+            output, problem = run_block(block, scratch)
+            yield block.place, problem
+        elif block.language == "sh notest":
+            output = None
+        elif block.language in SAMPLE_KINDS:
+            if output is None:
+                yield block.place, "follows no `sh` block that runs: only output may be `text`"
+            else:
+                yield block.place, mismatch(block.text, output, block.language == "text varying")
+
+
+def check_commands(root: Path, build: Path, scratch: Path, *chosen: Path) -> Iterator[Finding]:
+    for page in chosen or pages(root):
+        if any(block.language == "sh" for block in blocks(page, root)):
             copy_project(root, build, scratch)
-        for block in commands:
-            yield block.place, run_block(block, scratch)
+        yield from check_page(page, root, scratch)
 
 
-def main(check: str, root: Path, *folders: Path) -> int:
+def main(check: str, root: Path, *paths: Path) -> int:
     if check == "commands":
-        findings = list(check_commands(root, *folders))
+        findings = list(check_commands(root, *paths))
     else:
         findings = list({"links": check_links, "excerpts": check_excerpts}[check](root))
     problems = [f"{place}: {problem}" for place, problem in findings if problem]
