@@ -5,8 +5,6 @@ import os
 import sys
 from pathlib import Path
 
-import lit.formats
-
 tests = Path(__file__).resolve().parent
 root = tests.parent
 support = tests / "support"
@@ -14,19 +12,21 @@ build = Path(lit_config.params.get("build", root / "build")).resolve()
 
 sys.path.insert(0, str(support))
 import features
+from bash_format import BashFormat
+
+SLOW = ["/conformance/self/", "/package/toolchains/", "/from-", "/commands.test", "/fuzz/"]
 
 config.name = "uncoil"
-config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_format = BashFormat(SLOW)
 config.suffixes = [".c", ".cc", ".rs", ".lua", ".test"]
 config.excludes = ["Inputs", "conformance"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests")
-lit_config.bashPath = str(support / "timed-bash")
 
-config.environment["PATH"] = os.environ["PATH"] + ":/usr/lib/llvm-14/bin"
+config.environment["PATH"] = os.environ["PATH"]
 config.environment["HOME"] = os.environ.get("HOME", "/")
 config.environment["LC_ALL"] = "C"
-for name in ["TEST_TIME_LIMIT", "CARGO_HOME", "RUSTUP_HOME"]:
+for name in ["TEST_TIME_LIMIT", "LLVM_PREFIX", "CARGO_HOME", "RUSTUP_HOME"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]
 # lit passes these on, but the tests choose the unwinder and their tools' settings themselves.

@@ -14,17 +14,19 @@ missing() {
   exit 1
 }
 
-first_found() {
-  for candidate; do
-    command -v "$candidate" && return
+# usage: find_tool NAME [OTHER_PLACE]. Prints the first that is under LLVM_PREFIX, in one of Debian's
+# LLVM folders, or on the PATH.
+find_tool() {
+  for prefix in ${LLVM_PREFIX:+"$LLVM_PREFIX"} /usr/lib/llvm-*; do
+    for place in "bin/$1" ${2:+"$2"}; do
+      [ -f "$prefix/$place" ] && echo "$prefix/$place" && return
+    done
   done
+  command -v "$1"
 }
 
-llvm=${LLVM_PREFIX:-/usr/lib/llvm-14}
-filecheck=$(first_found "$llvm/bin/FileCheck" FileCheck "${llvm%-14}"-*/bin/FileCheck) ||
-  missing FileCheck llvm-14-tools
-lit=$(first_found "$llvm/build/utils/lit/lit.py" lit "${llvm%-14}"-*/build/utils/lit/lit.py) ||
-  missing lit llvm-14-tools
+filecheck=$(find_tool FileCheck) || missing FileCheck llvm-14-tools
+lit=$(find_tool lit build/utils/lit/lit.py) || missing lit llvm-14-tools
 command -v python3 >/dev/null || missing python3 python3
 command -v g++ >/dev/null || missing g++ g++
 PATH=$PATH:$(dirname "$filecheck")

@@ -36,7 +36,7 @@ def grade(
     if not cases:
         raise SuiteError(f"no test's name matches `{only}`")
     proven_builder(library, preload, work)  # lit does this too, but would bury the refusal.
-    llvm_tool("FileCheck", "bin/FileCheck")
+    llvm_tool("FileCheck")
     lit = llvm_tool("lit", "build/utils/lit/lit.py")
     command = [sys.executable, lit] if lit.endswith(".py") else [lit]
     command += [f"-Dunwinder={library.absolute()}", f"-Dwork={work.absolute()}", "--quiet"]

@@ -29,7 +29,7 @@ def _filecheck_accepts(case: Case, lines: list[str]) -> bool:
         checks.flush()
         options = ["--match-full-lines", "--implicit-check-not={{.}}", "--allow-empty"]
         done = subprocess.run(
-            [llvm_tool("FileCheck", "bin/FileCheck"), *options, checks.name],
+            [llvm_tool("FileCheck"), *options, checks.name],
             input="".join(f"{line}\n" for line in lines),
             capture_output=True,
             text=True,

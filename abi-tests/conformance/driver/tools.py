@@ -18,12 +18,13 @@ class BuildError(SuiteError):
 
 
 @functools.cache
-def llvm_tool(name: str, place: str) -> str:
+def llvm_tool(name: str, *other_places: str) -> str:
     """Distributions keep lit and FileCheck off the PATH."""
-    prefixes = [Path(os.environ.get("LLVM_PREFIX", "/usr/lib/llvm-14"))]
-    for prefix in prefixes + sorted(Path("/usr/lib").glob("llvm-*")):
-        if (prefix / place).exists():
-            return str(prefix / place)
+    chosen = [Path(prefix)] if (prefix := os.environ.get("LLVM_PREFIX")) else []
+    for folder in chosen + sorted(Path("/usr/lib").glob("llvm-*")):
+        for place in (f"bin/{name}", *other_places):
+            if (folder / place).is_file():
+                return str(folder / place)
     if found := shutil.which(name):
         return found
     raise SuiteError(f"{name} is not installed. On Debian 12: apt-get install llvm-14-tools")
