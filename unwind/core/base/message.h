@@ -1,8 +1,8 @@
 /* One line on stderr, without stdio: safe in a signal handler and inside malloc. */
 #pragma once
 
-#include "unwind/core/base/compiler.h"
+#include "unwind/core/base/format.h"
 
-/* Writes "uncoil: ", the text and a newline with one system call, cutting a long line short.
-   `format` takes only %s, and %lu and %lx for a uint64_t. */
-__attribute__((format(printf, 1, 2))) void message(const char *format, ...);
+/* Writes "uncoil: ", the text and a newline with one system call, cutting a long line short. It
+   formats as format_escaped does, and writes only where error_stream.h allows. */
+void message(const char *format, ...) FORMATS(1);

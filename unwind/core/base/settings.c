@@ -14,52 +14,66 @@ START_UP_CODE bool environment_is_ready(void) {
   return __environ != NULL;
 }
 
+START_UP_CODE bool environment_has_settings(void) {
+  for (char **entry = __environ; entry != NULL && *entry != NULL; entry++)
+    if ((*entry)[0] == 'U' && (*entry)[1] == 'N' && (*entry)[2] == 'C')
+      return true;
+  return false;
+}
+
 const char *environment_value(const char *name) {
-  for (char **entry = __environ; entry != NULL && *entry != NULL; entry++) {
-    /* `name` is on a page that most programs need never touch. */
-    if ((*entry)[0] != 'U' || (*entry)[1] != 'N' || (*entry)[2] != 'C')
-      continue;
+  if (!environment_has_settings() || getauxval(AT_SECURE) != 0)
+    return NULL;
+  for (char **entry = __environ; *entry != NULL; entry++) {
     const char *rest = text_after(*entry, name);
     if (rest != NULL && rest[0] == '=')
-      return rest[1] == '\0' || getauxval(AT_SECURE) != 0 ? NULL : rest + 1;
+      return rest[1] == '\0' ? NULL : rest + 1;
   }
   return NULL;
 }
 
-__attribute__((weak)) bool this_copy_is_idle(void) {
+__attribute__((weak)) bool hook_copy_is_idle(void) {
   const char *(*volatile bound_by_the_loader)(uncoil_status) = uncoil_status_text;
   return bound_by_the_loader(UNCOIL_OK) != status_text(UNCOIL_OK);
 }
 
-static const struct {
-  char name[13], normal[3], changed[4];
-  uint32_t setting;
-} switches[] = {
-    {"UNCOIL_CACHE", "on", "off", SETTING_CACHE_OFF},
-    {"UNCOIL_STATS", "0", "1", SETTING_STATS},
-    {"UNCOIL_LOG", "0", "1", SETTING_LOG},
-};
+void environment_refuse(const char *name, const char *why) {
+  enum { LONGEST_SHOWN = 60 }; /* So that the cause is not cut off. */
+  const struct phrase value = phrase_of(environment_value(name));
+  const bool is_long = value.size > LONGEST_SHOWN;
+  if (!hook_copy_is_idle())
+    message("ignoring %s=%.*s%s: %s", name, is_long ? LONGEST_SHOWN : (int)value.size, value.text,
+            is_long ? "..." : "", why);
+}
 
-static void read_switches(bool complain) {
-  uint32_t found = SETTINGS_LOADED;
-  for (size_t i = 0; i < COUNT_OF(switches); i++) {
-    const char *value = environment_value(switches[i].name);
-    if (value == NULL || text_equal(value, switches[i].normal))
-      continue;
-    if (text_equal(value, switches[i].changed))
-      found |= switches[i].setting;
-    else if (complain && !this_copy_is_idle())
-      message("ignoring %s=%s: expected %s or %s", switches[i].name, value, switches[i].normal,
-              switches[i].changed);
-  }
-  atomic_fetch_or_explicit(&settings, found, memory_order_relaxed);
+static bool read_switch(const char *name, bool usual, bool reports) {
+  const struct phrase value = phrase_of(environment_value(name));
+  bool is_on = usual;
+  if (value.size != 0 && !phrase_to_switch(value, &is_on) && reports)
+    environment_refuse(name, "expected on or off (or 1, true, yes; 0, false, no)");
+  return is_on;
+}
+
+bool environment_switch(const char *name, bool usual) {
+  return environment_has_settings() ? read_switch(name, usual, true) : usual;
+}
+
+static NOINLINE uint32_t read_switches(bool reports) {
+  return (read_switch("UNCOIL_CACHE", true, reports) ? 0U : SETTING_CACHE_OFF) |
+         (read_switch("UNCOIL_STATS", false, reports) ? SETTING_STATS : 0U) |
+         (read_switch("UNCOIL_LOG", false, reports) ? SETTING_LOG : 0U);
+}
+
+ALWAYS_INLINE void load(bool reports) {
+  const uint32_t found = environment_has_settings() ? read_switches(reports) : 0;
+  atomic_fetch_or_explicit(&settings, SETTINGS_LOADED | found, memory_order_relaxed);
 }
 
 void settings_load(void) {
   if (!setting_is_on(SETTINGS_LOADED) && environment_is_ready())
-    read_switches(false);
+    load(false);
 }
 
-__attribute__((constructor)) static void load_at_start(void) {
-  read_switches(true);
+START_UP_CODE void settings_load_and_report(void) {
+  load(true);
 }

@@ -12,9 +12,7 @@ PUBLIC uint64_t uncoil_count(uncoil_counter counter) {
   return count(counter);
 }
 
-/* The last priority open to libraries, so that throws in other destructors are counted. */
-__attribute__((destructor(101))) static void print_at_exit(void) {
-  if (setting_is_on(SETTING_STATS) && !this_copy_is_idle())
-    message("%lu throws, %lu frames, %lu cache misses", count(UNCOIL_COUNT_THROWS),
-            count(UNCOIL_COUNT_FRAMES), count(UNCOIL_COUNT_CACHE_MISSES));
+void stats_print(void) {
+  message("%lu throws, %lu frames, %lu cache misses", count(UNCOIL_COUNT_THROWS),
+          count(UNCOIL_COUNT_FRAMES), count(UNCOIL_COUNT_CACHE_MISSES));
 }

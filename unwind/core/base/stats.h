@@ -11,3 +11,5 @@ ALWAYS_INLINE void stats_add(uncoil_counter counter, uint64_t amount) {
   if (UNLIKELY(setting_is_on(SETTING_STATS)))
     atomic_fetch_add_explicit(&stats_counters[counter], amount, memory_order_relaxed);
 }
+
+void stats_print(void);

@@ -1,0 +1,31 @@
+/* What uncoil does when it is loaded and unloaded: with no UNCOIL_ variable set, next to nothing. */
+#include "unwind/core/base/error_stream.h"
+#include "unwind/core/base/stats.h"
+#include "unwind/core/modules/permanent.h"
+
+/* If not, the program has been running, and may have done anything with its descriptors. */
+static NOINLINE bool was_loaded_with_the_program(void) {
+  struct module module;
+  return module_find((uintptr_t)was_loaded_with_the_program, &module) &&
+         module_is_permanent(&module);
+}
+
+/* The first priority open to libraries, so that other constructors may report their settings. */
+__attribute__((constructor(101))) static void start_up(void) {
+  if (environment_has_settings() && was_loaded_with_the_program())
+    error_stream_note();
+  else
+    error_stream_doubt();
+  settings_load_and_report();
+  if (setting_is_on(SETTING_STATS | SETTING_LOG) && !hook_copy_is_idle())
+    error_stream_keep();
+}
+
+/* The same priority runs last, so that throws in other destructors are counted. */
+__attribute__((destructor(101))) static void shut_down(void) {
+  if (!setting_is_on(SETTING_STATS | SETTING_LOG | SETTING_WATCH))
+    return;
+  if (setting_is_on(SETTING_STATS) && !hook_copy_is_idle())
+    stats_print();
+  error_stream_release();
+}
