@@ -1,9 +1,9 @@
-/* Decides which meaning of _Unwind_GetCFA a caller gets. README.md has the table. */
+/* The two meanings of _Unwind_GetCFA, and the facts that choose one. ../README.md has the table. */
 #include "compat/cfa/overrides.h"
 #include "unwind/core/abi/context.h"
 #include "unwind/core/modules/uncoil_note.h"
 
-/* link/get_cfa.S gives these their names and versions. */
+/* get_cfa.S gives these their names and versions. */
 uint64_t get_cfa_built_for_gcc(struct _Unwind_Context *context);
 uint64_t get_cfa_built_for_psabi(struct _Unwind_Context *context);
 
@@ -52,14 +52,12 @@ static NOINLINE uint64_t choose_cfa(const struct _Unwind_Context *context,
   if (is_ours ? is_glibc_stop_function(context) : built_for == UNCOIL_CFA_GCC)
     return context->callee_cfa;
   const uint64_t callback = is_ours ? context->callback : personality_of_foreign_context(context);
-  uncoil_cfa_convention convention = cfa_override(callback, caller);
-  if (convention == UNCOIL_CFA_DEFAULT) {
-    const bool is_backtrace = is_ours && context->exception == NULL;
-    convention = built_for == UNCOIL_CFA_PSABI && !is_backtrace && is_luajit_personality(callback)
-                     ? UNCOIL_CFA_GCC
-                     : built_for;
-  }
-  return convention == UNCOIL_CFA_GCC ? context->callee_cfa : psabi_cfa(context);
+  const bool is_backtrace = is_ours && context->exception == NULL;
+  struct cfa_facts facts = cfa_overrides(callback, caller);
+  facts.built_for = built_for;
+  facts.is_luajit =
+      built_for == UNCOIL_CFA_PSABI && !is_backtrace && is_luajit_personality(callback);
+  return cfa_choose(&facts).convention == UNCOIL_CFA_GCC ? context->callee_cfa : psabi_cfa(context);
 }
 
 CALLED_FROM_ASSEMBLY uint64_t get_cfa_built_for_gcc(struct _Unwind_Context *context) {

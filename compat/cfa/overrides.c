@@ -1,7 +1,6 @@
 #include "compat/cfa/overrides.h"
 
 #include "compat/cfa/cfa_list.h"
-#include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
 #include "unwind/core/modules/module.h"
 
@@ -24,14 +23,14 @@ __attribute__((constructor)) static void read_environment(void) {
       (atomic_fetch_and(&cfa_override_sources, ~(uint32_t)ENVIRONMENT_UNREAD) &
        ENVIRONMENT_UNREAD) == 0)
     return;
-  const char *value = environment_value("UNCOIL_CFA");
+  const char *value = environment_has_settings() ? environment_value("UNCOIL_CFA") : NULL;
   if (value == NULL)
     return;
   const char *problem = cfa_list_parse(value, &list);
   if (problem == NULL)
     atomic_fetch_or(&cfa_override_sources, ENVIRONMENT_LIST);
-  else if (!this_copy_is_idle())
-    message("ignoring UNCOIL_CFA (%s): %s", problem, value);
+  else
+    environment_refuse("UNCOIL_CFA", problem);
 }
 
 static uncoil_cfa_convention registered_convention(uint64_t function) {
@@ -51,16 +50,17 @@ static uncoil_cfa_convention listed_convention(uint64_t address) {
   return cfa_list_find(&list, module_path(&module));
 }
 
-uncoil_cfa_convention cfa_override(uint64_t callback, uint64_t caller) {
-  uncoil_cfa_convention convention = registered_convention(callback);
+struct cfa_facts cfa_overrides(uint64_t callback, uint64_t caller) {
+  struct cfa_facts facts = {.registered = registered_convention(callback)};
   if ((atomic_load(&cfa_override_sources) & ENVIRONMENT_UNREAD) != 0)
     read_environment();
-  if (convention != UNCOIL_CFA_DEFAULT ||
-      (atomic_load(&cfa_override_sources) & ENVIRONMENT_LIST) == 0)
-    return convention;
-  if ((convention = listed_convention(caller)) == UNCOIL_CFA_DEFAULT)
-    convention = listed_convention(callback);
-  return convention != UNCOIL_CFA_DEFAULT ? convention : list.process;
+  if ((atomic_load(&cfa_override_sources) & ENVIRONMENT_LIST) == 0)
+    return facts;
+  facts.for_process = list.process;
+  facts.for_file = listed_convention(caller);
+  if (facts.for_file == UNCOIL_CFA_DEFAULT)
+    facts.for_file = listed_convention(callback);
+  return facts;
 }
 
 /* Changes every word for the function: two threads that race to add it leave two. */

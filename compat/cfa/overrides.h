@@ -3,11 +3,10 @@
 
 #include <stdatomic.h>
 
-#include "uncoil.h"
-#include "unwind/core/base/compiler.h"
+#include "compat/cfa/cfa_choice.h"
 
 /* Zero once the environment is known to be silent, until a function is registered. */
 extern HIDDEN _Atomic uint32_t cfa_override_sources;
 
-/* The convention for code at `caller` while `callback` is being called, or UNCOIL_CFA_DEFAULT. */
-uncoil_cfa_convention cfa_override(uint64_t callback, uint64_t caller);
+/* What has been said of the code at `caller`, while `callback` is being called. */
+struct cfa_facts cfa_overrides(uint64_t callback, uint64_t caller);

@@ -4,6 +4,10 @@ bool is_white_space(char character) {
   return character == ' ' || (character >= '\t' && character <= '\r');
 }
 
+char lower_case(char character) {
+  return (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
+}
+
 /* "a"="b" begins and ends with a quote too. */
 static bool is_quoted(struct phrase phrase) {
   if (phrase.size < 2 || (phrase.text[0] != '"' && phrase.text[0] != '\''))
@@ -47,12 +51,9 @@ struct phrase phrase_take_item(struct phrase *rest, char separator) {
 }
 
 bool phrase_is(struct phrase phrase, const char *word) {
-  for (size_t i = 0; i < phrase.size; i++) {
-    const char letter = phrase.text[i];
-    if (word[i] == '\0' ||
-        word[i] != (letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter))
+  for (size_t i = 0; i < phrase.size; i++)
+    if (word[i] == '\0' || word[i] != lower_case(phrase.text[i]))
       return false;
-  }
   return word[phrase.size] == '\0';
 }
 

@@ -11,6 +11,7 @@ struct phrase {
 };
 
 bool is_white_space(char character);
+char lower_case(char character);
 
 /* Without the white space and the pairs of quotes around it. */
 struct phrase phrase_trim(struct phrase phrase);
