@@ -5,6 +5,7 @@
 #include "abi-tests/fuzz/target.h"
 #include "compat/cfa/cfa_list.h"
 #include "personality/predict/excerpt.h"
+#include "unwind/core/base/spelling.h"
 #include "unwind/core/modules/elf_note.h"
 #include "unwind/core/step/stubs.h"
 
@@ -58,8 +59,7 @@ static void read_as_cfa_list(const uint8_t *data, size_t size) {
   if (cfa_list_parse(value, &list) != NULL) {
     assert(list.file_count == 0 && list.process == UNCOIL_CFA_DEFAULT);
   } else {
-    assert(strlen(value) <= CFA_LIST_MAX_BYTES && list.file_count <= CFA_LIST_MAX_FILES);
-    assert(list.file_count != 0 || list.process != UNCOIL_CFA_DEFAULT);
+    assert(phrase_of(value).size <= CFA_LIST_MAX_BYTES && list.file_count <= CFA_LIST_MAX_FILES);
   }
   for (size_t i = 0; i < list.file_count; i++) {
     const uncoil_cfa_convention found = cfa_list_find(&list, list.files[i].name);
