@@ -60,6 +60,13 @@ ALWAYS_INLINE void load_bytes(uint64_t address, void *out, size_t size) {
       ((uint8_t *)out)[i] = bytes[i];
 }
 
+/* The address of this thread's descriptor. GCC has no builtin for it before version 11. */
+ALWAYS_INLINE uint64_t thread_pointer(void) {
+  uint64_t pointer;
+  __asm__ volatile("movq %%fs:0, %0" : "=r"(pointer));
+  return pointer;
+}
+
 ALWAYS_INLINE uint64_t page_start(uint64_t address) {
   return address & ~(uint64_t)(PAGE_BYTES - 1);
 }
