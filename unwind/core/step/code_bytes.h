@@ -4,6 +4,7 @@
 #include "unwind/core/base/memory.h"
 
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
+#define SYSCALL "\x0f\x05"
 
 /* Whether the code at `address` begins with the bytes of a string literal. */
 #define CODE_IS(memory, address, bytes) code_is(memory, address, bytes, sizeof(bytes) - 1)
