@@ -32,8 +32,10 @@ static const struct stub_instruction *instruction_at(const struct memory *memory
 }
 
 /* Runs one instruction, but stores nothing. False if it is no stub's. */
-static bool run_instruction(const struct memory *memory, uncoil_registers *registers) {
+static NOINLINE bool run_instruction(const struct memory *whole, uncoil_registers *registers) {
   uint64_t *const ip = &registers->value[UNCOIL_RIP];
+  struct code_window window;
+  const struct memory *memory = code_window_open(&window, whole, *ip);
   const struct stub_instruction *instruction = instruction_at(memory, *ip);
   if (instruction == NULL)
     return false;

@@ -61,8 +61,10 @@ static bool is_in_clone(const struct memory *memory, uint64_t ip, uint64_t *offs
   return false;
 }
 
-uncoil_status caller_of_stub(const uncoil_registers *frame, const struct memory *memory,
+uncoil_status caller_of_stub(const uncoil_registers *frame, const struct memory *whole,
                              struct caller *caller) {
+  struct code_window window;
+  const struct memory *memory = code_window_open(&window, whole, frame->value[UNCOIL_RIP]);
   caller->cfa = 0;
   const uncoil_status status = caller_of_signal_trampoline(frame, memory, caller);
   if (status != UNCOIL_NO_TABLE)
