@@ -8,8 +8,8 @@
 /* From the kernel's ABI; older headers lack some. */
 enum { FUTEX_COMPARE_AND_REQUEUE = 128 | 4, ADVISE_POPULATE_WRITE = 23, KERNEL_SIGSET_BYTES = 8 };
 
-static int64_t system_call(int64_t number, uint64_t first, uint64_t second, uint64_t third,
-                           uint64_t fourth, uint64_t fifth) {
+int64_t system_call(int64_t number, uint64_t first, uint64_t second, uint64_t third,
+                    uint64_t fourth, uint64_t fifth) {
   register uint64_t r10 __asm__("r10") = fourth;
   register uint64_t r8 __asm__("r8") = fifth;
   register uint64_t r9 __asm__("r9") = 0;

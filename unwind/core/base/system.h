@@ -4,6 +4,10 @@
 
 #include "unwind/core/base/memory.h"
 
+/* Returns the result, or an errno negated. */
+int64_t system_call(int64_t number, uint64_t first, uint64_t second, uint64_t third,
+                    uint64_t fourth, uint64_t fifth);
+
 /* Asks the kernel whether the page that holds `address` can be read. */
 bool system_page_is_readable(uint64_t address);
 

@@ -79,7 +79,7 @@ end_function install
 2:
   .balign 4
 
-  .section .stapsdt.base, "aGR", @progbits, .stapsdt.base, comdat
+  .section .stapsdt.base, "aG", @progbits, .stapsdt.base, comdat
   .weak _.stapsdt.base
   .hidden _.stapsdt.base
 _.stapsdt.base:
