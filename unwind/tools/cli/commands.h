@@ -17,7 +17,13 @@ int stack_command(int argc, char **argv);
 void print_safely(FILE *stream, const char *format, ...) FORMATS(2);
 void print_list_safely(FILE *stream, const char *format, va_list arguments);
 
-/* One such line on stderr, after "uncoil COMMAND: ". */
+/* A JSON string with its quotes, or `null`. Broken UTF-8 becomes U+FFFD. */
+void print_json_text(FILE *stream, const char *text);
+
+/* What messages begin with, such as "uncoil run". */
+void set_command_title(const char *text);
+
+/* One escaped line on stderr, after "uncoil COMMAND: ". */
 void complain(const char *format, ...) FORMATS(1);
 
 /* Complains of each of `lines`, which may be null, with `prefix` before it. */

@@ -64,16 +64,6 @@ static struct libdw_session *open_supplement(const struct object *object, const 
   return session;
 }
 
-void add_code_ranges(struct ranges *ranges, struct arena *arena, const struct elf *elf,
-                     struct die *entry, void *item) {
-  uint64_t base, start, end;
-  Elf64_Shdr section;
-  for (ptrdiff_t at = 0; (at = libdw.dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
-    if (start < end && elf_section_at(elf, start, &section) &&
-        (section.sh_flags & SHF_EXECINSTR) != 0)
-      ranges_add(ranges, arena, start, end, item);
-}
-
 /* The units' own ranges, since Clang writes no .debug_aranges. */
 static void index_units(struct debug_info *info, const struct elf *elf, struct arena *arena) {
   struct die root;

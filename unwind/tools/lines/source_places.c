@@ -63,6 +63,16 @@ static const char *full_path(struct compilation_unit *unit, const char *file, st
              : file;
 }
 
+void add_code_ranges(struct ranges *ranges, struct arena *arena, const struct elf *elf,
+                     struct die *entry, void *item) {
+  uint64_t base, start, end;
+  Elf64_Shdr section;
+  for (ptrdiff_t at = 0; (at = libdw.dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
+    if (start < end && elf_section_at(elf, start, &section) &&
+        (section.sh_flags & SHF_EXECINSTR) != 0)
+      ranges_add(ranges, arena, start, end, item);
+}
+
 /* A function may be defined inside another, as a lambda's is, and yet lie outside its code. */
 static void index_functions(struct compilation_unit *unit, const struct elf *elf,
                             struct die *parent, int depth, struct arena *arena) {
