@@ -63,7 +63,7 @@ uncoil_status caller_of_jump(const uncoil_registers *frame, const struct program
   do
     if (count++ == MAX_INSTRUCTIONS || !run_instruction(&code->memory, &ahead))
       return UNCOIL_NO_TABLE;
-  while (code->find_fde(code->data, ahead.value[UNCOIL_RIP], &fde) != UNCOIL_OK);
+  while (code->find_fde(code, ahead.value[UNCOIL_RIP], &fde) != UNCOIL_OK);
   /* In the middle of a function there may be cleanups, which a throw from here would not run. */
   if (fde.lsda != 0 && ahead.value[UNCOIL_RIP] != fde.start)
     return UNCOIL_NO_TABLE;

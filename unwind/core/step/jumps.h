@@ -10,7 +10,7 @@
 struct program_code {
   struct memory memory; /* Their data too: a stub jumps through the GOT. */
   /* UNCOIL_OK if an FDE covers `address`. Its bytes must outlast the call. */
-  uncoil_status (*find_fde)(const void *data, uint64_t address, struct fde *fde);
+  uncoil_status (*find_fde)(const struct program_code *code, uint64_t address, struct fde *fde);
   const void *data;
 };
 
