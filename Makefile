@@ -47,8 +47,8 @@ UNWINDER_OBJECTS := $(call objects,$(filter-out $(PER_LIBRARY),$(call sources,un
 	personality/* compat/cfa compat/libgcc compat/solaris unwind/jit unwind/trace unwind/throws)))
 # The inspection library has its own copies of the pure readers.
 INSPECT_OBJECTS := $(call objects,$(call sources,unwind/tools/elf unwind/tools/lines \
-	unwind/tools/process unwind/core/dwarf) $(wildcard unwind/core/base/format.c unwind/core/base/escape.c) \
-	personality/lsda/lsda.c unwind/core/base/system.c unwind/core/step/code_bytes.c)
+	unwind/tools/process unwind/core/dwarf) $(addprefix unwind/core/base/,escape.c format.c system.c) \
+	personality/lsda/lsda.c unwind/core/step/code_bytes.c)
 COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli unwind/tools/throws))
 DSO_HANDLE := $(call objects,unwind/package/dso_handle.c)
 CPU_MODEL := $(call objects,compat/libgcc/cpu_model.c)

@@ -76,6 +76,7 @@ copy 755 "$private" "$BUILD/libgcc_s.so.1" "$BUILD/uncoil"
 symlink "$private/uncoil" "$BINDIR/uncoil"
 
 copy 755 "$LIBDIR" "$BUILD/libuncoil.so.1" "$BUILD/libuncoil-inspect.so.1"
+symlink "$LIBDIR/libuncoil.so.1" "$private/libuncoil.so.1" # For `uncoil run`.
 copy 644 "$LIBDIR" "$BUILD/libuncoil.so" "$BUILD/libuncoil.a" "$BUILD/uncoil-anchor.o" \
   "$BUILD/libuncoil-core.a" "$BUILD/libuncoil-inspect.a"
 symlink "$LIBDIR/libuncoil-inspect.so.1" "$LIBDIR/libuncoil-inspect.so"

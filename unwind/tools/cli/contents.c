@@ -96,6 +96,10 @@ enum unwinder carried_unwinder(struct object *object) {
                                                                              : UNWINDER_NONE;
 }
 
+bool exports_unwinder(const struct elf *elf) {
+  return linkage_exports(elf, "_Unwind_GetIP");
+}
+
 uint64_t anchor_address(const struct elf *elf) {
   struct elf_note note;
   int32_t offset;

@@ -1,7 +1,7 @@
 /* What a file holds that bears on unwinding, found so that stripping does not hide it. */
 #pragma once
 
-#include "unwind/tools/cli/linkage.h"
+#include "unwind/tools/elf/linkage.h"
 #include "unwind/tools/elf/object.h"
 
 /* The FDEs of .eh_frame, in the file's order. */
@@ -20,6 +20,9 @@ enum unwinder { UNWINDER_NONE, UNWINDER_UNCOIL, UNWINDER_LIBGCC, UNWINDER_OTHER 
 
 /* The unwinder whose code is in the file itself. */
 enum unwinder carried_unwinder(struct object *object);
+
+/* Whether other files can bind to an unwinder in this one. */
+bool exports_unwinder(const struct elf *elf);
 
 /* The address of the struct anchor that -luncoil has added, or 0. */
 uint64_t anchor_address(const struct elf *elf);

@@ -1,13 +1,13 @@
-/* uncoil inspect FILE: its personalities, and which CFA each gets. This foretells from files what
-   compat/cfa/cfa.c decides at run time; abi-tests/tools/cli/inspect-cfa.test holds the two together. */
+/* uncoil inspect FILE: its personalities, and which CFA each gets. This gathers from
+   files the facts that compat/cfa/cfa.c gathers at run time. */
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "compat/cfa/cfa_choice.h"
 #include "compat/cfa/cfa_list.h"
 #include "unwind/core/modules/uncoil_note.h"
 #include "unwind/tools/cli/commands.h"
 #include "unwind/tools/cli/inspect_command.h"
-#include "unwind/tools/cli/libraries.h"
 
 /* A compiler uses one for each language, so any more than this are damage. */
 enum { MAX_PERSONALITIES = 256 };
@@ -61,15 +61,17 @@ static struct verdict decide(const struct library *file, uint64_t address,
   const struct verdict linked = by_linking(file->object);
   if (linked.convention == UNCOIL_CFA_DEFAULT || linked.is_fixed)
     return linked;
-  const uncoil_cfa_convention listed = listed_for(file, list);
-  if (listed != UNCOIL_CFA_DEFAULT)
-    return (struct verdict){listed, "UNCOIL_CFA names the file", false};
-  if (list->process != UNCOIL_CFA_DEFAULT)
-    return (struct verdict){list->process, "UNCOIL_CFA sets it for the whole process", false};
-  if (linked.convention == UNCOIL_CFA_PSABI &&
-      anchor_points_to(&file->object->elf, offsetof(struct anchor, luajit_personality), address))
-    return (struct verdict){UNCOIL_CFA_GCC, "recognised as LuaJIT's, which needs it", false};
-  return linked;
+  const struct cfa_choice choice = cfa_choose(&(struct cfa_facts){
+      .for_file = listed_for(file, list),
+      .for_process = list->process,
+      .is_luajit = anchor_points_to(&file->object->elf, offsetof(struct anchor, luajit_personality),
+                                    address),
+      .built_for = linked.convention});
+  const char *const reasons[] = {[CFA_FOR_FILE] = "UNCOIL_CFA names the file",
+                                 [CFA_FOR_PROCESS] = "UNCOIL_CFA sets it for the whole process",
+                                 [CFA_FOR_LUAJIT] = "recognised as LuaJIT's, which needs it",
+                                 [CFA_AS_BUILT] = linked.reason};
+  return (struct verdict){choice.convention, reasons[choice.reason], false};
 }
 
 static void print_verdict(const char *label, const char *file, struct verdict verdict) {
@@ -137,12 +139,11 @@ static bool take_census(struct object *object, struct census *census) {
   return status == UNCOIL_NO_TABLE;
 }
 
-bool print_personalities(const char *name, struct object *object) {
-  struct libraries libraries;
-  libraries_open(&libraries, name, object, NULL);
+bool print_personalities(const struct libraries *libraries) {
+  struct object *object = libraries->at[0].object;
   struct cfa_list list = {0};
   read_setting(object, &list);
-  print_verdict("CFA", "the file", decide(&libraries.at[0], 0, &list));
+  print_verdict("CFA", "the file", decide(&libraries->at[0], 0, &list));
   if (linkage_imports(&object->elf, "uncoil_set_cfa_convention", NULL))
     print_field("", "the file may change that at run time, by uncoil_set_cfa_convention");
 
@@ -150,10 +151,9 @@ bool print_personalities(const char *name, struct object *object) {
   const bool is_whole = take_census(object, &census);
   print_field("FDEs", "%zu", census.fde_count);
   for (size_t i = 0; i < census.personality_count; i++)
-    print_personality(&libraries, &list, &census.personalities[i]);
-  libraries_close(&libraries);
+    print_personality(libraries, &list, &census.personalities[i]);
   if (!is_whole)
-    complain("%s: .eh_frame is malformed after %zu FDEs", name, census.fde_count);
+    complain("%s: .eh_frame is malformed after %zu FDEs", libraries->at[0].name, census.fde_count);
   else if (census.personality_count == 0)
     print_field("personality", "none");
   return is_whole;

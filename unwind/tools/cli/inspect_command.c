@@ -29,42 +29,14 @@ static const char usage[] =
     "  UNCOIL_CFA=luajit=psabi uncoil inspect /usr/bin/luajit\n"
     "  uncoil inspect ./server main+0x1c\n";
 
-struct request {
+struct inspect_request {
   struct arena arena;
   const char *file, *address;
   struct search_paths paths;
   bool is_return_address, wants_help;
 };
 
-void print_field(const char *label, const char *format, ...) {
-  printf("%-13s", label);
-  va_list arguments;
-  va_start(arguments, format);
-  print_list_safely(stdout, format, arguments);
-  va_end(arguments);
-  putchar('\n');
-}
-
-const char *display_name(struct object *object, const char *name) {
-  char *demangled = uncoil_demangle(name);
-  if (demangled != NULL)
-    name = arena_format(&object->arena, "%s", demangled);
-  free(demangled);
-  return name;
-}
-
-const char *personality_text(struct object *object, struct referent personality) {
-  if (personality.address == 0)
-    return personality.name == NULL ? "a pointer that is set at run time"
-                                    : arena_format(&object->arena, "%s, imported",
-                                                   display_name(object, personality.name));
-  return arena_format(&object->arena, "%s at 0x%lx",
-                      personality.name != NULL ? display_name(object, personality.name)
-                                               : "an unnamed function",
-                      personality.address);
-}
-
-static bool parse_request(int argc, char **argv, struct request *request) {
+static bool parse_request(int argc, char **argv, struct inspect_request *request) {
   static const struct option options[] = {{"debug-dir", required_argument, NULL, 'd'},
                                           {"help", no_argument, NULL, 'h'},
                                           {"return-address", no_argument, NULL, 'r'},
@@ -159,13 +131,12 @@ static bool parse_address(struct object *object, const char *text, uint64_t *add
 }
 
 static const char *kind_of(const struct elf *elf) {
-  return linkage_is_static(elf) ? "static program"
-         : linkage_interpreter(elf) == NULL || linkage_string(elf, DT_SONAME) != NULL
-             ? "shared library"
-             : "dynamic program";
+  return linkage_is_static(elf)    ? "static program"
+         : linkage_is_library(elf) ? "shared library"
+                                   : "dynamic program";
 }
 
-static bool report(struct object *object, const struct request *request) {
+static bool report(struct object *object, const struct inspect_request *request) {
   uint64_t address = 0;
   if (request->address != NULL && !parse_address(object, request->address, &address))
     return false;
@@ -178,8 +149,12 @@ static bool report(struct object *object, const struct request *request) {
     print_field("debug file", "%s", object->debug.path);
   if (request->address != NULL)
     return print_address(object, address, request->is_return_address);
-  print_unwinder_symbols(object);
-  return print_personalities(request->file, object);
+  struct libraries libraries;
+  libraries_of_untrusted(&libraries, request->file, object);
+  print_unwinder_symbols(&libraries);
+  const bool is_whole = print_personalities(&libraries);
+  libraries_close(&libraries);
+  return is_whole;
 }
 
 static const char *why_unsuitable(const struct elf *elf) {
@@ -193,7 +168,7 @@ static const char *why_unsuitable(const struct elf *elf) {
   return elf->is_truncated ? "the file is truncated" : NULL;
 }
 
-static bool inspect(struct request *request) {
+static bool inspect(struct inspect_request *request) {
   const char *ignored = NULL;
   check_debug_directories(&request->paths, &request->arena, &ignored);
   complain_of_each("", ignored);
@@ -212,7 +187,7 @@ static bool inspect(struct request *request) {
 }
 
 int inspect_command(int argc, char **argv) {
-  struct request request = {0};
+  struct inspect_request request = {0};
   int status = EXIT_USAGE;
   if (parse_request(argc, argv, &request))
     status =

@@ -91,9 +91,48 @@ static const char *unwinder_text(struct object *object, bool imports, bool expor
                    : "none: it imports and carries no unwinder symbols";
 }
 
-void print_unwinder_symbols(struct object *object) {
+/* A library that the file names ahead of libuncoil, and that exports another unwinder; or null. */
+static const struct library *rival_of_linked(const struct libraries *libraries) {
+  const struct elf *elf = &libraries->at[0].object->elf;
+  Elf64_Dyn entry;
+  for (size_t i = 0; elf_dynamic(elf, i, &entry); i++) {
+    const char *name = entry.d_tag == DT_NEEDED ? elf_dynamic_string(elf, entry.d_un.d_val) : NULL;
+    if (name != NULL && text_names_file("libuncoil.so", name))
+      break;
+    const struct library *library = name != NULL ? libraries_named(libraries, name) : NULL;
+    if (library != NULL && exports_unwinder(&library->object->elf))
+      return carried_unwinder(library->object) != UNWINDER_UNCOIL ? library : NULL;
+  }
+  return NULL;
+}
+
+/* Linking with uncoil is not always enough: the loader has the last word. */
+static void print_unwinder(const struct libraries *libraries, bool imports, bool exports) {
+  struct object *object = libraries->at[0].object;
+  const struct elf *elf = &object->elf;
+  const bool is_linked = anchor_address(elf) != 0;
+  const bool is_carried = carried_unwinder(object) != UNWINDER_NONE;
+  const struct library *rival = is_linked && !is_carried ? rival_of_linked(libraries) : NULL;
+  if (rival != NULL) {
+    print_field("unwinder", "that of %s, which is linked ahead of -luncoil", rival->object->path);
+    return;
+  }
+  print_field("unwinder", "%s", unwinder_text(object, imports, exports));
+  if (!is_linked)
+    return;
+  if (is_carried && !exports_unwinder(elf)) {
+    if (linkage_imports(elf, "__gxx_personality_v0", NULL))
+      print_field("",
+                  "but the shared C++ runtime throws with the process's: add -static-libstdc++");
+  } else if (linkage_is_library(elf)) {
+    print_field("", "unless the program that loads this library has another unwinder already");
+  }
+}
+
+void print_unwinder_symbols(const struct libraries *libraries) {
+  struct object *object = libraries->at[0].object;
   const struct names imports = dynamic_names(object, true), exports = dynamic_names(object, false);
-  print_field("unwinder", "%s", unwinder_text(object, imports.count != 0, exports.count != 0));
+  print_unwinder(libraries, imports.count != 0, exports.count != 0);
   print_names("imports", imports);
   print_names("exports", exports);
   print_names("private", private_names(object));

@@ -1,145 +1,59 @@
 #include "unwind/tools/cli/launch.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "unwind/core/base/text.h"
 #include "unwind/tools/cli/commands.h"
 #include "unwind/tools/cli/contents.h"
+#include "unwind/tools/cli/find_binary.h"
 #include "unwind/tools/cli/obstacles.h"
+#include "unwind/tools/cli/path_list.h"
+#include "unwind/tools/cli/stand_in.h"
 
-/* The kernel's limits on #! lines. */
-enum { MAX_SCRIPT_DEPTH = 4, MAX_SCRIPT_LINE = 256 };
+#define LIBUNCOIL_NAME "libuncoil.so.1"
 
 struct launch {
   struct arena arena;
-  bool is_strict, uses_library_path;
+  struct launch_options options;
+  const char *home; /* This command's real directory, where its libraries lie. */
   struct object *drop_in;
+  const char *binary;     /* Null if there is none. */
+  struct object *program; /* Null if that cannot be read, or cannot load uncoil. */
+  bool is_out_of_reach, has_our_libunwind;
 };
 
-/* It lies beside this program. Once installed, bin/uncoil is a link into their directory. */
-static struct object *open_drop_in(struct arena *arena) {
+static const char *in_home(struct launch *launch, const char *name) {
+  return arena_format(&launch->arena, "%s/%s", launch->home, name);
+}
+
+static const char *directory_of(struct arena *arena, const char *path) {
+  return arena_copy_text(arena, path, (size_t)(text_base_name(path) - path) - 1);
+}
+
+/* Null, having complained, unless the file is a whole uncoil. */
+static struct object *open_unwinder(struct launch *launch, const char *role, const char *name) {
+  const char *path = in_home(launch, name);
+  const char *error = "the loader cannot take a path with ':' or ';' in it";
+  struct object *object = strpbrk(path, ":;") == NULL ? object_open(path, NULL, &error) : NULL;
+  if (object != NULL && !object->elf.is_truncated && carried_unwinder(object) == UNWINDER_UNCOIL)
+    return object;
+  complain("cannot use %s, %s: %s", role, path, object == NULL ? error : "it is not uncoil's");
+  object_close(object);
+  return NULL;
+}
+
+/* Once installed, bin/uncoil is a link into the directory of the drop-in. */
+static bool open_drop_in(struct launch *launch) {
   char self[PATH_MAX];
   if (realpath("/proc/self/exe", self) == NULL) {
     complain("cannot find the drop-in: /proc/self/exe: %s", strerror(errno));
-    return NULL;
+    return false;
   }
-  *strrchr(self, '/') = '\0';
-  const char *path = arena_format(arena, "%s/" DROP_IN_NAME, self);
-  const char *error = "the loader cannot take a path with ':' or ';' in it";
-  struct object *drop_in = strpbrk(path, ":;") == NULL ? object_open(path, NULL, &error) : NULL;
-  if (drop_in != NULL && !drop_in->elf.is_truncated && carried_unwinder(drop_in) == UNWINDER_UNCOIL)
-    return drop_in;
-  complain("cannot use the drop-in, %s: %s", path, drop_in == NULL ? error : "it is not uncoil's");
-  object_close(drop_in);
-  return NULL;
-}
-
-static bool is_executable(const char *path) {
-  struct stat file;
-  return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
-}
-
-/* The file that execvp will choose, or null. */
-static const char *find_on_path(struct arena *arena, const char *name) {
-  if (strchr(name, '/') != NULL)
-    return is_executable(name) ? name : NULL;
-  const char *directories = getenv("PATH");
-  if (directories == NULL)
-    directories = "/bin:/usr/bin";
-  for (const char *directory; (directory = arena_take_item(arena, &directories, ":")) != NULL;) {
-    const char *path = directory[0] != '\0' ? arena_format(arena, "%s/%s", directory, name) : name;
-    if (is_executable(path))
-      return path;
-  }
-  return NULL;
-}
-
-/* Moves `*text` past it. Empty at the end of the line. */
-static const char *next_word(struct arena *arena, const char **text) {
-  const char *word = *text + strspn(*text, " \t");
-  *text = word + strcspn(word, " \t\n");
-  return arena_copy_text(arena, word, (size_t)(*text - word));
-}
-
-/* With -S, env splits the line, which may then set variables before it names the command. */
-static const char *command_of_env(struct arena *arena, const char *rest) {
-  rest += strspn(rest, " \t");
-  const char *split = text_after(rest, "-S");
-  if (split == NULL)
-    return next_word(arena, &rest);
-  const char *word;
-  do
-    word = next_word(arena, &split);
-  while (strchr(word, '=') != NULL);
-  return word;
-}
-
-/* What a script's #! line names, directly or through env, or null. */
-static const char *interpreter_of(struct arena *arena, const char *path) {
-  char line[MAX_SCRIPT_LINE] = "";
-  FILE *file = is_executable(path) ? fopen(path, "re") : NULL;
-  if (file == NULL)
-    return NULL;
-  const char *rest = fgets(line, sizeof line, file) != NULL ? text_after(line, "#!") : NULL;
-  fclose(file);
-  if (rest == NULL)
-    return NULL;
-  const char *interpreter = next_word(arena, &rest);
-  const char *sought = strcmp(text_base_name(interpreter), "env") == 0
-                           ? find_on_path(arena, command_of_env(arena, rest))
-                           : NULL;
-  return sought != NULL ? sought : interpreter;
-}
-
-/* The binary that the kernel will load for a command, or null. */
-static const char *find_binary(struct arena *arena, const char *command) {
-  const char *path = find_on_path(arena, command), *interpreter;
-  for (int depth = 0; path != NULL && depth < MAX_SCRIPT_DEPTH; depth++) {
-    if ((interpreter = interpreter_of(arena, path)) == NULL)
-      break;
-    path = interpreter;
-  }
-  return path;
-}
-
-static bool is_preloaded(struct arena *arena, const char *preload, const char *library) {
-  for (const char *item; (item = arena_take_item(arena, &preload, PRELOAD_SEPARATORS)) != NULL;)
-    if (strcmp(item, library) == 0)
-      return true;
-  return false;
-}
-
-static bool set_list(struct arena *arena, const char *variable, const char *first,
-                     const char *second) {
-  const char *separator = first[0] != '\0' && second[0] != '\0' ? ":" : "";
-  if (setenv(variable, arena_format(arena, "%s%s%s", first, separator, second), 1) == 0)
-    return true;
-  complain("cannot set %s: %s", variable, strerror(errno));
-  return false;
-}
-
-static const char *variable_or_empty(const char *variable) {
-  const char *value = getenv(variable);
-  return value != NULL ? value : "";
-}
-
-/* Last in LD_PRELOAD, since what is there already may mean to wrap the unwinder. */
-static bool set_environment(struct launch *launch) {
-  struct arena *arena = &launch->arena;
-  const char *path = launch->drop_in->path;
-  const bool has_space = strchr(path, ' ') != NULL; /* At which LD_PRELOAD would split it. */
-  if (launch->uses_library_path || has_space) {
-    const char *directory = arena_copy_text(arena, path, strlen(path) - strlen("/" DROP_IN_NAME));
-    if (!set_list(arena, "LD_LIBRARY_PATH", directory, variable_or_empty("LD_LIBRARY_PATH")))
-      return false;
-  }
-  const char *preload = variable_or_empty("LD_PRELOAD"), *item = has_space ? DROP_IN_NAME : path;
-  return launch->uses_library_path || is_preloaded(arena, preload, item) ||
-         set_list(arena, "LD_PRELOAD", preload, item);
+  launch->home = directory_of(&launch->arena, self);
+  launch->drop_in = open_unwinder(launch, "the drop-in", DROP_IN_NAME);
+  return launch->drop_in != NULL;
 }
 
 /* GCC's AddressSanitizer stops a program in which another library is loaded before it. */
@@ -148,37 +62,140 @@ static bool has_address_sanitizer(const struct elf *elf) {
   return first_library != NULL && text_names_file("libasan.so", first_library);
 }
 
-/* Returns whether to run it. A program that cannot be read is left for the kernel to judge. */
-static bool prepare(struct launch *launch, const char *command) {
-  const char *binary = find_binary(&launch->arena, command), *error;
-  bool is_out_of_reach = preload_has_rival(getenv("LD_PRELOAD"));
-  is_out_of_reach |=
-      binary != NULL && (program_changes_privilege(binary) || program_is_foreign(binary));
+/* A program that cannot be read is left for the kernel to judge. */
+static void open_program(struct launch *launch, const char *command) {
+  const char *binary = launch->binary = find_binary(&launch->arena, command), *error;
+  launch->is_out_of_reach = preload_has_rival(getenv("LD_PRELOAD"));
   char path[PATH_MAX];
-  struct object *program =
-      binary != NULL && realpath(binary, path) != NULL ? object_open(path, NULL, &error) : NULL;
-  launch->uses_library_path |= program != NULL && has_address_sanitizer(&program->elf);
-  bool can_start = set_environment(launch);
-  if (can_start && program != NULL && !is_out_of_reach) {
-    struct libraries libraries;
-    libraries_open(&libraries, binary, program, getenv("LD_PRELOAD"));
-    can_start = !program_needs_newer(&libraries, &launch->drop_in->elf);
-    is_out_of_reach =
-        program_keeps_its_unwinder(&libraries.at[0]) || libraries_have_rival(&libraries);
-    libraries_close(&libraries);
+  if (binary != NULL && (program_changes_privilege(binary) || program_is_foreign(binary)))
+    launch->is_out_of_reach = true;
+  else if (binary != NULL && realpath(binary, path) != NULL)
+    launch->program = object_open(path, NULL, &error);
+  if (launch->program != NULL && has_address_sanitizer(&launch->program->elf))
+    launch->options.uses_library_path = true;
+}
+
+/* The path of the libgcc_s that the program would get without us, if ours would take symbols away.
+   One that loads none at start-up may yet, for a plugin or a child. */
+static const char *newer_libgcc(struct launch *launch, const struct libraries *libraries) {
+  struct arena *arena = &launch->arena;
+  const struct library *loaded = libraries_named(libraries, DROP_IN_NAME);
+  const char *loader = launch->program != NULL ? linkage_interpreter(&launch->program->elf) : NULL;
+  const char *path = loaded != NULL ? arena_format(arena, "%s", loaded->object->path)
+                     : loader != NULL
+                         ? loader_find(arena, loader, launch->program->path, DROP_IN_NAME)
+                         : loader_find_in_system(arena, DROP_IN_NAME);
+  const char *error;
+  struct object *libgcc = path != NULL ? object_open(path, NULL, &error) : NULL;
+  const bool is_newer = libgcc != NULL && libgcc_is_newer(&libgcc->elf, &launch->drop_in->elf);
+  object_close(libgcc);
+  return is_newer ? path : NULL;
+}
+
+/* LD_PRELOAD would split a path at a space, so such a file goes by name, with a library path. */
+static const char *preload_item(const char *path) {
+  return strchr(path, ' ') != NULL ? text_base_name(path) : path;
+}
+
+static bool preload(struct arena *arena, const char *path) {
+  return (preload_item(path) == path ||
+          path_list_add(arena, LIBRARY_PATH_LIST, directory_of(arena, path))) &&
+         path_list_add(arena, PRELOAD_LIST, preload_item(path));
+}
+
+static bool replace_libgcc(struct launch *launch) {
+  return launch->options.uses_library_path
+             ? path_list_add(&launch->arena, LIBRARY_PATH_LIST, launch->home)
+             : preload(&launch->arena, launch->drop_in->path);
+}
+
+/* libuncoil has the unwinder's names alone, so `libgcc` goes on serving all the others. */
+static bool precede_libgcc(struct launch *launch, const char *libgcc) {
+  struct arena *arena = &launch->arena;
+  struct object *library = open_unwinder(launch, "libuncoil", LIBUNCOIL_NAME);
+  char path[PATH_MAX];
+  const bool is_found = library != NULL && realpath(library->path, path) != NULL;
+  object_close(library);
+  if (!is_found)
+    return false;
+  const bool exposes_drop_in =
+      preload_item(path) != path && strcmp(directory_of(arena, path), launch->home) == 0;
+  if (!launch->options.uses_library_path && !exposes_drop_in)
+    return preload(arena, path);
+  complain("only LD_PRELOAD can put uncoil in front of %s, and %s. Link the program with -luncoil.",
+           libgcc,
+           exposes_drop_in ? "that cannot name a path with a space"
+                           : "AddressSanitizer or --library-path rules that out");
+  launch->is_out_of_reach = true;
+  return true;
+}
+
+/* By the library path, so that a child that has no use for it does not load it. */
+static bool offer_libunwind(struct launch *launch, const struct libraries *libraries) {
+  const struct library *real = libraries_named(libraries, LIBUNWIND_NAME);
+  if (real == NULL && (!launch->options.wants_libunwind || launch->binary == NULL))
+    return true;
+  const char *path = in_home(launch, "libunwind/" LIBUNWIND_NAME), *error;
+  struct object *ours = object_open(path, NULL, &error);
+  const char *reason = ours == NULL   ? arena_format(&launch->arena, "%s: %s", path, error)
+                       : real == NULL ? NULL
+                                      : why_libunwind_must_stay(&launch->arena, libraries, real,
+                                                                &ours->elf, &launch->drop_in->elf);
+  object_close(ours);
+  if (reason != NULL) {
+    complain("note: %s keeps its " LIBUNWIND_NAME ": %s.", launch->binary, reason);
+    return true;
   }
-  object_close(program);
-  return can_start && !(is_out_of_reach && launch->is_strict);
+  launch->has_our_libunwind = true;
+  return path_list_add(&launch->arena, LIBRARY_PATH_LIST, in_home(launch, "libunwind"));
+}
+
+/* Judges by what the program loads without us, so it first undoes an outer `uncoil run`. */
+static bool set_environment(struct launch *launch) {
+  struct arena *arena = &launch->arena;
+  if (!path_list_remove(arena, PRELOAD_LIST, preload_item(launch->drop_in->path)) ||
+      !path_list_remove(arena, LIBRARY_PATH_LIST, in_home(launch, "libunwind")))
+    return false;
+  struct libraries libraries;
+  libraries.count = 0;
+  if (launch->program != NULL)
+    libraries_of_program(&libraries, launch->binary, launch->program);
+  const char *kept = launch->options.keeps_libgcc ? "libgcc_s" : newer_libgcc(launch, &libraries);
+  bool is_set = kept != NULL ? precede_libgcc(launch, kept) : replace_libgcc(launch);
+  if (is_set && !launch->is_out_of_reach)
+    is_set = offer_libunwind(launch, &libraries);
+  libraries_close(&libraries);
+  return is_set;
+}
+
+/* Asks the loader again, to see what the new environment has achieved. */
+static bool program_can_start(struct launch *launch) {
+  struct libraries libraries;
+  libraries_of_program(&libraries, launch->binary, launch->program);
+  const bool can_start = !program_needs_newer(&libraries);
+  launch->is_out_of_reach =
+      program_keeps_its_unwinder(&libraries.at[0]) || libraries_have_rival(&libraries);
+  const struct library *libunwind = libraries_named(&libraries, LIBUNWIND_NAME);
+  if (launch->has_our_libunwind && libunwind != NULL &&
+      strcmp(libunwind->object->path, in_home(launch, "libunwind/" LIBUNWIND_NAME)) != 0)
+    complain("note: %s keeps its " LIBUNWIND_NAME ": a run path or preload leads to %s.",
+             launch->binary, libunwind->object->path);
+  libraries_close(&libraries);
+  return can_start;
 }
 
 bool launch_prepare(struct launch_options options, const char *command) {
-  struct launch launch = {.is_strict = options.is_strict,
-                          .uses_library_path = options.uses_library_path};
-  launch.drop_in = open_drop_in(&launch.arena);
-  const bool is_ready = launch.drop_in != NULL && prepare(&launch, command);
+  struct launch launch = {.options = options};
+  bool is_ready = open_drop_in(&launch);
+  if (is_ready) {
+    open_program(&launch, command);
+    is_ready = set_environment(&launch) &&
+               (launch.program == NULL || launch.is_out_of_reach || program_can_start(&launch));
+  }
+  object_close(launch.program);
   object_close(launch.drop_in);
   arena_release(&launch.arena);
-  return is_ready;
+  return is_ready && !(launch.is_out_of_reach && options.is_strict);
 }
 
 int launch_execute(char *const *command) {

@@ -8,7 +8,7 @@ enum { LAUNCH_FAILED = 125, LAUNCH_CANNOT_EXECUTE = 126, LAUNCH_NOT_FOUND = 127 
 
 /* `uncoil run --help` describes them. */
 struct launch_options {
-  bool is_strict, uses_library_path;
+  bool is_strict, uses_library_path, keeps_libgcc, wants_libunwind;
 };
 
 /* Examines the command's program, and sets this process's environment so that it will get uncoil.

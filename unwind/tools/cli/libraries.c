@@ -3,16 +3,30 @@
 #include <stdlib.h>
 
 #include "unwind/core/base/text.h"
-#include "unwind/tools/cli/linkage.h"
-#include "unwind/tools/cli/loader_cache.h"
-
-/* Those of Debian's loader and of Red Hat's. */
-static const char system_directories[] =
-    "/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/lib64:/usr/lib64:/lib:/usr/lib";
+#include "unwind/tools/elf/linkage.h"
 
 static struct object *open_library(const char *path) {
   const char *error;
   return path != NULL ? object_open(path, NULL, &error) : NULL;
+}
+
+/* `object` may be null. */
+static void append(struct libraries *libraries, const char *name, struct object *object,
+                   const struct library *user) {
+  if (object != NULL)
+    libraries->at[libraries->count++] =
+        (struct library){name, object, user, linkage_string(&object->elf, DT_SONAME)};
+}
+
+void libraries_of_program(struct libraries *libraries, const char *name, struct object *program) {
+  libraries->count = 0;
+  append(libraries, name, program, NULL);
+  const char *loader = linkage_interpreter(&program->elf);
+  if (loader == NULL)
+    return;
+  struct listing listing = loader_list(&program->arena, loader, program->path, NULL);
+  for (struct listed_file file; libraries->count < MAX_LIBRARIES && listing_take(&listing, &file);)
+    append(libraries, file.name, open_library(file.path), NULL);
 }
 
 static const char *with_origin(struct object *owner, const char *directory) {
@@ -50,55 +64,39 @@ static struct object *find_library(const struct libraries *libraries, const stru
     found = search(libraries->at[0].object, getenv("LD_LIBRARY_PATH"), name);
   if (found == NULL)
     found = search(user->object, run_path, name);
-  if (found == NULL)
-    found = open_library(loader_cache_find(libraries->cache, name));
-  return found != NULL ? found : search(user->object, system_directories, name);
+  return found != NULL ? found : open_library(loader_find_in_system(&user->object->arena, name));
 }
 
-static bool is_listed(const struct libraries *libraries, const char *name) {
-  for (const struct library *at = libraries->at; at < libraries->at + libraries->count; at++)
-    if (strcmp(at->name, name) == 0 || (at->soname != NULL && strcmp(at->soname, name) == 0))
-      return true;
-  return false;
-}
-
-static void append(struct libraries *libraries, const char *name, struct object *object,
-                   const struct library *user) {
-  libraries->at[libraries->count++] =
-      (struct library){name, object, user, linkage_string(&object->elf, DT_SONAME)};
-}
-
-static void add_library(struct libraries *libraries, const struct library *user, const char *name) {
-  if (name == NULL || name[0] == '\0' || libraries->count == MAX_LIBRARIES ||
-      is_listed(libraries, name))
-    return;
-  struct object *found = find_library(libraries, user, name);
-  if (found != NULL)
-    append(libraries, name, found, user);
-}
-
-void libraries_open(struct libraries *libraries, const char *name, struct object *file,
-                    const char *preload) {
+void libraries_of_untrusted(struct libraries *libraries, const char *name, struct object *file) {
   libraries->count = 0;
-  span_map_file(LOADER_CACHE_PATH, &libraries->cache);
   append(libraries, name, file, NULL);
-  while (preload != NULL)
-    add_library(libraries, libraries->at,
-                arena_take_item(&file->arena, &preload, PRELOAD_SEPARATORS));
+  size_t searches_left =
+      MAX_LIBRARIES - 1; /* Those that fail count, since each may take a process. */
   for (const struct library *user = libraries->at; user < libraries->at + libraries->count;
        user++) {
     const struct elf *elf = &user->object->elf;
     Elf64_Dyn entry;
-    for (size_t i = 0; elf_dynamic(elf, i, &entry); i++)
-      if (entry.d_tag == DT_NEEDED)
-        add_library(libraries, user, elf_dynamic_string(elf, entry.d_un.d_val));
+    for (size_t i = 0; searches_left != 0 && elf_dynamic(elf, i, &entry); i++) {
+      const char *needed =
+          entry.d_tag == DT_NEEDED ? elf_dynamic_string(elf, entry.d_un.d_val) : NULL;
+      if (needed == NULL || needed[0] == '\0' || libraries_named(libraries, needed) != NULL)
+        continue;
+      searches_left--;
+      append(libraries, needed, find_library(libraries, user, needed), user);
+    }
   }
 }
 
 void libraries_close(struct libraries *libraries) {
   while (libraries->count > 1)
     object_close(libraries->at[--libraries->count].object);
-  span_unmap_file(&libraries->cache);
+}
+
+const struct library *libraries_named(const struct libraries *libraries, const char *name) {
+  for (const struct library *at = libraries->at; at < libraries->at + libraries->count; at++)
+    if (strcmp(at->name, name) == 0 || (at->soname != NULL && strcmp(at->soname, name) == 0))
+      return at;
+  return NULL;
 }
 
 const struct library *libraries_defining(const struct libraries *libraries, const char *symbol) {

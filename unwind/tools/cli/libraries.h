@@ -1,16 +1,15 @@
-/* A file and the libraries that it needs, found much as the loader would, without running it. */
+/* A file, and the libraries that are loaded with it. */
 #pragma once
 
+#include "unwind/tools/cli/loader.h"
 #include "unwind/tools/elf/object.h"
 
-#define PRELOAD_SEPARATORS ": "
-
-enum { MAX_LIBRARIES = 512 };
+enum { MAX_LIBRARIES = 2048 };
 
 struct library {
   const char *name; /* By which it was asked for. */
   struct object *object;
-  const struct library *user; /* The first that asked for it. Null for the file itself. */
+  const struct library *user; /* The first that asked for it, if that is known. */
   const char *soname;         /* May be null. */
 };
 
@@ -18,14 +17,21 @@ struct library {
 struct libraries {
   struct library at[MAX_LIBRARIES];
   size_t count;
-  struct span cache;
 };
 
-/* `file` is borrowed, and must have been opened by its real path. `preload` is an LD_PRELOAD, or
-   null. */
-void libraries_open(struct libraries *libraries, const char *name, struct object *file,
-                    const char *preload);
+/* Both borrow the file, which must have been opened by its real path. */
+
+/* For a program that is about to run: its own loader's answer, in this process's environment. */
+void libraries_of_program(struct libraries *libraries, const char *name, struct object *program);
+
+/* For a file that nobody has vouched for, and that a loader must therefore never map. Its run paths
+   are followed here, and the system's loader is asked only for names. */
+void libraries_of_untrusted(struct libraries *libraries, const char *name, struct object *file);
+
 void libraries_close(struct libraries *libraries);
+
+/* The first that was asked for by that name or has it as its SONAME, or null. */
+const struct library *libraries_named(const struct libraries *libraries, const char *name);
 
 /* The first that exports the symbol, or null. */
 const struct library *libraries_defining(const struct libraries *libraries, const char *symbol);

@@ -124,7 +124,7 @@ bool libraries_have_rival(const struct libraries *libraries) {
     const enum unwinder unwinder = carried_unwinder(library->object);
     if (unwinder == UNWINDER_NONE)
       continue;
-    if (!linkage_exports(&library->object->elf, "_Unwind_GetIP")) {
+    if (!exports_unwinder(&library->object->elf)) {
       if (unwinder != UNWINDER_UNCOIL)
         mention_private_unwinder(library, unwinder);
     } else if (first == NULL) {
@@ -137,21 +137,24 @@ bool libraries_have_rival(const struct libraries *libraries) {
   return has_rival;
 }
 
-static const char *missing_version(const struct elf *user, const struct elf *drop_in) {
+static const char *missing_version(const struct elf *user, const struct elf *libgcc) {
   struct version version;
   for (struct versions at = {0}; linkage_next_version(user, &at, &version);)
     if (version.library != NULL && strcmp(version.library, DROP_IN_NAME) == 0 && !version.is_weak &&
-        !linkage_defines_version(drop_in, version.name))
+        !linkage_defines_version(libgcc, version.name))
       return version.name;
   return NULL;
 }
 
-bool program_needs_newer(const struct libraries *libraries, const struct elf *drop_in) {
+bool program_needs_newer(const struct libraries *libraries) {
+  const struct library *libgcc = libraries_named(libraries, DROP_IN_NAME);
+  if (libgcc == NULL || carried_unwinder(libgcc->object) != UNWINDER_UNCOIL)
+    return false;
   for (size_t i = 0; i < libraries->count; i++) {
-    const char *version = missing_version(&libraries->at[i].object->elf, drop_in);
+    const char *version = missing_version(&libraries->at[i].object->elf, &libgcc->object->elf);
     if (version != NULL) {
-      complain("%s needs version %s of libgcc_s, which is newer than this build of uncoil. Rebuild "
-               "uncoil with the GCC that built it (make CC=...), or link it with -luncoil.",
+      complain("%s needs version %s of libgcc_s, which is newer than this build of uncoil, and the "
+               "loader finds no libgcc_s that has it. Put one on LD_LIBRARY_PATH.",
                libraries->at[i].name, version);
       return true;
     }

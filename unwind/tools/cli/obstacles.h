@@ -23,4 +23,4 @@ bool libraries_have_rival(const struct libraries *libraries);
 
 /* A program that the loader would refuse to start on the drop-in, for its own sake or a
    library's. */
-bool program_needs_newer(const struct libraries *libraries, const struct elf *drop_in);
+bool program_needs_newer(const struct libraries *libraries);

@@ -1,5 +1,5 @@
 /* Versions are as in the LSB's "Symbol Versioning". Each chain's offsets only grow, so it ends. */
-#include "unwind/tools/cli/linkage.h"
+#include "unwind/tools/elf/linkage.h"
 
 #include "unwind/core/base/old_glibc.h"
 
@@ -22,6 +22,11 @@ bool linkage_is_static(const struct elf *elf) {
   elf_find_dynamic(elf, DT_FLAGS_1, &flags);
   const bool is_program = elf->header.e_type == ET_EXEC || (flags & DF_1_PIE) != 0;
   return is_program && linkage_interpreter(elf) == NULL;
+}
+
+bool linkage_is_library(const struct elf *elf) {
+  return !linkage_is_static(elf) &&
+         (linkage_interpreter(elf) == NULL || linkage_string(elf, DT_SONAME) != NULL);
 }
 
 static bool next_need(const struct elf *elf, struct versions *at, struct version *version) {

@@ -12,6 +12,9 @@ const char *linkage_interpreter(const struct elf *elf);
 /* A program that no loader takes part in starting. */
 bool linkage_is_static(const struct elf *elf);
 
+/* Not a program, or only by the way, as libc.so.6 is. */
+bool linkage_is_library(const struct elf *elf);
+
 struct version {
   const char *name;
   const char *library; /* From which it is needed. Null if this file defines it. */

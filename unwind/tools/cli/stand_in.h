@@ -1,0 +1,15 @@
+/* Whether a library of uncoil's can stand in for another without taking a symbol away. */
+#pragma once
+
+#include "unwind/tools/cli/libraries.h"
+
+#define LIBUNWIND_NAME "libunwind.so.8"
+
+/* Whether `libgcc` exports something, under one of GCC's versions, that the drop-in does not. */
+bool libgcc_is_newer(const struct elf *libgcc, const struct elf *drop_in);
+
+/* Why `ours` cannot replace `real`, which is one of the libraries; or null if it can. `unwinder` is
+   the uncoil that will be loaded beside it. */
+const char *why_libunwind_must_stay(struct arena *arena, const struct libraries *libraries,
+                                    const struct library *real, const struct elf *ours,
+                                    const struct elf *unwinder);
