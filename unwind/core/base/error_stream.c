@@ -24,11 +24,7 @@ static START_UP_DATA struct {
 } stream;
 
 static int64_t call_on(int32_t descriptor, int64_t number, uint64_t second, uint64_t third) {
-  __asm__ volatile("syscall"
-                   : "+a"(number)
-                   : "D"(descriptor), "S"(second), "d"(third)
-                   : "rcx", "r11", "memory");
-  return number;
+  return system_call(number, (uint64_t)descriptor, second, third, 0, 0);
 }
 
 static NOINLINE struct file_identity identity_of(int32_t descriptor) {

@@ -46,4 +46,3 @@ void environment_refuse(const char *name, const char *why);
 /* With the drop-in preloaded into a program that links libuncoil, every call binds to the first
    copy. The second should keep quiet, and so should the command's, which overrides this. */
 bool hook_copy_is_idle(void);
-#define this_copy_is_idle hook_copy_is_idle
