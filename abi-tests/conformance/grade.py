@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from driver.cases import GROUPS, SuiteError
-from driver.grading import Results, grade, score
+from driver.grading import Results, grade, missed_clauses, score
 
 
 def print_results(results: Results, verbose: bool) -> None:
@@ -26,9 +26,11 @@ def print_results(results: Results, verbose: bool) -> None:
             print(f"{title}: {met} of {tested}")
     if skipped := sum(result.status == "skipped" for result in results.values()):
         print(f"Skipped for want of a tool, and not counted: {skipped}")
+    if missed := missed_clauses(results):
+        print(f"psABI clauses missed (see CLAUSES.md): {', '.join(map(str, missed))}")
     met, tested = score(results, "psabi")
     if tested:
-        print(f"psABI:\n{met} of {tested} requirements met")
+        print(f"psABI, by clause:\n{met} of {tested} requirements met")
 
 
 def main() -> int:

@@ -35,12 +35,11 @@ def entrants(build: Path, fetch: bool) -> Iterator[Entrant]:
 def update_readme(matrix: Matrix) -> None:
     readme = SUITE / "README.md"
     text = readme.read_text()
-    for name, table in {"totals": totals(matrix), "differences": differences(matrix)}.items():
-        place = re.search(rf"<!-- {name} -->\n(.*?)<!-- end -->", text, re.DOTALL)
-        if place is None:
-            raise SuiteError(f"{readme} has no place marked for the {name}")
-        text = text[: place.start(1)] + table + text[place.end(1) :]
-    readme.write_text(text)
+    place = re.search(r"<!-- totals -->\n(.*?)<!-- end -->", text, re.DOTALL)
+    if place is None:
+        raise SuiteError(f"{readme} has no place marked for the totals")
+    readme.write_text(text[: place.start(1)] + totals(matrix) + text[place.end(1) :])
+    (SUITE / "MATRIX.md").write_text(differences(matrix))
 
 
 def main() -> int:
@@ -50,7 +49,7 @@ def main() -> int:
     add("--fetch", action="store_true", help="download more peers into BUILD/peers")
     add("--only", default="", metavar="PATTERN", help="run the tests whose GROUP/NAME matches")
     add("--output", type=Path, metavar="FOLDER", help="write the report here instead")
-    add("--update-readme", action="store_true", help="put the matrix in the suite's README.md")
+    add("--update-readme", action="store_true", help="rewrite the suite's README.md and MATRIX.md")
     arguments = parser.parse_args()
 
     work = arguments.build / "conformance"

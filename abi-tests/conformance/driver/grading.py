@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from .cases import SUITE, Case, SuiteError, all_cases
+from .clauses import all_clauses
 from .judge import Result
 from .programs import Builder
 from .proof import prove
@@ -63,7 +64,24 @@ def grade(
     return {case: results[case.name] for case in cases}
 
 
+def clause_statuses(results: Results) -> dict[int, str]:
+    """By the number of each psABI clause that was tested: "met" if all its tests were, or "failed"."""
+    by_name = {case.name: result.status for case, result in results.items()}
+    statuses = {}
+    for clause in all_clauses():
+        if found := {by_name.get(f"psabi/{test}") for test in clause.tests} & {"met", "failed"}:
+            statuses[clause.number] = "failed" if "failed" in found else "met"
+    return statuses
+
+
+def missed_clauses(results: Results) -> list[int]:
+    return [number for number, status in clause_statuses(results).items() if status == "failed"]
+
+
 def score(results: Results, group: str) -> tuple[int, int]:
-    """How many of a group's requirements were met, and how many were tested."""
-    statuses = [result.status for case, result in results.items() if case.group == group]
+    """How many requirements were met, and how many tested. The psABI's are clauses, others tests."""
+    if group == "psabi":
+        statuses = list(clause_statuses(results).values())
+    else:
+        statuses = [result.status for case, result in results.items() if case.group == group]
     return statuses.count("met"), statuses.count("met") + statuses.count("failed")

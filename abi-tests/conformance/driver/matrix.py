@@ -5,11 +5,16 @@ import json
 from typing import Iterable
 
 from .cases import GROUPS, Case
-from .grading import Results, score
+from .grading import Results, missed_clauses, score
 
 Matrix = dict[str, Results]  # By the unwinder's name.
 
 _CELLS = {"met": "yes", "failed": "**NO**", "skipped": "not run"}
+_DIFFERENCES_HEADING = """# Where the unwinders differ
+
+Written by `report.py --update-readme`. These are the [clauses](CLAUSES.md) and the tests that some
+unwinder fails; all of them pass the rest. [README.md](README.md#results) has the scores.
+"""
 
 
 def _table(heading: list[str], rows: Iterable[list[str]]) -> str:
@@ -35,11 +40,20 @@ def _row(matrix: Matrix, case: Case) -> list[str]:
     return [_CELLS[results[case].status] for results in matrix.values()]
 
 
+def _missed(matrix: Matrix) -> str:
+    rows = (
+        [name, ", ".join(map(str, missed_clauses(results))) or "none"]
+        for name, results in matrix.items()
+    )
+    return _table(["Unwinder", "psABI clauses missed"], rows)
+
+
 def differences(matrix: Matrix) -> str:
-    """The rows in which some unwinder fails."""
+    """A page of the clauses and the tests that some unwinder fails."""
     cases = [case for group in GROUPS for case in _cases(matrix, group)]
     rows = [[f"`{case.name}`", *_row(matrix, case)] for case in cases]
-    return _table(["Test", *matrix], (row for row in rows if _CELLS["failed"] in row))
+    failed = _table(["Test", *matrix], (row for row in rows if _CELLS["failed"] in row))
+    return "\n".join([_DIFFERENCES_HEADING, _missed(matrix), failed])
 
 
 def _group_section(matrix: Matrix, group: str) -> list[str]:
@@ -62,7 +76,7 @@ def _group_section(matrix: Matrix, group: str) -> list[str]:
 
 def as_markdown(matrix: Matrix) -> str:
     sections = [part for group in GROUPS for part in _group_section(matrix, group)]
-    return "\n".join(["# Unwinder conformance\n", totals(matrix), *sections])
+    return "\n".join(["# Unwinder conformance\n", totals(matrix), _missed(matrix), *sections])
 
 
 def as_json(matrix: Matrix) -> str:
@@ -78,4 +92,5 @@ def as_json(matrix: Matrix) -> str:
         }
         for case in next(iter(matrix.values()))
     }
-    return json.dumps({"totals": scores, "tests": tests}, indent=1) + "\n"
+    missed = {name: missed_clauses(results) for name, results in matrix.items()}
+    return json.dumps({"totals": scores, "missed_clauses": missed, "tests": tests}, indent=1) + "\n"

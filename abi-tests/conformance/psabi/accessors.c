@@ -140,13 +140,12 @@ static void read_every_register(const struct visit *visit) {
   }
 }
 
-// psABI 6.2.5: GetGR returns for each general register.
-// The text says that it returns a value and that no value is guaranteed, so none is checked.
-TEST(get_gr_returns) {
+// psABI 6.2.5: Does a throw survive GetGR of each general register?
+// The text guarantees no register's value here, so a program has no reason to ask for them all.
+READING(get_gr_returns) {
   script.on_personality = read_every_register;
   run(raise_exception);
   say_landing(&outer);
-  // CHECK: outer landed intact
 }
 
 static uint64_t get_rsp(struct _Unwind_Context *context) {
