@@ -8,6 +8,7 @@ PROGRAMS = [
     "clang",
     "clang-19",
     "eu-stack",
+    "gcovr",
     "gdb",
     "ld.gold",
     "ld.lld",
