@@ -1,9 +1,12 @@
 // C's cleanups. With -fexceptions they all go through __gcc_personality_v0; without it, glibc's
 // stop function finds the pushed handlers by comparing CFAs, and the attribute has no effect.
 //
-// RUN: %cc -O0 -fexceptions %s -o %t && %preloaded %t | FileCheck %s --check-prefixes=CHECK,TABLES
-// RUN: %cc -O2 -fexceptions %s -o %t && %preloaded %t | FileCheck %s --check-prefixes=CHECK,TABLES
-// RUN: %cc -O2 %s -o %t && %preloaded %t | FileCheck %s --implicit-check-not=variable
+// RUN: %cc -O0 -fexceptions %s -o %t && %preloaded %t | %same_rounds \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,TABLES
+// RUN: %cc -O2 -fexceptions %s -o %t && %preloaded %t | %same_rounds \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,TABLES
+// RUN: %cc -O2 %s -o %t && %preloaded %t | %same_rounds \
+// RUN:   | FileCheck %s --implicit-check-not=variable
 //
 // CHECK:       start
 // TABLES-NEXT: inner variable
@@ -19,6 +22,8 @@
 
 #include <pthread.h>
 #include <stdio.h>
+
+#include "Inputs/rounds.h"
 
 static void say(void *text) {
   puts(text);
@@ -54,8 +59,12 @@ static void run_thread(void *by_cancelling) {
   puts(result == PTHREAD_CANCELED ? "cancelled" : result ? result : "exited");
 }
 
-int main(void) {
+static void scenario(void) {
   puts("start");
   run_thread(NULL);
   run_thread("yes");
+}
+
+int main(void) {
+  in_rounds(scenario);
 }

@@ -11,6 +11,7 @@
 
 #include <cxxabi.h>
 
+#include "Inputs/rounds.h"
 #include "ending-threads.h"
 
 static void watch_cancellation() {
@@ -29,6 +30,6 @@ static void watch_cancellation() {
 
 int main() {
   Noisy local{"main"};
-  run_thread(watch_cancellation, true);
+  in_rounds([] { run_thread(watch_cancellation, true); });
   exit_thread();
 }

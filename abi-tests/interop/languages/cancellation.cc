@@ -2,6 +2,7 @@
 //
 // RUN: %each_toolchain
 
+#include "Inputs/rounds.h"
 #include "ending-threads.h"
 
 // An asynchronous cancellation unwinds from a signal handler, at any instruction of this loop.
@@ -27,6 +28,7 @@ static void spin_until_cancelled() {
 }
 
 static void cancel_asynchronously() {
+  spinning = 0;
   pthread_t thread;
   pthread_create(&thread, nullptr, thread_main, reinterpret_cast<void *>(spin_until_cancelled));
   while (!spinning)
@@ -35,9 +37,9 @@ static void cancel_asynchronously() {
   pthread_join(thread, nullptr);
 }
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
+static pthread_once_t once;
 
-int main() {
+static void scenario() {
   // CHECK:      ~exiting
   // CHECK-NEXT: ~outermost
   // CHECK-NEXT: exited
@@ -57,6 +59,11 @@ int main() {
   // CHECK-NEXT: ~outermost
   // CHECK-NEXT: cancelled
   // CHECK-NEXT: initialised after all
+  once = PTHREAD_ONCE_INIT;
   run_thread([] { pthread_once(&once, wait_to_be_cancelled); }, true);
   pthread_once(&once, [] { puts("initialised after all"); });
+}
+
+int main() {
+  in_rounds(scenario);
 }

@@ -5,6 +5,7 @@
 #include <coroutine>
 #include <ucontext.h>
 
+#include "Inputs/rounds.h"
 #include "noisy.h"
 
 struct Task {
@@ -94,7 +95,11 @@ static void stackful() {
   swapcontext(&scheduler, &fiber);
 }
 
-int main() {
+static void scenario() {
   stackless();
   stackful();
+}
+
+int main() {
+  in_rounds(scenario);
 }

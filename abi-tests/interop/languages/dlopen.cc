@@ -6,22 +6,19 @@
 // CHECK-NEXT: ~plugin caller
 // CHECK-NEXT: the host caught 2
 // CHECK-NEXT: the plugin caught 2
-// CHECK-NEXT: unloaded
-// CHECK-NEXT: ~plugin thrower
-// CHECK-NEXT: the host caught 1
-// CHECK-NEXT: ~plugin caller
-// CHECK-NEXT: the host caught 2
-// CHECK-NEXT: the plugin caught 2
-// CHECK-NEXT: unloaded
 
 #include <dlfcn.h>
 #include <stdio.h>
+
+#include "Inputs/rounds.h"
 
 static void fail() {
   throw 2;
 }
 
-template <typename Argument> static void call(void *plugin, const char *name, Argument argument) {
+static void *plugin;
+
+template <typename Argument> static void call(const char *name, Argument argument) {
   try {
     reinterpret_cast<void (*)(Argument)>(dlsym(plugin, name))(argument);
   } catch (int value) {
@@ -29,13 +26,20 @@ template <typename Argument> static void call(void *plugin, const char *name, Ar
   }
 }
 
+static void scenario() {
+  call("plugin_throw", 1);
+  call("plugin_call", fail);
+  call("plugin_catch", fail);
+}
+
 int main(int, char **argv) {
-  for (int round = 0; round < 2; round++) {
-    void *plugin = dlopen(argv[1], RTLD_LAZY);
-    call(plugin, "plugin_throw", 1);
-    call(plugin, "plugin_call", fail);
-    call(plugin, "plugin_catch", fail);
+  for (int load = 0; load < 2; load++) {
+    plugin = dlopen(argv[1], RTLD_LAZY);
+    in_rounds(scenario);
     dlclose(plugin);
-    puts(dlopen(argv[1], RTLD_LAZY | RTLD_NOLOAD) ? "still loaded" : "unloaded");
+    if (dlopen(argv[1], RTLD_LAZY | RTLD_NOLOAD) != nullptr) {
+      fputs("the plugin is still loaded\n", stderr);
+      return 1;
+    }
   }
 }

@@ -8,6 +8,7 @@
 #include <exception>
 #include <pthread.h>
 
+#include "Inputs/rounds.h"
 #include "noisy.h"
 
 static std::exception_ptr shared;
@@ -33,7 +34,7 @@ static void *rethrow_often(void *caught) {
   return nullptr;
 }
 
-int main() {
+static void scenario() {
   pthread_t first, others[4];
   pthread_create(&first, nullptr, capture, nullptr);
   pthread_join(first, nullptr);
@@ -45,4 +46,8 @@ int main() {
     pthread_join(thread, nullptr);
   printf("caught %d times\n", caught);
   shared = nullptr;
+}
+
+int main() {
+  in_rounds(scenario);
 }

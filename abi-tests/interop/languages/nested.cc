@@ -6,6 +6,7 @@
 #include <exception>
 #include <stdlib.h>
 
+#include "Inputs/rounds.h"
 #include "noisy.h"
 
 #define NOINLINE __attribute__((noinline))
@@ -134,7 +135,6 @@ NOINLINE static void descend(int depth, int &destroyed) {
   descend(depth - 1, destroyed);
 }
 
-// The first throw is cold, and the others use cached rows.
 // CHECK-NEXT: 3000 destructors ran
 static void deep() {
   int destroyed = 0;
@@ -147,11 +147,15 @@ static void deep() {
   printf("%d destructors ran\n", destroyed);
 }
 
-int main() {
+static void scenario() {
   rethrow();
   two_in_flight();
   nest();
   keep_registers();
   through_libc();
   deep();
+}
+
+int main() {
+  in_rounds(scenario);
 }

@@ -1,17 +1,18 @@
 // std::terminate is called where the language says, however often the same path is taken.
 //
 // RUN: %each_toolchain
-// CHECK-NOT:     {{~.*|caught}}
-// CHECK-COUNT-2: terminated: noexcept
-// CHECK-NOT:     {{~.*|caught}}
-// CHECK-COUNT-2: terminated: throwing destructor
-// CHECK-NOT:     {{~.*|caught}}
-// CHECK-COUNT-2: terminated: no handler
-// CHECK-NOT:     {{~.*|caught}}
+// CHECK-NOT: {{~.*|caught}}
+// CHECK:     terminated: noexcept
+// CHECK-NOT: {{~.*|caught}}
+// CHECK:     terminated: throwing destructor
+// CHECK-NOT: {{~.*|caught}}
+// CHECK:     terminated: no handler
+// CHECK-NOT: {{~.*|caught}}
 
 #include <exception>
 #include <setjmp.h>
 
+#include "Inputs/rounds.h"
 #include "noisy.h"
 
 static void (*volatile fail)() = [] { throw 1; };
@@ -59,14 +60,13 @@ __attribute__((noinline)) static void expect_terminate(const char *name, void (*
     printf("terminated: %s\n", name);
 }
 
-static void twice(const char *name, void (*scenario)()) {
-  expect_terminate(name, scenario);
-  expect_terminate(name, scenario);
+static void scenario() {
+  std::set_terminate([] { longjmp(after_terminate, 1); });
+  expect_terminate("noexcept", break_promise);
+  expect_terminate("throwing destructor", throw_twice);
+  expect_terminate("no handler", find_no_handler);
 }
 
 int main() {
-  std::set_terminate([] { longjmp(after_terminate, 1); });
-  twice("noexcept", break_promise);
-  twice("throwing destructor", throw_twice);
-  twice("no handler", find_no_handler);
+  in_rounds(scenario);
 }

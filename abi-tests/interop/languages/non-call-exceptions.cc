@@ -11,6 +11,7 @@
 // CHECK-NEXT: ~beside the division
 // CHECK-NEXT: caught signal 8
 
+#include "Inputs/rounds.h"
 #include "Inputs/throwing-handler.h"
 #include "noisy.h"
 
@@ -38,7 +39,11 @@ static void fault(int flags) {
   }
 }
 
-int main() {
+static void scenario() {
   fault(0);
   fault(SA_ONSTACK);
+}
+
+int main() {
+  in_rounds(scenario);
 }

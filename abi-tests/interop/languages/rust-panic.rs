@@ -2,7 +2,7 @@
 //
 // REQUIRES: rustc
 // RUN: rustc --crate-name panics -C debuginfo=1 -C strip=none %s -o %t
-// RUN: %preloaded RUST_BACKTRACE=1 %t 2> %t.errors | FileCheck %s
+// RUN: %preloaded RUST_BACKTRACE=1 %t 2> %t.errors | %same_rounds | FileCheck %s
 // RUN: FileCheck %s --check-prefix=TRACE < %t.errors
 //
 // CHECK:      dropped inner
@@ -17,7 +17,7 @@
 // TRACE: stack backtrace:
 // TRACE: panics::inner
 // TRACE: panics::outer
-// TRACE: panics::main
+// TRACE: panics::scenario
 // TRACE: stack backtrace:
 // TRACE: panics::inner
 // TRACE: panics::outer
@@ -42,7 +42,7 @@ fn outer() {
     inner();
 }
 
-fn main() {
+fn scenario() {
     let payload = panic::catch_unwind(outer).unwrap_err();
     println!("caught {:?}", payload.downcast_ref::<&str>());
 
@@ -53,4 +53,11 @@ fn main() {
     println!("caught again: {}", again.is_err());
 
     println!("the thread panicked: {}", thread::spawn(outer).join().is_err());
+}
+
+fn main() {
+    for _ in 0..5 {
+        scenario();
+        println!("-- end of round");
+    }
 }

@@ -7,6 +7,7 @@
 // CHECK-NEXT: ~caller
 // CHECK-NEXT: caught signal 11
 
+#include "Inputs/rounds.h"
 #include "Inputs/throwing-handler.h"
 #include "noisy.h"
 
@@ -35,7 +36,11 @@ static void fault(int flags) {
   }
 }
 
-int main() {
+static void scenario() {
   fault(0);
   fault(SA_ONSTACK);
+}
+
+int main() {
+  in_rounds(scenario);
 }

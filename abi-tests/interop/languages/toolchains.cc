@@ -8,10 +8,16 @@
 
 #include <stdio.h>
 
-int main() {
+#include "Inputs/rounds.h"
+
+static void scenario() {
   try {
     throw 1;
   } catch (int value) {
     printf("caught %d\n", value);
   }
+}
+
+int main() {
+  in_rounds(scenario);
 }
