@@ -1,7 +1,14 @@
 #include "unwind/trace/call.h"
 
 enum { SHORTEST_CALL = 2, LONGEST_CALL = 8, NO_REGISTER = UNCOIL_REGISTER_COUNT };
-enum { REX = 0x40, REX_BASE = 1, REX_INDEX = 2, CALL_DIRECT = 0xe8, CALL_INDIRECT = 0xff };
+enum { REX = 0x40, REX_BASE = 1, REX_INDEX = 2, INDIRECT = 0xff };
+
+/* Calls and jumps take the same operands. */
+struct branch_kind {
+  uint8_t direct_opcode, indirect_operation;
+};
+
+static const struct branch_kind calls = {0xe8, 2}, jumps = {0xe9, 4};
 
 /* The target is base + (index << scale) + displacement, or the word at that address. */
 struct call {
@@ -27,14 +34,15 @@ static bool decode_displacement(const uint8_t *at, const uint8_t *end, size_t si
   return true;
 }
 
-/* Whether one call fills [at, end), which is at least SHORTEST_CALL bytes. */
-static bool decode(const uint8_t *at, const uint8_t *end, struct call *call) {
+/* Whether one such branch fills [at, end), which is at least SHORTEST_CALL bytes. */
+static bool decode(const uint8_t *at, const uint8_t *end, struct branch_kind kind,
+                   struct call *call) {
   enum { MODE_REGISTER = 3, HAS_INDEX_BYTE = 4, ONLY_DISPLACEMENT = 5 };
   *call = (struct call){.base = UNCOIL_RIP, .index = NO_REGISTER};
-  if (*at == CALL_DIRECT)
+  if (*at == kind.direct_opcode)
     return decode_displacement(at + 1, end, 4, call);
   const unsigned rex = (*at & 0xf0) == REX ? *at++ : 0;
-  if (end - at < SHORTEST_CALL || at[0] != CALL_INDIRECT || (at[1] >> 3 & 7) != 2)
+  if (end - at < SHORTEST_CALL || at[0] != INDIRECT || (at[1] >> 3 & 7) != kind.indirect_operation)
     return false;
   const unsigned mode = at[1] >> 6;
   unsigned base = at[1] & 7;
@@ -73,27 +81,73 @@ static bool leads_to(const struct call *call, const struct memory *code, uint64_
          target == frame->value[UNCOIL_RIP];
 }
 
-/* Code cannot be decoded backwards, so each length is tried. A null `frame` accepts any target. */
-static bool find_call(const struct memory *code, uint64_t address, const uncoil_registers *frame) {
+/* The bytes before an address, with zeros for any that precede their mapping. */
+struct lead_in {
   uint8_t bytes[LONGEST_CALL];
-  size_t size = sizeof bytes;
-  if (!code->read(code->data, address - size, bytes, size)) {
-    size = address % PAGE_BYTES; /* A mapping may begin with the call. */
-    if (size > sizeof bytes || !code->read(code->data, address - size, bytes, size))
-      return false;
-  }
+};
+
+static bool read_lead_in(const struct memory *code, uint64_t address, struct lead_in *lead_in) {
+  if (code->read(code->data, address - LONGEST_CALL, lead_in->bytes, LONGEST_CALL))
+    return true;
+  const size_t size = address % PAGE_BYTES;
+  *lead_in = (struct lead_in){0};
+  return size != 0 && size < LONGEST_CALL &&
+         code->read(code->data, address - size, lead_in->bytes + LONGEST_CALL - size, size);
+}
+
+/* Code cannot be decoded backwards, so each length is tried. A null `frame` accepts any target. */
+static bool ends_in_branch(const struct lead_in *lead_in, struct branch_kind kind,
+                           const struct memory *code, uint64_t address,
+                           const uncoil_registers *frame) {
+  const uint8_t *end = lead_in->bytes + LONGEST_CALL;
   struct call call;
-  for (size_t length = SHORTEST_CALL; length <= size; length++)
-    if (decode(bytes + size - length, bytes + size, &call) &&
+  for (size_t length = SHORTEST_CALL; length <= LONGEST_CALL; length++)
+    if (decode(end - length, end, kind, &call) &&
         (frame == NULL || leads_to(&call, code, address, frame)))
       return true;
   return false;
 }
 
-bool follows_call(const struct memory *code, uint64_t address) {
-  return find_call(code, address, NULL);
+/* The last bytes of Intel's recommended no-ops, and of the instructions that nothing runs past. */
+static bool ends_in_filler(const struct lead_in *lead_in) {
+  static const struct {
+    uint8_t size, bytes[LONGEST_CALL];
+  } fillers[] = {{1, {0x90}},
+                 {3, {0x0f, 0x1f, 0x00}},
+                 {4, {0x0f, 0x1f, 0x40}},
+                 {5, {0x0f, 0x1f, 0x44}},
+                 {7, {0x0f, 0x1f, 0x80}},
+                 {8, {0x0f, 0x1f, 0x84}},
+                 {1, {0xc3}} /* ret */,
+                 {1, {0xcc}} /* int3 */,
+                 {1, {0xf4}} /* hlt */,
+                 {2, {0x0f, 0x0b}} /* ud2 */};
+  for (size_t i = 0; i < COUNT_OF(fillers); i++) {
+    const uint8_t *bytes = lead_in->bytes + LONGEST_CALL - fillers[i].size;
+    size_t same = 0;
+    while (same < fillers[i].size && bytes[same] == fillers[i].bytes[same])
+      same++;
+    if (same == fillers[i].size)
+      return true;
+  }
+  return false;
+}
+
+enum precursor precursor_of(const struct memory *code, uint64_t address) {
+  enum { SHORT_JUMP = 0xeb };
+  struct lead_in lead_in;
+  if (!read_lead_in(code, address, &lead_in))
+    return PRECURSOR_OTHER;
+  if (ends_in_branch(&lead_in, calls, code, address, NULL))
+    return PRECURSOR_CALL;
+  return lead_in.bytes[LONGEST_CALL - 2] == SHORT_JUMP || ends_in_filler(&lead_in) ||
+                 ends_in_branch(&lead_in, jumps, code, address, NULL)
+             ? PRECURSOR_BREAK
+             : PRECURSOR_OTHER;
 }
 
 bool call_led_to_frame(const struct memory *code, uint64_t address, const uncoil_registers *frame) {
-  return find_call(code, address, frame);
+  struct lead_in lead_in;
+  return read_lead_in(code, address, &lead_in) &&
+         ends_in_branch(&lead_in, calls, code, address, frame);
 }
