@@ -1,7 +1,7 @@
 /* Reads the input as a core file: its modules, its threads, and the names and tables at addresses
    on their stacks. No file of this machine is opened, so the modules come from the core alone. */
 #include "abi-tests/fuzz/target.h"
-#include "unwind/tools/process/process.h"
+#include "unwind/tools/process/core.h"
 
 enum { MAX_THREADS = 2, MAX_MODULES = 4, STACK_WORDS = 16 };
 

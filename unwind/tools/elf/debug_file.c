@@ -1,7 +1,10 @@
-/* Finds an object's separate debug file where GDB's manual ("Separate Debug Files") puts it. */
+#include "unwind/tools/elf/debug_file.h"
+
 #include <errno.h>
 
 #include "unwind/core/base/text.h"
+#include "unwind/tools/elf/compressed.h"
+#include "unwind/tools/elf/error_text.h"
 #include "unwind/tools/elf/object.h"
 
 struct debug_search {
@@ -11,6 +14,15 @@ struct debug_search {
   uint32_t link_checksum;
   const char *refusals;
 };
+
+const char *build_id_text(struct arena *arena, struct span build_id) {
+  char *text = arena_allocate(arena, build_id.size + 1, 2);
+  if (text == NULL)
+    return "";
+  for (size_t i = 0; i < build_id.size; i++)
+    format_text(text + 2 * i, 3, "%02lx", (uint64_t)build_id.data[i]);
+  return text;
+}
 
 static uint32_t crc32_of(struct span bytes) {
   uint32_t table[UINT8_MAX + 1];
@@ -55,6 +67,7 @@ static bool try_file(struct debug_search *search, const char *path) {
       (error = mismatch(search, &elf)) == NULL) {
     if (elf.sections.size != 0) {
       object->debug.elf = elf;
+      object->debug.mapping = file;
       object->debug.path = arena_format(&object->arena, "%s", path);
       return true;
     }
@@ -122,6 +135,20 @@ static bool try_debuglink(struct debug_search *search) {
           try_debug_directories(search, arena_format(scratch, "%s%s", directory, search->link)));
 }
 
+static bool try_mini_debug_info(struct object *object) {
+  static const char name[] = ".gnu_debugdata";
+  Elf64_Shdr section;
+  if (!elf_find_section(&object->elf, name, &section))
+    return false;
+  struct span file;
+  const char *error = section_contents(&object->elf, &section, &object->arena, &file);
+  if (error == NULL && (error = elf_parse(file, &object->debug.elf)) == NULL)
+    object->debug.path = name;
+  else
+    arena_add_line(&object->arena, &object->problems, "cannot read %s: %s", name, error);
+  return error == NULL;
+}
+
 /* Prelinking moves a file after its debug file was split off. */
 static uint64_t shift_between(const struct elf *elf, const struct elf *debug) {
   Elf64_Shdr text, debug_text;
@@ -138,10 +165,11 @@ const struct elf *object_debug_file(struct object *object) {
     object->debug.was_sought = true;
     struct debug_search search = {.object = object};
     read_debuglink(&search);
-    if (try_build_id(&search) || try_debuglink(&search))
-      object->debug.shift = shift_between(&object->elf, &object->debug.elf);
-    else if (search.refusals != NULL)
+    const bool is_separate = try_build_id(&search) || try_debuglink(&search);
+    if (!is_separate && search.refusals != NULL)
       arena_add_line(&object->arena, &object->problems, "%s", search.refusals);
+    if (is_separate || try_mini_debug_info(object))
+      object->debug.shift = shift_between(&object->elf, &object->debug.elf);
     arena_release(&search.scratch);
   }
   return object->debug.path != NULL ? &object->debug.elf : NULL;

@@ -1,5 +1,4 @@
-/* The dynamic section and the symbol tables. */
-#include "unwind/tools/elf/elf_file.h"
+#include "unwind/tools/elf/elf_dynamic.h"
 
 static struct span dynamic_entries(const struct elf *elf) {
   Elf64_Phdr segment;

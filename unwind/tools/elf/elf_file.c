@@ -1,4 +1,3 @@
-/* Headers, segments, sections and notes. elf_dynamic.c has the dynamic section and symbols. */
 #include "unwind/tools/elf/elf_file.h"
 
 #include "unwind/core/modules/elf_note.h"
@@ -166,4 +165,11 @@ bool elf_find_note(const struct elf *elf, const char *name, uint32_t type, struc
 struct span elf_build_id(const struct elf *elf) {
   struct elf_note note;
   return elf_find_note(elf, ELF_NOTE_GNU, NT_GNU_BUILD_ID, &note) ? note.content : (struct span){0};
+}
+
+uint64_t elf_note_target(const struct elf_note *note) {
+  int32_t offset;
+  return span_read(note->content, 0, &offset, sizeof offset)
+             ? note->address + (uint64_t)(int64_t)offset
+             : 0;
 }

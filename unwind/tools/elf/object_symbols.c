@@ -1,11 +1,17 @@
-/* An object's symbols, by address. A name is given only where the symbol really extends: in a
-   stripped library, the nearest one is usually some other function. */
-#include "unwind/tools/elf/object.h"
+#include "unwind/tools/elf/object_symbols.h"
 
-struct symbol_name {
-  const char *text;
-  unsigned binding;
-};
+#include "unwind/tools/elf/object.h"
+#include "unwind/tools/elf/plt_names.h"
+
+const char *object_section_name(struct object *object, uint64_t address) {
+  const struct elf *elf = &object->elf;
+  if (elf->sections.size == 0 && object_debug_file(object) != NULL) {
+    elf = &object->debug.elf;
+    address -= object->debug.shift;
+  }
+  Elf64_Shdr section;
+  return elf_section_at(elf, address, &section) ? elf_section_name(elf, &section) : NULL;
+}
 
 /* Labels without a type count only in code. Elsewhere they are the linker's: _edata, _end. */
 static bool names_a_place(const struct elf *elf, const Elf64_Sym *symbol, const char *name) {
@@ -27,23 +33,15 @@ static const char *without_version(struct arena *arena, const char *name) {
   return name[length] == '\0' ? name : arena_copy_text(arena, name, length);
 }
 
-bool object_add_symbol(struct object *object, uint64_t start, uint64_t size, const char *text,
-                       unsigned binding) {
-  struct symbol_name *name = arena_allocate(&object->arena, 1, sizeof *name);
-  if (name == NULL)
-    return false;
-  *name = (struct symbol_name){text, binding};
-  return ranges_add(&object->symbols, &object->arena, start, start + size, name);
-}
-
 static bool add_symbols(struct object *object, const struct elf *elf, struct elf_symbols table,
                         uint64_t shift) {
   Elf64_Sym symbol;
   const char *text;
   for (size_t i = 0; elf_symbol(&table, i, &symbol, &text); i++)
     if (names_a_place(elf, &symbol, text) &&
-        !object_add_symbol(object, symbol.st_value + shift, symbol.st_size,
-                           without_version(&object->arena, text), ELF64_ST_BIND(symbol.st_info)))
+        !symbol_list_add(&object->symbols, &object->arena, symbol.st_value + shift, symbol.st_size,
+                         (struct symbol_name){without_version(&object->arena, text),
+                                              ELF64_ST_BIND(symbol.st_info)}))
       return false;
   return true;
 }
@@ -59,7 +57,7 @@ void object_load_symbols(struct object *object) {
       !add_symbols(object, elf, elf_static_symbols(elf), 0) ||
       (debug != NULL &&
        !add_symbols(object, debug, elf_static_symbols(debug), object->debug.shift)) ||
-      !object_add_stubs(object) || !ranges_sort(&object->symbols)) {
+      !plt_add_names(elf, &object->symbols, &object->arena) || !ranges_sort(&object->symbols)) {
     object->symbols = (struct ranges){0};
     arena_add_line(&object->arena, &object->problems, "cannot read symbols: out of memory");
   }
@@ -120,6 +118,11 @@ bool object_find_symbol(struct object *object, uint64_t address, struct symbol *
   object_load_symbols(object);
   if (find_symbol(object, address, symbol))
     return true;
+  struct go_function function;
+  if (go_find_function(&object->go, address, &function)) {
+    *symbol = (struct symbol){function.name, function.start};
+    return true;
+  }
   /* A handler returns to the first byte of the signal trampoline, whose FDE begins a byte early so
      that the return address less one finds it. Its name should be found likewise. */
   struct fde fde;

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "unwind/tools/elf/format.h"
+#include "unwind/tools/elf/error_text.h"
 
 const char *span_map_file(const char *path, struct span *file) {
   *file = (struct span){0};

@@ -1,13 +1,17 @@
-/* A core file as a source, as Linux and GDB write them. */
+#include "unwind/tools/process/core.h"
+
 #include <errno.h>
 #include <sys/procfs.h>
 
-#include "unwind/tools/process/process.h"
+#include "unwind/core/base/old_glibc.h"
+#include "unwind/tools/process/core_zstd.h"
+#include "unwind/tools/process/kernel_registers.h"
 
 struct core {
   struct span mapping; /* What to unmap on closing. */
   struct elf elf;
   struct ranges memory; /* Each item is the first of that range's bytes. */
+  struct ranges data;   /* What was not executable, whether or not its bytes are here. */
 };
 
 static bool read_core(void *data, uint64_t address, void *out, size_t size) {
@@ -25,7 +29,7 @@ static bool read_core(void *data, uint64_t address, void *out, size_t size) {
 }
 
 /* NT_FILE: a count, the size of a page, a range for each file, and then all their names. */
-static bool add_mapped_files(struct module_map *map, struct span note) {
+static bool add_mapped_files(const struct core *core, struct module_map *map, struct span note) {
   struct {
     uint64_t count, page_size;
   } header;
@@ -40,7 +44,9 @@ static bool add_mapped_files(struct module_map *map, struct span note) {
     const char *path = span_string(note, name_at);
     if (path == NULL)
       break;
-    const struct mapping mapping = {.offset = range.first_page * header.page_size, .path = path};
+    const struct mapping mapping = {.offset = range.first_page * header.page_size,
+                                    .path = path,
+                                    .is_data = ranges_find(&core->data, range.start) != NULL};
     if (!map_add_mapping(map, range.start, range.end, mapping, strlen(path)))
       return false;
     name_at += strlen(path) + 1;
@@ -54,7 +60,7 @@ static bool survey_core(uncoil_process *process, struct module_map *map, uncoil_
   if (elf_find_note(&core->elf, "CORE", NT_AUXV, &note))
     map_set_auxiliary(map, note.content);
   return !elf_find_note(&core->elf, "CORE", NT_FILE, &note) ||
-         add_mapped_files(map, note.content) || report_error(error, ENOMEM, "out of memory");
+         add_mapped_files(core, map, note.content) || report_error(error, ENOMEM, "out of memory");
 }
 
 static void close_core(uncoil_process *process) {
@@ -67,6 +73,10 @@ static bool index_memory(uncoil_process *process, struct core *core) {
   for (size_t i = 0; elf_segment(&core->elf, i, &segment); i++) {
     if (segment.p_filesz != 0 && segment.p_offset + segment.p_filesz > full_size)
       full_size = segment.p_offset + segment.p_filesz;
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) == 0 &&
+        !ranges_add(&core->data, &process->arena, segment.p_vaddr,
+                    segment.p_vaddr + segment.p_memsz, NULL))
+      return false;
     const struct span bytes = elf_segment_bytes(&core->elf, &segment);
     if (segment.p_type == PT_LOAD && bytes.size != 0 &&
         !ranges_add(&core->memory, &process->arena, segment.p_vaddr, segment.p_vaddr + bytes.size,
@@ -77,7 +87,7 @@ static bool index_memory(uncoil_process *process, struct core *core) {
     process->problems =
         arena_format(&process->arena, "the core is truncated: it has %lu of %lu bytes",
                      core->elf.file.size, full_size);
-  return ranges_sort(&core->memory);
+  return ranges_sort(&core->memory) && ranges_sort(&core->data);
 }
 
 /* The thread that took the signal comes first, and only the main thread's name is recorded. */
@@ -103,6 +113,7 @@ static bool read_threads(uncoil_process *process, const struct core *core) {
   struct elf_prpsinfo summary = {0};
   if (elf_find_note(&core->elf, "CORE", NT_PRPSINFO, &note))
     span_read(note.content, 0, &summary, sizeof summary);
+  process->recorded = (struct identity){summary.pr_pid, summary.pr_uid, summary.pr_uid, 0};
   Elf64_Phdr segment;
   for (size_t i = 0; elf_segment(&core->elf, i, &segment); i++) {
     struct span notes = elf_segment_bytes(&core->elf, &segment);
@@ -149,6 +160,8 @@ PUBLIC uncoil_process *uncoil_process_open_core(const char *path,
     report_error(error, errno, "%s", refusal);
     return NULL;
   }
+  if (!core_expand(&file, error))
+    return NULL;
   uncoil_process *process = process_from_core(file, options, error);
   if (process != NULL)
     ((struct core *)process->state)->mapping = file;

@@ -1,36 +1,12 @@
 /* From an address in a process to its names, its unwind table and its bytes. */
-#include <errno.h>
-
+#include "unwind/core/step/code_bytes.h"
+#include "unwind/tools/process/go_frames.h"
+#include "unwind/tools/process/jit_images.h"
+#include "unwind/tools/process/keep_errno.h"
+#include "unwind/tools/process/module_object.h"
 #include "unwind/tools/process/outermost.h"
+#include "unwind/tools/process/perf_map.h"
 #include "unwind/tools/process/registered.h"
-
-static struct module_entry *module_at(const uncoil_process *process, uint64_t address) {
-  const struct range *range = ranges_find(&process->map.modules, address);
-  return range != NULL ? range->item : NULL;
-}
-
-/* For the functions that a signal handler may call, and that may open files. */
-#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
-
-static void restore_errno(const int *saved) {
-  errno = *saved;
-}
-
-bool process_read_or_files(void *data, uint64_t address, void *out, size_t size) {
-  KEEP_ERRNO;
-  uncoil_process *process = data;
-  if (process_read(process, address, out, size))
-    return true;
-  struct module_entry *module = module_at(process, address);
-  Elf64_Phdr segment;
-  if (module == NULL ||
-      !elf_segment_at(&module->headers, address - module->shown.load_bias, &segment) ||
-      (segment.p_flags & PF_W) != 0)
-    return false;
-  const struct object *object = module_object(process, &process->map, module);
-  return object != NULL &&
-         span_read(elf_bytes_at(&object->elf, address - module->shown.load_bias), 0, out, size);
-}
 
 /* Whether a module has code here that neither the memory nor a file can show. Such a frame is real,
    but there is nothing to guess its caller by. */
@@ -42,18 +18,24 @@ static bool is_missing_code(uncoil_process *process, const struct module_entry *
          (segment.p_flags & PF_X) != 0 && !process_read_or_files(process, address, &byte, 1);
 }
 
-static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location *location) {
-  KEEP_ERRNO;
-  uncoil_process *process = data;
-  struct registered registered;
-  if (registered_find(process, address, &registered))
-    return registered_fde(process, &registered, location);
+static uncoil_fde_location location_of(const struct fde *fde, uint64_t bias) {
+  const struct dwarf_section *section = &fde->section;
+  return (uncoil_fde_location){.section = section->begin,
+                               .section_size = (size_t)(section->end - section->begin),
+                               .fde_offset = (size_t)(fde->record - section->begin),
+                               .section_address = section_address(section, section->begin) + bias,
+                               .load_bias = section->load_bias + bias,
+                               .is_debug_frame = section->is_debug_frame};
+}
 
-  struct module_entry *module = module_at(process, address);
-  if (module == NULL)
-    return UNCOIL_NO_TABLE;
+static uncoil_status find_in_module(uncoil_process *process, struct module_entry *module,
+                                    uint64_t address, uncoil_fde_location *location) {
   struct object *object = module_object(process, &process->map, module);
   const uint64_t bias = module->shown.load_bias;
+  /* Go's .debug_frame is made from this table, and leaves out where the stack changes. */
+  struct go_function function;
+  if (object != NULL && go_find_function(&object->go, address - bias, &function))
+    return go_frame_fde(process, &function, address, location);
   struct fde fde;
   const uncoil_status status =
       object != NULL ? object_find_fde(object, address - bias, &fde) : UNCOIL_NO_TABLE;
@@ -61,15 +43,30 @@ static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location 
     return UNCOIL_END_OF_STACK;
   if (status != UNCOIL_OK)
     return is_missing_code(process, module, address) ? UNCOIL_UNREADABLE_MEMORY : status;
-  const struct dwarf_section *section = &fde.section;
-  *location =
-      (uncoil_fde_location){.section = section->begin,
-                            .section_size = (size_t)(section->end - section->begin),
-                            .fde_offset = (size_t)(fde.record - section->begin),
-                            .section_address = section_address(section, section->begin) + bias,
-                            .load_bias = section->load_bias + bias,
-                            .is_debug_frame = section->is_debug_frame};
+  *location = location_of(&fde, bias);
   return UNCOIL_OK;
+}
+
+/* An image is only a hint: if its table is malformed, a guess may still do. */
+static uncoil_status find_in_jit_image(uncoil_process *process, uint64_t address,
+                                       uncoil_fde_location *location) {
+  struct object *image = jit_image_at(process, address);
+  struct fde fde;
+  if (image == NULL || object_find_fde(image, address, &fde) != UNCOIL_OK)
+    return UNCOIL_NO_TABLE;
+  *location = location_of(&fde, 0);
+  return UNCOIL_OK;
+}
+
+static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location *location) {
+  KEEP_ERRNO;
+  uncoil_process *process = data;
+  struct registered registered;
+  if (registered_find(process, address, &registered))
+    return registered_fde(process, &registered, location);
+  struct module_entry *module = map_module_at(&process->map, address);
+  return module != NULL ? find_in_module(process, module, address, location)
+                        : find_in_jit_image(process, address, location);
 }
 
 PUBLIC const uncoil_target *uncoil_process_target(uncoil_process *process) {
@@ -85,6 +82,29 @@ PUBLIC void uncoil_process_load(uncoil_process *process) {
     if (object != NULL)
       object_load(object);
   }
+  perf_map_load(process);
+}
+
+static void set_function(uncoil_location *location, struct symbol symbol, uint64_t bias) {
+  location->function = symbol.name;
+  location->offset = location->address - bias - symbol.start;
+}
+
+static void locate_in_module(uncoil_process *process, struct module_entry *module, uint64_t inside,
+                             uncoil_location *location) {
+  location->module = &module->shown;
+  const uint64_t bias = module->shown.load_bias;
+  struct object *object = module_object(process, &process->map, module);
+  if (object == NULL)
+    return;
+  location->section = object_section_name(object, inside - bias);
+  /* A deoptimiser has a frame return to the start of a function, with only padding before it. */
+  const struct memory code = {process_read_or_files, process};
+  struct symbol symbol;
+  if (object_find_symbol(object, inside - bias, &symbol) ||
+      (inside != location->address && CODE_IS(&code, inside, "\xcc") &&
+       object_find_symbol(object, location->address - bias, &symbol)))
+    set_function(location, symbol, bias);
 }
 
 PUBLIC const uncoil_location *uncoil_process_locate(uncoil_process *process, uint64_t address,
@@ -95,29 +115,24 @@ PUBLIC const uncoil_location *uncoil_process_locate(uncoil_process *process, uin
   const bool follows_call = is_return_address && !is_fiber_start(process, address);
   const uint64_t inside = address - (follows_call ? 1 : 0);
 
-  struct module_entry *module = module_at(process, inside);
-  if (module != NULL) {
-    location->module = &module->shown;
-    const uint64_t bias = module->shown.load_bias;
-    struct object *object = module_object(process, &process->map, module);
-    struct symbol symbol;
-    if (object != NULL)
-      location->section = object_section_name(object, inside - bias);
-    if (object != NULL && object_find_symbol(object, inside - bias, &symbol)) {
-      location->function = symbol.name;
-      location->offset = address - bias - symbol.start;
-    }
-  }
+  struct module_entry *module = map_module_at(&process->map, inside);
+  if (module != NULL)
+    locate_in_module(process, module, inside, location);
   struct registered registered;
   if (registered_find(process, inside, &registered)) {
     const char *name = registered_name(process, &registered);
     /* A static program registers its own tables. */
     location->is_registered = name != NULL || module == NULL;
-    if (name != NULL) {
-      location->function = name;
-      location->offset = address - registered.code.start;
-    }
+    if (name != NULL)
+      set_function(location, (struct symbol){name, registered.code.start}, 0);
   }
+  if (location->function != NULL)
+    return location;
+  struct object *image = module == NULL ? jit_image_at(process, inside) : NULL;
+  struct symbol symbol;
+  if ((image != NULL && object_find_symbol(image, inside, &symbol)) ||
+      perf_map_find(process, inside, &symbol))
+    set_function(location, symbol, 0);
   return location;
 }
 
@@ -128,8 +143,8 @@ PUBLIC size_t uncoil_format_location(const uncoil_location *location, char *buff
     format_text(offset, sizeof offset, "+0x%lx", location->offset);
   if (module != NULL)
     format_text(place, sizeof place, "+0x%lx)", location->address - module->load_bias);
-  return format_text(buffer, size, "0x%016lx %s%s%s%s%s%s", location->address,
-                     location->function != NULL ? location->function : "??", offset,
-                     module != NULL ? " (" : "", module != NULL ? module->path : "", place,
-                     location->is_registered ? " [registered]" : "");
+  return format_escaped(buffer, size, "0x%016lx %s%s%s%s%s%s", location->address,
+                        location->function != NULL ? location->function : "??", offset,
+                        module != NULL ? " (" : "", module != NULL ? module->path : "", place,
+                        location->is_registered ? " [registered]" : "");
 }

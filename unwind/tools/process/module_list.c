@@ -1,49 +1,13 @@
-/* Which modules a process has: the program, the vDSO and what the loader lists. A mapped file is
-   not thereby a module, and one module is several mappings. */
+#include "unwind/tools/process/module_list.h"
+
 #include <link.h>
-#include <sys/stat.h>
 
 #include "unwind/core/base/text.h"
-#include "unwind/tools/process/process.h"
+#include "unwind/tools/process/module_headers.h"
+#include "unwind/tools/process/module_object.h"
+#include "unwind/tools/process/process_memory.h"
 
-enum { MAX_NAMESPACES = 256 };
-
-void map_set_auxiliary(struct module_map *map, struct span vector) {
-  Elf64_auxv_t entry;
-  for (size_t i = 0; span_item(vector, i, &entry, sizeof entry) && entry.a_type != AT_NULL; i++) {
-    if (entry.a_type == AT_PHDR)
-      map->program_headers = entry.a_un.a_val;
-    else if (entry.a_type == AT_ENTRY)
-      map->entry = entry.a_un.a_val;
-    else if (entry.a_type == AT_BASE)
-      map->interpreter = entry.a_un.a_val;
-    else if (entry.a_type == AT_SYSINFO_EHDR)
-      map->vdso = entry.a_un.a_val;
-  }
-}
-
-/* The kernel adds a suffix to the name of a deleted file, but a file may be so named too. */
-static void split_suffix(struct arena *arena, struct mapping *mapping, size_t length) {
-  static const char suffix[] = " (deleted)";
-  const size_t rest = length - (sizeof suffix - 1);
-  struct stat status;
-  mapping->is_deleted = length >= sizeof suffix && text_equal(mapping->path + rest, suffix) &&
-                        !(mapping->inode != 0 && stat(mapping->path, &status) == 0 &&
-                          status.st_ino == mapping->inode);
-  if (mapping->is_deleted)
-    mapping->path = arena_copy_text(arena, mapping->path, rest);
-}
-
-bool map_add_mapping(struct module_map *map, uint64_t start, uint64_t end, struct mapping mapping,
-                     size_t length) {
-  mapping.path = arena_copy_text(&map->arena, mapping.path, length);
-  split_suffix(&map->arena, &mapping, strlen(mapping.path));
-  struct mapping *copy = arena_allocate(&map->arena, 1, sizeof *copy);
-  if (copy == NULL)
-    return false;
-  *copy = mapping;
-  return ranges_add(&map->mappings, &map->arena, start, end, copy);
-}
+enum { MAX_NAMESPACES = 256, MAX_MAPPINGS_BEFORE_CODE = 8 };
 
 struct module_search {
   uncoil_process *process;
@@ -207,18 +171,38 @@ static bool is_mapped_by_segments(const struct module_map *map, const struct mod
   return range != NULL && range != module->mapping;
 }
 
-/* For when the loader has not made its list yet, or a crash or a short core has lost it. */
+/* Several segments of a small file map its first page, so each such mapping is tried in turn. */
+static void add_mapped_code(struct module_search *search, size_t index) {
+  const struct ranges *mappings = &search->map->mappings;
+  const struct mapping *code = mappings->at[index].item;
+  struct module_entry best = {.shown = {.path = code->path, .is_deleted = code->is_deleted}};
+  for (size_t i = index + 1; i-- > 0 && index - i < MAX_MAPPINGS_BEFORE_CODE;) {
+    const struct mapping *mapping = mappings->at[i].item;
+    if (!text_equal(mapping->path, code->path) || is_listed(search->map, mappings->at[i].start))
+      break;
+    struct module_entry module;
+    if (mapping->offset != 0 ||
+        !read_module(search, &(struct clue){.name = code->path}, mappings->at[i].start, &module))
+      continue;
+    if (is_mapped_by_segments(search->map, &module) &&
+        mappings->at[index].start < module.shown.end) {
+      keep_module(search, &module);
+      return;
+    }
+    best = module;
+  }
+  if (module_narrow_to_code(search->process, search->map, &mappings->at[index], &best))
+    keep_module(search, &best);
+}
+
+/* The files that the program has mapped for itself to run; and all the others, if the loader has
+   not made its list yet, or a crash or a short core has lost it. */
 static void add_mapped(struct module_search *search) {
   const struct ranges *mappings = &search->map->mappings;
-  struct module_entry module;
-  for (size_t i = 0; i < mappings->count; i++) {
-    const struct mapping *mapping = mappings->at[i].item;
-    const uint64_t start = mappings->at[i].start;
-    if (mapping->offset == 0 && !is_listed(search->map, start) &&
-        read_module(search, &(struct clue){.name = mapping->path}, start, &module) &&
-        is_mapped_by_segments(search->map, &module))
-      keep_module(search, &module);
-  }
+  for (size_t i = 0; i < mappings->count; i++)
+    if (!((const struct mapping *)mappings->at[i].item)->is_data &&
+        !is_listed(search->map, mappings->at[i].start))
+      add_mapped_code(search, i);
 }
 
 bool map_find_modules(uncoil_process *process, struct module_map *map) {
@@ -230,12 +214,9 @@ bool map_find_modules(uncoil_process *process, struct module_map *map) {
       &(struct clue){map->program_name != NULL ? map->program_name : "[program]",
                      map->program_headers, page_start(map->program_headers), .is_program = true});
   const uint64_t record = program != NULL ? find_debug_record(&search, program) : 0;
-  if (record == 0) {
-    add_mapped(&search);
-  } else if (!add_loaded(&search, record)) {
+  if (record != 0 && !add_loaded(&search, record))
     arena_add_line(&map->arena, &map->problems,
                    "the loader's list is unreadable, so modules were taken from the mapped files");
-    add_mapped(&search);
-  }
+  add_mapped(&search);
   return ranges_sort(&map->modules) && !search.is_out_of_memory;
 }

@@ -1,7 +1,8 @@
-/* Finds a module's file, and proves that it is the one that was loaded: another version's tables
-   and symbols would give wrong frames. Failing that, the module's memory stands in for it. */
+#include "unwind/tools/process/module_object.h"
+
 #include "unwind/core/base/system.h"
-#include "unwind/tools/process/process.h"
+#include "unwind/tools/process/keep_errno.h"
+#include "unwind/tools/process/process_memory.h"
 
 enum { COMPARED_BYTES = 256 * 1024, MAX_VDSO_BYTES = 1024 * 1024, BREAKPOINT = 0xcc };
 static const uint64_t max_image_bytes = UINT32_MAX;
@@ -44,14 +45,16 @@ static bool contents_match(uncoil_process *process, const struct module_entry *m
   const uint64_t limit = module->shown.is_deleted ? UINT64_MAX : COMPARED_BYTES;
   Elf64_Phdr segment;
   for (size_t i = 0; elf_segment(file, i, &segment); i++) {
-    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0)
+    const uint64_t address = module->shown.load_bias + segment.p_vaddr;
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0 ||
+        (module->is_only_code && ((segment.p_flags & PF_X) == 0 || address < module->shown.start)))
       continue;
     const struct span stored = span_up_to(elf_segment_bytes(file, &segment), 0, limit);
-    const uint64_t address = module->shown.load_bias + segment.p_vaddr;
     uint8_t loaded[1024];
     for (size_t at = segment.p_offset == 0 ? sizeof(Elf64_Ehdr) : 0; at < stored.size;) {
       const struct span piece = span_up_to(stored, at, sizeof loaded - at % sizeof loaded);
-      if (!process_read(process, address + at, loaded, piece.size))
+      if (address + at + piece.size > module->shown.end ||
+          !process_read(process, address + at, loaded, piece.size))
         break;
       if (!pieces_match(loaded, piece, (segment.p_flags & PF_X) != 0))
         return false;
@@ -68,11 +71,11 @@ static const char *mismatch(uncoil_process *process, const struct module_entry *
                         object->build_id.size != 0 ? build_id_text(arena, object->build_id)
                                                    : "missing",
                         module->shown.build_id);
-  uint64_t start, end;
+  uint64_t start, loaded_start, end;
   Elf64_Phdr frames;
   /* A debug file has the build id too, and a prelinked copy has it at other addresses. */
   if (module->build_id.size != 0 && elf_extent(&object->elf, &start, &end) &&
-      start + module->shown.load_bias == module->shown.start &&
+      elf_extent(&module->headers, &loaded_start, &end) && start == loaded_start &&
       (!elf_find_segment(&object->elf, PT_GNU_EH_FRAME, &frames) || frames.p_filesz != 0))
     return NULL;
   return span_equal(module->headers.segments, object->elf.segments) &&
@@ -107,19 +110,6 @@ static struct object *open_file(uncoil_process *process, const struct module_ent
   return NULL;
 }
 
-/* Returns how many bytes could be read. */
-static uint64_t read_pages(uncoil_process *process, uint64_t address, uint8_t *out, uint64_t size) {
-  uint64_t done = 0;
-  while (done < size) {
-    const uint64_t to_page_end = PAGE_BYTES - (address + done) % PAGE_BYTES;
-    const uint64_t piece = to_page_end < size - done ? to_page_end : size - done;
-    if (!process_read(process, address + done, out + done, piece))
-      break;
-    done += piece;
-  }
-  return done;
-}
-
 /* The kernel maps the whole of the vDSO's file, which ends with its section headers. */
 static struct span copy_vdso(uncoil_process *process, const struct module_entry *module) {
   Elf64_Ehdr header;
@@ -128,7 +118,7 @@ static struct span copy_vdso(uncoil_process *process, const struct module_entry 
     return (struct span){0};
   const size_t size = header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr);
   uint8_t *image = system_map(size);
-  if (image != NULL && read_pages(process, module->shown.start, image, size) != size) {
+  if (image != NULL && process_read_pages(process, module->shown.start, image, size) != size) {
     system_unmap(image, size);
     image = NULL;
   }
@@ -161,10 +151,11 @@ static struct span copy_segments(uncoil_process *process, const struct module_en
     return (struct span){0};
   for (size_t i = 0; elf_segment(headers, i, &segment); i++) {
     if (segment.p_type == PT_LOAD)
-      segment.p_filesz = holds_only_code(headers, &segment)
-                             ? 0
-                             : read_pages(process, segment.p_vaddr + module->shown.load_bias,
-                                          image + segment.p_offset, segment.p_filesz);
+      segment.p_filesz =
+          holds_only_code(headers, &segment)
+              ? 0
+              : process_read_pages(process, segment.p_vaddr + module->shown.load_bias,
+                                   image + segment.p_offset, segment.p_filesz);
     else if (segment.p_type == PT_NOTE || segment.p_type == PT_DYNAMIC)
       segment.p_filesz = segment.p_filesz < MAX_NOTE_BYTES ? segment.p_filesz : MAX_NOTE_BYTES;
     memcpy(image + header.e_phoff + i * sizeof segment, &segment, sizeof segment);
@@ -208,4 +199,20 @@ struct object *module_object(uncoil_process *process, struct module_map *map,
     arena_add_line(&map->arena, &module->problems,
                    "its first page is not in the core, so the file could not be checked");
   return module->object;
+}
+
+bool process_read_or_files(void *data, uint64_t address, void *out, size_t size) {
+  KEEP_ERRNO;
+  uncoil_process *process = data;
+  if (process_read(process, address, out, size))
+    return true;
+  struct module_entry *module = map_module_at(&process->map, address);
+  Elf64_Phdr segment;
+  if (module == NULL ||
+      !elf_segment_at(&module->headers, address - module->shown.load_bias, &segment) ||
+      (segment.p_flags & PF_W) != 0)
+    return false;
+  const struct object *object = module_object(process, &process->map, module);
+  return object != NULL &&
+         span_read(elf_bytes_at(&object->elf, address - module->shown.load_bias), 0, out, size);
 }

@@ -1,20 +1,11 @@
-/* The handle: its life, and access to memory. */
+/* The handle: its life, its refreshing and its problems. */
 #include "unwind/tools/process/process.h"
 
 #include <errno.h>
 
-#include "unwind/core/dwarf/frame.h"
-
-bool report_error(uncoil_error *error, int number, const char *format, ...) {
-  if (error == NULL)
-    return false;
-  error->number = number;
-  va_list arguments;
-  va_start(arguments, format);
-  format_list(error->message, sizeof error->message, format, arguments);
-  va_end(arguments);
-  return false;
-}
+#include "unwind/tools/process/jit_images.h"
+#include "unwind/tools/process/module_list.h"
+#include "unwind/tools/process/module_object.h"
 
 static const char *copy_option(struct arena *arena, const char *text) {
   return text == NULL ? NULL : arena_format(arena, "%s", text);
@@ -76,6 +67,7 @@ uncoil_process *process_finish(uncoil_process *process, bool is_ready, uncoil_er
 static void release_map(struct module_map *map) {
   for (size_t i = 0; i < map->modules.count; i++)
     object_close(((struct module_entry *)map->modules.at[i].item)->object);
+  jit_images_close(map);
   arena_release(&map->arena);
 }
 
@@ -165,29 +157,4 @@ PUBLIC const char *uncoil_process_problems(uncoil_process *process) {
       report_lines(arena, &report, module->shown.path, module->object->problems);
   }
   return report;
-}
-
-const char *process_read_string(uncoil_process *process, struct arena *arena, uint64_t address,
-                                size_t limit) {
-  enum { STRIDE = 128 }; /* Divides a page, so no read goes on into one that the string does not. */
-  char piece[STRIDE];
-  size_t length = 0;
-  for (bool has_ended = false; !has_ended && length < limit;) {
-    size_t size = STRIDE - (address + length) % STRIDE;
-    size = size < limit - length ? size : limit - length;
-    if (!process_read(process, address + length, piece, size))
-      return NULL;
-    has_ended = strnlen(piece, size) < size;
-    length += strnlen(piece, size);
-  }
-  char *text = arena_allocate(arena, length + 1, 1);
-  return text != NULL && process_read(process, address, text, length) ? text : NULL;
-}
-
-uncoil_registers registers_from_kernel(const struct user_regs_struct *saved) {
-  return (uncoil_registers){{saved->rax, saved->rdx, saved->rcx, saved->rbx, saved->rsi, saved->rdi,
-                             saved->rbp, saved->rsp, saved->r8, saved->r9, saved->r10, saved->r11,
-                             saved->r12, saved->r13, saved->r14, saved->r15, saved->rip},
-                            .known = ALL_REGISTERS,
-                            .interrupted = 1};
 }

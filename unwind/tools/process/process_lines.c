@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "unwind/tools/lines/debug_info.h"
+#include "unwind/tools/process/module_object.h"
 #include "unwind/tools/process/outermost.h"
 
 struct uncoil_lines {
@@ -36,8 +37,7 @@ PUBLIC const uncoil_source_place *uncoil_lines_find(uncoil_lines *lines, uint64_
   uncoil_process *process = lines->process;
   if (is_return_address && !is_fiber_start(process, address))
     address--;
-  const struct range *range = ranges_find(&process->map.modules, address);
-  struct module_entry *module = range != NULL ? range->item : NULL;
+  struct module_entry *module = map_module_at(&process->map, address);
   struct object *object = module != NULL ? module_object(process, &process->map, module) : NULL;
   if (object == NULL)
     return NULL;

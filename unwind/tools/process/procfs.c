@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/auxv.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "unwind/core/dwarf/frame.h"
@@ -71,8 +73,9 @@ static bool add_mapping_line(struct module_map *map, char *line) {
   const char *at = line;
   const uint64_t start = take_number(&at, 16);
   const uint64_t end = take_number(&at, 16);
+  struct mapping mapping = {.is_data = memchr(at, 'x', strcspn(at, " ")) == NULL};
   skip_field(&at);
-  struct mapping mapping = {.offset = take_number(&at, 16)};
+  mapping.offset = take_number(&at, 16);
   skip_field(&at);
   mapping.inode = take_number(&at, 10);
   mapping.path = at + strspn(at, " ");
@@ -139,6 +142,34 @@ struct thread_status proc_thread_status(int id) {
                                        (int)take_number(&tracer, 10)};
   arena_release(&scratch);
   return status;
+}
+
+/* The 22nd field of stat, in ticks since boot. The second is a name, which may hold anything. */
+static int64_t start_time(const char *stat) {
+  const char *at = stat != NULL ? strrchr(stat, ')') : NULL;
+  const uint64_t ticks_in_second = getauxval(AT_CLKTCK);
+  struct timespec now, since_boot;
+  if (at == NULL || ticks_in_second == 0 || clock_gettime(CLOCK_REALTIME, &now) != 0 ||
+      clock_gettime(CLOCK_BOOTTIME, &since_boot) != 0)
+    return 0;
+  for (int field = 2; field < 22; field++)
+    skip_field(&at);
+  return now.tv_sec - since_boot.tv_sec + (int64_t)(take_number(&at, 10) / ticks_in_second);
+}
+
+struct identity proc_identity(const char *directory) {
+  struct arena scratch = {0};
+  const char *status = (const char *)proc_read(&scratch, directory, "status").data;
+  const char *users = status_field(status, "\nUid:\t"), *ids = status_field(status, "\nTgid:\t");
+  struct identity identity = {.pid = (int)take_number(&ids, 10)};
+  identity.real_user = (uint32_t)take_number(&users, 10);
+  identity.effective_user = (uint32_t)take_number(&users, 10);
+  /* Its id in each namespace, ending with its own. */
+  for (ids = status_field(status, "\nNStgid:\t"); *ids >= '0' && *ids <= '9';)
+    identity.pid = (int)take_number(&ids, 10);
+  identity.started = start_time((const char *)proc_read(&scratch, directory, "stat").data);
+  arena_release(&scratch);
+  return identity;
 }
 
 /* The file is "running", or a system call with its arguments and then these two. */

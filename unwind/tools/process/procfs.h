@@ -26,6 +26,8 @@ struct thread_status {
 /* A thread that cannot be found has exited. */
 struct thread_status proc_thread_status(int id);
 
+struct identity proc_identity(const char *directory);
+
 /* RSP and RIP of a thread that is asleep in the kernel. None are known if it is not. */
 uncoil_registers proc_sleeping_registers(int id);
 

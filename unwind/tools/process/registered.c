@@ -3,6 +3,9 @@
 #include "unwind/core/modules/uncoil_note.h"
 #include "unwind/core/registry/code_index.h"
 #include "unwind/jit/record.h"
+#include "unwind/tools/process/module_headers.h"
+#include "unwind/tools/process/module_object.h"
+#include "unwind/tools/process/process_memory.h"
 
 /* The index may be damaged, or change while it is read, so every search is bounded. */
 enum {

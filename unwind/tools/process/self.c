@@ -3,7 +3,7 @@
 #include <sys/auxv.h>
 
 #include "unwind/core/base/system.h"
-#include "unwind/tools/elf/compressed.h"
+#include "unwind/tools/elf/codecs.h"
 #include "unwind/tools/process/procfs.h"
 
 /* Without /proc, the loader's names for the files will do. */
@@ -31,6 +31,6 @@ PUBLIC uncoil_process *uncoil_process_open_self(const uncoil_process_options *op
   if (process == NULL)
     return NULL;
   process->proc_directory = "/proc/self";
-  zlib_load(); /* Now, since a signal handler may not call dlopen. */
+  codecs_load(); /* Now, since a signal handler may not call dlopen. */
   return process_finish(process, true, error);
 }

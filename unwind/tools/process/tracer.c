@@ -4,10 +4,13 @@
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "unwind/core/base/old_glibc.h"
+#include "unwind/tools/process/kernel_registers.h"
 #include "unwind/tools/process/procfs.h"
 
 enum {
@@ -23,9 +26,9 @@ enum {
   USER_CODE_SEGMENT_64 = 0x33,
 };
 
-static int64_t now_ms(void) {
+static int64_t now_ms(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
@@ -53,9 +56,27 @@ static void mark_exited(uncoil_thread *thread) {
   thread->problem = "the thread has exited";
 }
 
+/* io_uring_enter(2): with IORING_ENTER_EXT_ARG, its fifth argument points to a signal mask, that
+   mask's size, a first timeout in microseconds, and the address of a second. */
+static bool is_endless_ring_wait(int id, const struct user_regs_struct *saved) {
+  enum { HAS_RECORD = 1 << 3, TIME_IS_ABSOLUTE = 1 << 5, RECORD_IS_REGISTERED = 1 << 6 };
+  if ((saved->r10 & HAS_RECORD) == 0)
+    return true;
+  struct {
+    uint64_t mask;
+    uint32_t mask_size, first_timeout;
+    uint64_t timeout;
+  } record;
+  const struct iovec here = {&record, sizeof record},
+                     there = {pointer_at(saved->r8), sizeof record};
+  return (saved->r10 & RECORD_IS_REGISTERED) == 0 &&
+         process_vm_readv(id, &here, 1, &there, 1, 0) == sizeof record &&
+         record.first_timeout == 0 && (record.timeout == 0 || (saved->r10 & TIME_IS_ABSOLUTE) != 0);
+}
+
 /* Any stop makes these few calls fail with EINTR (see signal(7)). Having done nothing, they can be
    restarted as the others are; but not with a timeout, which would begin again at every stop. */
-static bool is_endless_wait(const struct user_regs_struct *saved) {
+static bool is_endless_wait(int id, const struct user_regs_struct *saved) {
   switch (saved->orig_rax) {
   case SYS_epoll_wait:
   case SYS_epoll_pwait:
@@ -67,6 +88,8 @@ static bool is_endless_wait(const struct user_regs_struct *saved) {
     return saved->rdx == 0;
   case SYS_io_getevents:
     return saved->r8 == 0;
+  case SYS_io_uring_enter:
+    return is_endless_ring_wait(id, saved);
   default:
     return saved->orig_rax == SYS_semop;
   }
@@ -83,7 +106,7 @@ static void record_stop(uncoil_thread *thread, int status) {
     thread->problem = "the thread is not running x86-64 code";
   } else {
     thread->registers = registers_from_kernel(&saved);
-    if (is_our_stop && saved.rax == (uint64_t)-EINTR && is_endless_wait(&saved))
+    if (is_our_stop && saved.rax == (uint64_t)-EINTR && is_endless_wait(thread->id, &saved))
       ptrace(PTRACE_POKEUSER, thread->id, offsetof(struct user_regs_struct, rax),
              (long)-KERNEL_ERESTARTNOHAND);
   }
@@ -99,7 +122,7 @@ static void await_stop(uncoil_thread *thread, int64_t asked_at) {
       return;
     }
     /* A main thread's exit is not reported while others live. */
-    const int64_t waited = now_ms() - asked_at;
+    const int64_t waited = now_ms(CLOCK_MONOTONIC) - asked_at;
     const struct thread_status status =
         waited > 2 ? proc_thread_status(thread->id) : (struct thread_status){0};
     if (status.has_exited)
@@ -184,7 +207,7 @@ static bool stop_threads(struct tracer *tracer) {
     size_t end = first;
     while (end < tracer->thread_count && seize(tracer, &tracer->threads[end]))
       end++;
-    const int64_t asked_at = now_ms();
+    const int64_t asked_at = now_ms(CLOCK_MONOTONIC);
     for (size_t i = first; i < end; i++)
       if (!tracer->threads[i].has_exited)
         await_stop(&tracer->threads[i], asked_at);
@@ -196,7 +219,7 @@ static bool stop_threads(struct tracer *tracer) {
 
 static void *trace(void *data) {
   struct tracer *tracer = data;
-  tracer->thread_id = gettid();
+  tracer->thread_id = (int)syscall(SYS_gettid);
   tracer->has_failed = !stop_threads(tracer);
   sem_post(&tracer->stopped);
   while (sem_wait(&tracer->may_resume) != 0)
@@ -224,9 +247,9 @@ static void reap_dead_threads(int pid) {
 
 static void await_tracer(struct tracer *tracer) {
   for (;;) {
-    const int64_t until = now_ms() + REAPING_PERIOD_MS;
+    const int64_t until = now_ms(CLOCK_REALTIME) + REAPING_PERIOD_MS;
     const struct timespec deadline = {until / 1000, until % 1000 * 1000000};
-    if (sem_clockwait(&tracer->stopped, CLOCK_MONOTONIC, &deadline) == 0)
+    if (sem_timedwait(&tracer->stopped, &deadline) == 0)
       return;
     reap_dead_threads(tracer->pid);
   }
@@ -260,7 +283,7 @@ void tracer_resume(struct tracer *tracer) {
   sem_post(&tracer->may_resume);
   pthread_join(tracer->thread, NULL);
   /* The join returns a little before the kernel has let go of what the thread still traced. */
-  while (tgkill(getpid(), tracer->thread_id, 0) == 0)
+  while (syscall(SYS_tgkill, getpid(), tracer->thread_id, 0) == 0)
     nanosleep(&(struct timespec){.tv_nsec = FIRST_PAUSE_NS}, NULL);
   sem_destroy(&tracer->stopped);
   sem_destroy(&tracer->may_resume);

@@ -1,17 +1,16 @@
-/* Names for PLT stubs, which have no symbols. A stub jumps through a slot of the GOT, and the slot's
-   relocation names the function. */
+#include "unwind/tools/elf/plt_names.h"
+
 #include "unwind/core/base/text.h"
-#include "unwind/tools/elf/object.h"
 
 enum { USUAL_STUB_BYTES = 16, SHORT_STUB_BYTES = 8 };
 
 /* Each slot's item is its function's name. */
-static bool add_slots(struct object *object, struct ranges *slots, struct arena *scratch,
+static bool add_slots(const struct elf *elf, struct ranges *slots, struct arena *scratch,
                       int64_t tag, int64_t size_tag) {
   uint64_t size = 0;
-  elf_find_dynamic(&object->elf, size_tag, &size);
-  const struct span table = span_up_to(elf_dynamic_bytes(&object->elf, tag), 0, size);
-  const struct elf_symbols symbols = elf_dynamic_symbols(&object->elf);
+  elf_find_dynamic(elf, size_tag, &size);
+  const struct span table = span_up_to(elf_dynamic_bytes(elf, tag), 0, size);
+  const struct elf_symbols symbols = elf_dynamic_symbols(elf);
   Elf64_Rela relocation;
   for (size_t i = 0; span_item(table, i, &relocation, sizeof relocation); i++) {
     const uint64_t type = ELF64_R_TYPE(relocation.r_info);
@@ -43,29 +42,29 @@ static const char *target_of(struct span stub, uint64_t address, const struct ra
   return NULL;
 }
 
-static bool add_section(struct object *object, const Elf64_Shdr *section,
-                        const struct ranges *slots) {
-  const struct span code = elf_section_bytes(&object->elf, section);
+static bool add_section(const struct elf *elf, const Elf64_Shdr *section,
+                        const struct ranges *slots, struct ranges *symbols, struct arena *arena) {
+  const struct span code = elf_section_bytes(elf, section);
   const size_t size = section->sh_entsize == SHORT_STUB_BYTES ? SHORT_STUB_BYTES : USUAL_STUB_BYTES;
   for (size_t at = 0; at < code.size; at += size) {
     const char *name = target_of(span_part(code, at, size), section->sh_addr + at, slots);
     if (name != NULL &&
-        !object_add_symbol(object, section->sh_addr + at, size,
-                           arena_format(&object->arena, "%s@plt", name), STB_GLOBAL))
+        !symbol_list_add(symbols, arena, section->sh_addr + at, size,
+                         (struct symbol_name){arena_format(arena, "%s@plt", name), STB_GLOBAL}))
       return false;
   }
   return true;
 }
 
-bool object_add_stubs(struct object *object) {
+bool plt_add_names(const struct elf *elf, struct ranges *symbols, struct arena *arena) {
   struct arena scratch = {0};
   struct ranges slots = {0};
-  bool has_memory = add_slots(object, &slots, &scratch, DT_JMPREL, DT_PLTRELSZ) &&
-                    add_slots(object, &slots, &scratch, DT_RELA, DT_RELASZ) && ranges_sort(&slots);
+  bool has_memory = add_slots(elf, &slots, &scratch, DT_JMPREL, DT_PLTRELSZ) &&
+                    add_slots(elf, &slots, &scratch, DT_RELA, DT_RELASZ) && ranges_sort(&slots);
   Elf64_Shdr section;
-  for (size_t i = 0; has_memory && elf_section(&object->elf, i, &section); i++)
-    if (text_after(elf_section_name(&object->elf, &section), ".plt") != NULL)
-      has_memory = add_section(object, &section, &slots);
+  for (size_t i = 0; has_memory && elf_section(elf, i, &section); i++)
+    if (text_after(elf_section_name(elf, &section), ".plt") != NULL)
+      has_memory = add_section(elf, &section, &slots, symbols, arena);
   arena_release(&scratch);
   return has_memory;
 }

@@ -1,0 +1,67 @@
+#include "unwind/tools/process/go_frames.h"
+
+#include "unwind/core/base/text.h"
+
+enum { CFA_NOP = 0, CFA_DEF_CFA = 0x0c, CFA_OFFSET = 0x80, MINUS_EIGHT = 0x78, LEB_BYTES = 5 };
+
+struct __attribute__((packed)) go_records {
+  struct __attribute__((packed)) {
+    uint32_t length, id;
+    uint8_t version, augmentation, code_alignment, data_alignment, return_column;
+    uint8_t return_rule[3];
+  } cie;
+  struct __attribute__((packed)) {
+    uint32_t length, to_cie;
+    uint64_t start, size;
+    uint8_t define_cfa, cfa_register, cfa_offset[LEB_BYTES];
+    uint8_t rbp_rule[2];
+  } fde;
+};
+
+_Static_assert(sizeof(struct go_records) <= GO_RECORDS_BYTES, "they are kept in the process");
+
+/* What lies above these is left over from earlier use of the stack. */
+static bool begins_stack(const struct go_function *function) {
+  static const char *const names[] = {"runtime.goexit", "runtime.rt0_go", "runtime.clone",
+                                      "runtime.mcall", "runtime.morestack"};
+  /* A wrapper of the same name may stand before each, to change the calling convention. */
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (text_equal(function->name, names[i]))
+      return function->switches_stack || i == 0;
+  return false;
+}
+
+uncoil_status go_frame_fde(uncoil_process *process, const struct go_function *function,
+                           uint64_t address, uncoil_fde_location *location) {
+  if (begins_stack(function))
+    return UNCOIL_END_OF_STACK;
+  struct go_records records = {.cie = {sizeof records.cie - sizeof records.cie.length,
+                                       0,
+                                       1,
+                                       '\0',
+                                       1,
+                                       MINUS_EIGHT,
+                                       UNCOIL_RIP,
+                                       {CFA_OFFSET | UNCOIL_RIP, 1, CFA_NOP}},
+                               .fde = {.length = sizeof records.fde - sizeof records.fde.length,
+                                       .to_cie = offsetof(struct go_records, fde.to_cie),
+                                       .start = address,
+                                       .size = 1,
+                                       .define_cfa = CFA_DEF_CFA}};
+  /* Every Go frame begins with its caller's %rbp, and that chain holds across a change of stack. */
+  records.fde.cfa_register = function->switches_stack ? UNCOIL_RBP : UNCOIL_RSP;
+  const uint64_t offset =
+      sizeof(uint64_t) + (function->switches_stack ? sizeof(uint64_t) : function->frame_size);
+  for (size_t i = 0; i < LEB_BYTES; i++)
+    records.fde.cfa_offset[i] =
+        (uint8_t)((offset >> 7 * i & 0x7f) | (i + 1 < LEB_BYTES ? 0x80 : 0));
+  if (offset > sizeof(uint64_t)) {
+    records.fde.rbp_rule[0] = CFA_OFFSET | UNCOIL_RBP;
+    records.fde.rbp_rule[1] = 2;
+  }
+  *location =
+      (uncoil_fde_location){.section = memcpy(process->go_records, &records, sizeof records),
+                            .section_size = sizeof records,
+                            .fde_offset = sizeof records.cie};
+  return UNCOIL_OK;
+}

@@ -1,0 +1,18 @@
+/* What a module's own memory says of it: its extent, its load bias and its build id. */
+#pragma once
+
+#include "unwind/tools/process/process.h"
+
+/* Reads the headers of a module that may begin at `address`, into a zeroed entry whose path and
+   flags are set. False if there is none. */
+bool module_read_headers(uncoil_process *process, struct module_map *map, uint64_t address,
+                         struct module_entry *module);
+
+/* Makes the module what one executable mapping holds of its file. It needs headers: from the call
+   above, or else it takes the file's. False if the mapping holds none of the file's code. */
+bool module_narrow_to_code(uncoil_process *process, struct module_map *map,
+                           const struct range *code, struct module_entry *module);
+
+/* A note in a module's memory, copied into the arena. */
+bool module_find_note(const struct module_entry *module, const struct memory *memory,
+                      struct arena *arena, const char *name, uint32_t type, struct elf_note *note);

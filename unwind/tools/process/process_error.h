@@ -1,0 +1,8 @@
+#pragma once
+
+#include "uncoil/inspect.h"
+#include "unwind/core/base/format.h"
+#include "unwind/tools/elf/error_text.h"
+
+/* Fills in `error` unless it is null, and returns false. */
+bool report_error(uncoil_error *error, int number, const char *format, ...) FORMATS(3);
