@@ -1,4 +1,4 @@
-/* C++ names, by whichever C++ runtime the system has. */
+/* Readable names: C++'s by whichever C++ runtime the system has, and Rust's, which none knows. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -7,6 +7,10 @@
 
 #include "uncoil/inspect.h"
 #include "unwind/core/base/text.h"
+#include "unwind/tools/process/rust_legacy.h"
+#include "unwind/tools/process/rust_v0.h"
+
+enum { MAX_RUST_NAME_BYTES = 64 * 1024 };
 
 static char *(*demangle)(const char *name, char *buffer, size_t *size, int *status);
 
@@ -19,18 +23,47 @@ static void find_demangler(void) {
   }
 }
 
-PUBLIC char *uncoil_demangle(const char *name) {
+static char *demangle_cxx(const char *name) {
   /* The demangler takes types too, and would turn a C function called `f` into `float`. */
-  if (name == NULL || text_after(name, "_Z") == NULL)
+  if (text_after(name, "_Z") == NULL)
     return NULL;
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, find_demangler);
+  return demangle != NULL ? demangle(name, NULL, NULL, &(int){0}) : NULL;
+}
+
+static char *demangle_rust(const char *name) {
+  const char *v0 = text_after(name, "_R"), *legacy = text_after(name, "_ZN");
+  const size_t length = strlen(name);
+  char *plain = (v0 != NULL || legacy != NULL) && length < MAX_RUST_NAME_BYTES
+                    ? malloc(MAX_RUST_NAME_BYTES)
+                    : NULL;
+  if (plain == NULL)
+    return NULL;
+  struct rust_text text = {.at = v0 != NULL ? v0 : legacy,
+                           .end = name + length,
+                           .out = plain,
+                           .out_end = plain + MAX_RUST_NAME_BYTES};
+  (v0 != NULL ? rust_print_v0 : rust_print_legacy)(&text);
+  /* Compilers add suffixes such as .cold. That of link-time optimisation tells a reader nothing. */
+  const char *noise = strstr(text.at, ".llvm.");
+  text.failed |= text.out == plain || strchr(".$", *text.at) == NULL;
+  rust_print(&text, "%.*s", (int)((noise != NULL ? noise : text.end) - text.at), text.at);
+  if (!text.failed)
+    return plain;
+  free(plain);
+  return NULL;
+}
+
+PUBLIC char *uncoil_demangle(const char *name) {
   /* A suffix such as @plt is no part of the mangling. */
-  const size_t length = strcspn(name, "@");
-  char *bare = demangle != NULL ? strndup(name, length) : NULL;
-  int status;
-  char *plain = bare != NULL ? demangle(bare, NULL, NULL, &status) : NULL;
-  char *whole;
+  const size_t length = name != NULL ? strcspn(name, "@") : 0;
+  char *bare = length != 0 ? strndup(name, length) : NULL;
+  if (bare == NULL)
+    return NULL;
+  char *plain = demangle_rust(bare), *whole;
+  if (plain == NULL)
+    plain = demangle_cxx(bare);
   if (plain == NULL || asprintf(&whole, "%s%s", plain, name + length) < 0)
     whole = NULL;
   free(plain);
