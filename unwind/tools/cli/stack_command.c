@@ -1,6 +1,4 @@
 /* uncoil stack: every thread's frames, from a process or a core. */
-#include "unwind/tools/cli/stack_command.h"
-
 #include <errno.h>
 #include <getopt.h>
 #include <signal.h>
@@ -8,6 +6,7 @@
 #include <stdlib.h>
 
 #include "unwind/tools/cli/commands.h"
+#include "unwind/tools/cli/stack_report.h"
 #include "unwind/tools/process/registered.h"
 
 enum { STACKS_WHOLE = 0, STACKS_PARTIAL = 1, STACKS_UNAVAILABLE = 2 };
@@ -17,10 +16,12 @@ enum { DEFAULT_MAX_FRAMES = 1000000 };
 static const char usage[] =
     "usage: uncoil stack [OPTION...] PID\n"
     "       uncoil stack [OPTION...] --core FILE\n"
-    "Prints the stack of every thread of a process or a core file.\n"
+    "Prints the stack of every thread of a process or a core file, which may be compressed with "
+    "zstd.\n"
     "\n"
     "  --json             print JSON, for tools\n"
-    "  --raw              do not demangle C++ names\n"
+    "  --lines            add source files, lines and inlined calls (needs libdw)\n"
+    "  --raw              do not demangle C++ and Rust names\n"
     "  --max-frames N     stop each stack after N frames (default 1000000)\n"
     "  --debug-dir DIRS   look for debug files in DIRS, separated by colons\n"
     "                     (default /usr/lib/debug)\n"
@@ -34,11 +35,11 @@ static const char usage[] =
     "  uncoil stack 1234\n"
     "  uncoil stack --json --core core --executable ./server\n";
 
-struct request {
+struct stack_request {
   int pid;
   const char *core;
   int max_frames;
-  bool wants_json, wants_raw_names, wants_help;
+  bool wants_json, wants_lines, wants_raw_names, wants_help;
   uncoil_process_options options;
 };
 
@@ -49,7 +50,8 @@ static bool parse_positive(const char *text, int *number) {
   return text[0] >= '0' && text[0] <= '9' && *end == '\0' && value > 0 && value <= INT_MAX;
 }
 
-static bool take_option(int option, char **argv, struct arena *arena, struct request *request) {
+static bool take_option(int option, char **argv, struct arena *arena,
+                        struct stack_request *request) {
   switch (option) {
   case 'c':
     return take_once("--core", &request->core);
@@ -68,17 +70,20 @@ static bool take_option(int option, char **argv, struct arena *arena, struct req
   default:
     request->wants_help |= option == 'h';
     request->wants_json |= option == 'j';
+    request->wants_lines |= option == 'l';
     request->wants_raw_names |= option == 'r';
     return true;
   }
 }
 
-static bool parse_request(int argc, char **argv, struct arena *arena, struct request *request) {
+static bool parse_request(int argc, char **argv, struct arena *arena,
+                          struct stack_request *request) {
   static const struct option options[] = {{"core", required_argument, NULL, 'c'},
                                           {"debug-dir", required_argument, NULL, 'd'},
                                           {"executable", required_argument, NULL, 'e'},
                                           {"help", no_argument, NULL, 'h'},
                                           {"json", no_argument, NULL, 'j'},
+                                          {"lines", no_argument, NULL, 'l'},
                                           {"max-frames", required_argument, NULL, 'n'},
                                           {"raw", no_argument, NULL, 'r'},
                                           {"sysroot", required_argument, NULL, 's'},
@@ -121,7 +126,7 @@ static bool add_frame(struct stack_report *report, struct thread_stack *stack,
 
 /* Returns why the walk stopped short of the end, or null. */
 static const char *walk_thread(struct stack_report *report, struct thread_stack *stack,
-                               const struct request *request) {
+                               const struct stack_request *request) {
   uncoil_cursor cursor;
   if (uncoil_cursor_init_target(&cursor, &stack->thread->registers,
                                 uncoil_process_target(report->process)) != UNCOIL_OK)
@@ -145,7 +150,7 @@ static const char *walk_thread(struct stack_report *report, struct thread_stack 
   return problem != NULL ? problem : uncoil_status_text(status);
 }
 
-static bool walk_threads(struct stack_report *report, const struct request *request,
+static bool walk_threads(struct stack_report *report, const struct stack_request *request,
                          uncoil_error *error) {
   if (!uncoil_process_stop(report->process, error))
     return false;
@@ -162,8 +167,8 @@ static bool walk_threads(struct stack_report *report, const struct request *requ
 }
 
 /* Were we suspended from the terminal, the process would stay stopped with us. */
-static bool walk_without_suspending(struct stack_report *report, const struct request *request,
-                                    uncoil_error *error) {
+static bool walk_without_suspending(struct stack_report *report,
+                                    const struct stack_request *request, uncoil_error *error) {
   sigset_t suspend, before;
   sigemptyset(&suspend);
   sigaddset(&suspend, SIGTSTP);
@@ -173,24 +178,9 @@ static bool walk_without_suspending(struct stack_report *report, const struct re
   return is_walked;
 }
 
-static void name_frame(struct stack_report *report, struct stack_frame *frame, bool demangles) {
-  uncoil_location *location = &frame->location;
-  if (!location->is_registered) {
-    const uncoil_location *found =
-        uncoil_process_locate(report->process, location->address, !frame->is_interrupted);
-    if (!found->is_registered) /* Or else it is newer than the frame. */
-      *location = *found;
-  }
-  char *demangled = demangles ? uncoil_demangle(location->function) : NULL;
-  frame->demangled =
-      demangled != NULL ? arena_format(&report->arena, "%s", demangled) : location->function;
-  free(demangled);
-}
-
-static int print_report(struct stack_report *report, const struct request *request) {
-  for (size_t i = 0; i < report->stack_count; i++)
-    for (size_t j = 0; j < report->stacks[i].frame_count; j++)
-      name_frame(report, &report->stacks[i].frames[j], !request->wants_raw_names);
+static int print_report(struct stack_report *report, const struct stack_request *request) {
+  report->has_lines = request->wants_lines;
+  stack_add_names(report, !request->wants_raw_names);
   if (request->wants_json)
     stack_print_json(report);
   else
@@ -200,7 +190,7 @@ static int print_report(struct stack_report *report, const struct request *reque
   return stack_print_problems(report) ? STACKS_PARTIAL : STACKS_WHOLE;
 }
 
-static int show_stacks(struct stack_report *report, const struct request *request) {
+static int show_stacks(struct stack_report *report, const struct stack_request *request) {
   uncoil_error error;
   report->process = request->core != NULL
                         ? uncoil_process_open_core(request->core, &request->options, &error)
@@ -217,8 +207,8 @@ static int show_stacks(struct stack_report *report, const struct request *reques
 }
 
 int stack_command(int argc, char **argv) {
-  struct request request = {.max_frames = DEFAULT_MAX_FRAMES,
-                            .options.size = sizeof request.options};
+  struct stack_request request = {.max_frames = DEFAULT_MAX_FRAMES,
+                                  .options.size = sizeof request.options};
   struct stack_report report = {0};
   int status = STACKS_UNAVAILABLE;
   if (parse_request(argc, argv, &report.arena, &request))

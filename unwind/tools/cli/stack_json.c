@@ -2,47 +2,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "unwind/tools/cli/stack_command.h"
-
-/* The length of the character at `text` if it is well-formed UTF-8 (RFC 3629), or else 0. */
-static size_t character_length(const unsigned char *text) {
-  if (text[0] < 0x80)
-    return 1;
-  static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-  const size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
-  uint32_t code = text[0] & (0xffU >> (length + 1));
-  for (size_t i = 1; i < length; i++) {
-    if ((text[i] & 0xc0) != 0x80)
-      return 0;
-    code = code << 6 | (text[i] & 0x3fU);
-  }
-  const bool is_valid = text[0] >= 0xc0 && text[0] < 0xf8 && code >= smallest[length] &&
-                        code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-  return is_valid ? length : 0;
-}
-
-static void print_string(const char *text) {
-  putchar('"');
-  for (const unsigned char *at = (const unsigned char *)text; *at != '\0';) {
-    const size_t length = character_length(at);
-    if (length == 0)
-      fputs("\\ufffd", stdout);
-    else if (*at < ' ' || *at == 0x7f)
-      printf("\\u%04x", *at);
-    else if (*at == '"' || *at == '\\')
-      printf("\\%c", *at);
-    else
-      fwrite_unlocked(at, 1, length, stdout);
-    at += length != 0 ? length : 1;
-  }
-  putchar('"');
-}
+#include "unwind/tools/cli/commands.h"
+#include "unwind/tools/cli/stack_report.h"
 
 /* Each of these prints a member that is not its object's first. */
 static void print_text(const char *key, const char *text) {
-  printf(", \"%s\": %s", key, text == NULL ? "null" : "");
-  if (text != NULL)
-    print_string(text);
+  printf(", \"%s\": ", key);
+  print_json_text(stdout, text);
 }
 
 static void print_address(const char *key, uint64_t address, bool is_known) {
@@ -56,7 +22,33 @@ static void print_flag(const char *key, bool flag) {
   printf(", \"%s\": %s", key, flag ? "true" : "false");
 }
 
-static void print_frame(const struct stack_frame *frame) {
+static void print_count(const char *key, uint32_t count) {
+  if (count != 0)
+    printf(", \"%s\": %" PRIu32, key, count);
+  else
+    print_text(key, NULL);
+}
+
+static void print_place(const struct stack_place *place) {
+  print_text("file", place->file);
+  print_count("line", place->line);
+  print_count("column", place->column);
+}
+
+static void print_source(const struct stack_frame *frame) {
+  print_place(&frame->place);
+  fputs(", \"inlined\": [", stdout);
+  for (size_t i = 0; i < frame->inlined_count; i++) {
+    fputs(i == 0 ? "{\"function\": " : ", {\"function\": ", stdout);
+    print_json_text(stdout, frame->inlined[i].demangled);
+    print_text("symbol", frame->inlined[i].symbol);
+    print_place(&frame->inlined[i]);
+    putchar('}');
+  }
+  putchar(']');
+}
+
+static void print_frame(const struct stack_frame *frame, bool has_lines) {
   static const char *const methods[] = {[UNCOIL_FOUND_AT_START] = "start",
                                         [UNCOIL_FOUND_BY_TABLE] = "table",
                                         [UNCOIL_FOUND_BY_SIGNAL_CONTEXT] = "signal-context",
@@ -78,10 +70,12 @@ static void print_frame(const struct stack_frame *frame) {
   print_text("found_by", methods[frame->found_by]);
   print_flag("interrupted", frame->is_interrupted);
   print_flag("registered", location->is_registered);
+  if (has_lines)
+    print_source(frame);
   putchar('}');
 }
 
-static void print_thread(const struct thread_stack *stack) {
+static void print_thread(const struct thread_stack *stack, bool has_lines) {
   printf("{\"id\": %d, \"signal\": %d", stack->thread->id, stack->thread->signal);
   print_text("name", stack->thread->name);
   print_flag("exited", stack->thread->has_exited);
@@ -89,7 +83,7 @@ static void print_thread(const struct thread_stack *stack) {
   fputs(", \"frames\": [", stdout);
   for (size_t i = 0; i < stack->frame_count; i++) {
     fputs(i == 0 ? "\n    " : ",\n    ", stdout);
-    print_frame(&stack->frames[i]);
+    print_frame(&stack->frames[i], has_lines);
   }
   fputs("]}", stdout);
 }
@@ -108,7 +102,7 @@ void stack_print_json(const struct stack_report *report) {
   fputs("{\"threads\": [", stdout);
   for (size_t i = 0; i < report->stack_count; i++) {
     fputs(i == 0 ? "\n  " : ",\n  ", stdout);
-    print_thread(&report->stacks[i]);
+    print_thread(&report->stacks[i], report->has_lines);
   }
   fputs("],\n \"modules\": [", stdout);
   const uncoil_module *module;
@@ -118,10 +112,10 @@ void stack_print_json(const struct stack_report *report) {
   }
   fputs("],\n \"problems\": [", stdout);
   struct arena arena = {0};
-  const char *lines = uncoil_process_problems(report->process), *line;
+  const char *lines = report->problems, *line;
   for (size_t i = 0; (line = arena_take_item(&arena, &lines, "\n")) != NULL; i++) {
     fputs(i == 0 ? "\n  " : ",\n  ", stdout);
-    print_string(line);
+    print_json_text(stdout, line);
   }
   arena_release(&arena);
   puts("]}");

@@ -1,10 +1,9 @@
 /* `uncoil stack` for people. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "unwind/tools/cli/commands.h"
-#include "unwind/tools/cli/stack_command.h"
+#include "unwind/tools/cli/stack_report.h"
 
 static const char *remark_on(uncoil_found_by found_by) {
   switch (found_by) {
@@ -19,7 +18,26 @@ static const char *remark_on(uncoil_found_by found_by) {
   }
 }
 
+static void print_place(const struct stack_place *place) {
+  if (place->file != NULL)
+    print_safely(stdout, " at %s", place->file);
+  if (place->file != NULL && place->line != 0)
+    printf(":%u", place->line);
+}
+
+/* An inlined call has no frame, so it shares the number and the address of the one that holds it. */
+static void print_inlined(const struct stack_frame *frame, size_t number) {
+  for (size_t i = 0; i < frame->inlined_count; i++) {
+    const struct stack_place *place = &frame->inlined[i];
+    print_safely(stdout, "#%-3zu 0x%016lx %s", number, frame->location.address,
+                 place->demangled != NULL ? place->demangled : "??");
+    print_place(place);
+    puts(" [inlined]");
+  }
+}
+
 static void print_frame(const struct stack_frame *frame, size_t number) {
+  print_inlined(frame, number);
   uncoil_location location = frame->location;
   location.function = frame->demangled;
   char line[1024];
@@ -28,16 +46,22 @@ static void print_frame(const struct stack_frame *frame, size_t number) {
   if (long_line != NULL)
     uncoil_format_location(&location, long_line, length + 1);
   print_safely(stdout, "#%-3zu %s", number, long_line != NULL ? long_line : line);
+  print_place(&frame->place);
   puts(remark_on(frame->found_by));
   free(long_line);
 }
 
 static void print_heading(const uncoil_thread *thread) {
+  /* From 1. glibc gives these names only from 2.32. */
+  static const char signals[][7] = {
+      "HUP",  "INT",  "QUIT", "ILL",    "TRAP",   "ABRT",  "BUS",  "FPE",  "KILL", "USR1", "SEGV",
+      "USR2", "PIPE", "ALRM", "TERM",   "STKFLT", "CHLD",  "CONT", "STOP", "TSTP", "TTIN", "TTOU",
+      "URG",  "XCPU", "XFSZ", "VTALRM", "PROF",   "WINCH", "POLL", "PWR",  "SYS"};
   printf("Thread %d", thread->id);
   if (thread->name != NULL)
     print_safely(stdout, " (%s)", thread->name);
-  if (thread->signal != 0 && sigabbrev_np(thread->signal) != NULL)
-    printf(", SIG%s", sigabbrev_np(thread->signal));
+  if (thread->signal > 0 && (size_t)thread->signal <= COUNT_OF(signals))
+    printf(", SIG%s", signals[thread->signal - 1]);
   else if (thread->signal != 0)
     printf(", signal %d", thread->signal);
   puts(":");
@@ -57,9 +81,8 @@ void stack_print_text(const struct stack_report *report) {
 }
 
 bool stack_print_problems(const struct stack_report *report) {
-  const char *lines = uncoil_process_problems(report->process);
-  bool is_partial = lines != NULL, has_frames = false;
-  complain_of_each("", lines);
+  bool is_partial = report->problems != NULL, has_frames = false;
+  complain_of_each("", report->problems);
   for (size_t i = 0; i < report->stack_count; i++) {
     const struct thread_stack *stack = &report->stacks[i];
     has_frames |= stack->frame_count != 0;
