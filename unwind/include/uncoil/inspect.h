@@ -110,6 +110,7 @@ typedef struct uncoil_thread {
   const char *problem; /* Why some or all of its registers are unknown, or null. */
   bool has_exited;
   uncoil_registers registers;
+  uint64_t thread_pointer; /* The base of %fs, or 0 if unknown. */
 } uncoil_thread;
 
 /* The threads of a core, or of the last stop, and null after the last of them. Signal-safe. */

@@ -102,7 +102,8 @@ static bool add_thread(uncoil_process *process, const struct elf_prstatus *statu
   uncoil_thread *thread = &process->threads[count];
   *thread = (uncoil_thread){.id = status->pr_pid,
                             .signal = count == 0 ? status->pr_cursig : 0,
-                            .registers = registers_from_kernel(&saved)};
+                            .registers = registers_from_kernel(&saved),
+                            .thread_pointer = saved.fs_base};
   if (status->pr_pid == summary->pr_pid)
     thread->name = arena_copy_text(&process->arena, summary->pr_fname, sizeof summary->pr_fname);
   return true;

@@ -106,6 +106,7 @@ static void record_stop(uncoil_thread *thread, int status) {
     thread->problem = "the thread is not running x86-64 code";
   } else {
     thread->registers = registers_from_kernel(&saved);
+    thread->thread_pointer = saved.fs_base;
     if (is_our_stop && saved.rax == (uint64_t)-EINTR && is_endless_wait(thread->id, &saved))
       ptrace(PTRACE_POKEUSER, thread->id, offsetof(struct user_regs_struct, rax),
              (long)-KERNEL_ERESTARTNOHAND);
