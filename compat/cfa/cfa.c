@@ -14,8 +14,7 @@ enum { THREAD_DESCRIPTOR_BYTES = 2048 };
 /* Given the psABI's value, that function would silently skip destructors. */
 static bool is_glibc_stop_function(const struct _Unwind_Context *context) {
   const struct exception *exception = context->exception;
-  return exception != NULL &&
-         address_of(exception) - thread_pointer() < THREAD_DESCRIPTOR_BYTES &&
+  return exception != NULL && address_of(exception) - thread_pointer() < THREAD_DESCRIPTOR_BYTES &&
          context->callback == (uintptr_t)exception->stop;
 }
 

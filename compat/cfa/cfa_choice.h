@@ -10,8 +10,8 @@ struct cfa_facts {
   uncoil_cfa_convention registered;  /* By uncoil_set_cfa_convention, for the callback. */
   uncoil_cfa_convention for_file;    /* By UNCOIL_CFA, for the caller's file or the callback's. */
   uncoil_cfa_convention for_process; /* By UNCOIL_CFA. */
-  bool is_luajit;                    /* The callback is the personality of a LuaJIT linked with us. */
-  uncoil_cfa_convention built_for;   /* By the version of the symbol that the caller uses. */
+  bool is_luajit;                  /* The callback is the personality of a LuaJIT linked with us. */
+  uncoil_cfa_convention built_for; /* By the version of the symbol that the caller uses. */
 };
 
 struct cfa_choice {

@@ -1,10 +1,11 @@
-/* The small parsers, each over the whole input: an LSDA, ELF notes, the value of UNCOIL_CFA, and
-   the machine code of PLT stubs and signal trampolines. */
+/* The small parsers, each over the whole input: an LSDA, ELF notes, the value of UNCOIL_CFA, text
+   for a terminal, and the machine code of PLT stubs and signal trampolines. */
 #include <stdlib.h>
 
 #include "abi-tests/fuzz/target.h"
 #include "compat/cfa/cfa_list.h"
 #include "personality/predict/excerpt.h"
+#include "unwind/core/base/format.h"
 #include "unwind/core/base/spelling.h"
 #include "unwind/core/modules/elf_note.h"
 #include "unwind/core/step/stubs.h"
@@ -70,6 +71,20 @@ static void read_as_cfa_list(const uint8_t *data, size_t size) {
   free(value);
 }
 
+/* Escaped text is all printable, so escaping it again changes nothing, and a short buffer gets a
+   printable start of it. */
+static void read_as_text(const uint8_t *data, size_t size) {
+  const int length = size < 200 ? (int)size : 200;
+  char once[801], twice[801], cut[16];
+  const size_t needed = format_escaped(once, sizeof once, "%.*s", length, (const char *)data);
+  assert(needed == strlen(once) && needed >= strnlen((const char *)data, (size_t)length));
+  assert(format_escaped(twice, sizeof twice, "%s", once) == needed && strcmp(once, twice) == 0);
+  for (const char *at = once; *at != '\0'; at++)
+    assert((uint8_t)*at >= ' ' && *at != 0x7f && (at[0] != '\xc2' || (uint8_t)at[1] >= 0xa0));
+  assert(format_escaped(cut, sizeof cut, "%s", once) == needed);
+  assert(strncmp(cut, once, strlen(cut)) == 0 && format_escaped(NULL, 0, "%s", cut) == strlen(cut));
+}
+
 static bool read_code(void *section, uint64_t address, void *out, size_t size) {
   struct reader reader = reader_at(section, section_at(section, address));
   if (reader.failed)
@@ -97,6 +112,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   read_as_lsda(&section);
   read_as_notes(&section);
   read_as_cfa_list(data, size);
+  read_as_text(data, size);
   read_as_stubs(&section);
   return 0;
 }

@@ -14,9 +14,15 @@ START_UP_CODE bool environment_is_ready(void) {
   return __environ != NULL;
 }
 
+/* Letter by letter, since a string would be on a page that most programs need never touch. */
+ALWAYS_INLINE bool is_ours(const char *entry) {
+  return entry[0] == 'U' && entry[1] == 'N' && entry[2] == 'C' && entry[3] == 'O' &&
+         entry[4] == 'I' && entry[5] == 'L' && entry[6] == '_';
+}
+
 START_UP_CODE bool environment_has_settings(void) {
   for (char **entry = __environ; entry != NULL && *entry != NULL; entry++)
-    if ((*entry)[0] == 'U' && (*entry)[1] == 'N' && (*entry)[2] == 'C')
+    if (is_ours(*entry))
       return true;
   return false;
 }

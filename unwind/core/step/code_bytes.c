@@ -27,7 +27,7 @@ const struct memory *code_window_open(struct code_window *window, const struct m
                                       uint64_t address) {
   window->memory = (struct memory){read_window, window};
   window->whole = whole;
-  window->start = address - sizeof window->bytes / 2;
+  window->start = address - 7; /* A signal trampoline takes the other nine. */
   if (!whole->read(whole->data, window->start, window->bytes, sizeof window->bytes))
     window->start = 0;
   return &window->memory;

@@ -22,7 +22,7 @@ struct code_window {
   struct memory memory; /* Reads the copy where it can, and `whole` elsewhere. */
   const struct memory *whole;
   uint64_t start; /* 0 if the bytes could not all be read. */
-  uint8_t bytes[24];
+  uint8_t bytes[16];
 };
 
 const struct memory *code_window_open(struct code_window *window, const struct memory *whole,

@@ -5,7 +5,13 @@
 /* A call by way of two PLTs and the lazy resolver takes about a dozen. */
 enum { MAX_INSTRUCTIONS = 20 };
 
-enum stub_effect { EFFECT_NONE, EFFECT_SETS_R11, EFFECT_PUSHES, EFFECT_JUMPS, EFFECT_JUMPS_BY_SLOT };
+enum stub_effect {
+  EFFECT_NONE,
+  EFFECT_SETS_R11,
+  EFFECT_PUSHES,
+  EFFECT_JUMPS,
+  EFFECT_JUMPS_BY_SLOT
+};
 
 /* All that the PLTs of bfd, gold, lld and mold are made of. */
 static const struct stub_instruction {
