@@ -42,7 +42,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(1)))
 sources = $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.S))
 
 # Sources that differ from one library to the next, or that only the drop-in has.
-PER_LIBRARY := compat/cfa/get_cfa.S compat/libgcc/cpu_model.c
+PER_LIBRARY := compat/cfa/get_cfa.S compat/libgcc/cpu_model.c unwind/core/modules/find_object.S
 UNWINDER_OBJECTS := $(call objects,$(filter-out $(PER_LIBRARY),$(call sources,unwind/core/* \
 	personality/* compat/cfa compat/libgcc compat/solaris unwind/jit unwind/trace unwind/throws)))
 # The inspection library has its own copies of the pure readers.
@@ -53,10 +53,12 @@ COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli unwind/tools/t
 DSO_HANDLE := $(call objects,unwind/package/dso_handle.c)
 CPU_MODEL := $(call objects,compat/libgcc/cpu_model.c)
 GET_CFA = $(BUILD)/obj/compat/cfa/get_cfa.$(1).o
+FIND_OBJECT := $(call objects,unwind/core/modules/find_object.S)
+FIND_OBJECT_UNVERSIONED := $(FIND_OBJECT:.S.o=.unversioned.o)
 LIBGCC := $(BUILD)/obj/libgcc
 TOOLCHAIN := $(BUILD)/obj/toolchain
 
-.PHONY: all install uninstall dist example clean test lint bench fuzz coverage \
+.PHONY: all example clean test lint bench fuzz coverage \
 	conformance conformance-report conformance-mutants always
 .DELETE_ON_ERROR:
 
@@ -90,6 +92,13 @@ $(foreach library,dropin shared archive,$(call GET_CFA,$(library))): $(call GET_
 	$(call say,AS,$< ($*))
 	$(COMPILE) -DFOR_$* $< -o $@
 
+# For what we link ourselves, so that it loads on a glibc without the function. lld refuses this form.
+$(FIND_OBJECT_UNVERSIONED): unwind/core/modules/find_object.S $(TOOLCHAIN)
+	mkdir -p $(@D)
+	$(call say,AS,$< (unversioned))
+	$(COMPILE) $(if $(LINKER_IS_LLD),,-DFIND_OBJECT_UNVERSIONED) $< -o $@
+LINKER_IS_LLD = $(shell $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--version 2>/dev/null | grep -w LLD)
+
 # Link-time optimisation would part their .symver lines from their symbols.
 $(CPU_MODEL) $(call objects,unwind/jit/gdb_protocol.c): CODE_FLAGS += -fno-lto
 
@@ -106,16 +115,16 @@ $(LIBGCC)/versions.map: $(LIBGCC)/libgcc.a ;
 $(LIBGCC)/jumps.o: $(LIBGCC)/libgcc.a
 	$(COMPILE) $(LIBGCC)/jumps.S -o $@
 
-$(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(DSO_HANDLE) $(CPU_MODEL) \
-		$(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map unwind/package/own.map
+$(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(FIND_OBJECT_UNVERSIONED) \
+		$(DSO_HANDLE) $(CPU_MODEL) $(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map unwind/package/own.map
 	$(call say,LINK)
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
 
 # ---- libuncoil: each of its two names is a linker script that adds the anchor
 
-$(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(DSO_HANDLE) \
-		compat/libgcc/unwinder.map unwind/package/own.map
+$(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(FIND_OBJECT_UNVERSIONED) \
+		$(DSO_HANDLE) compat/libgcc/unwinder.map unwind/package/own.map
 	$(call say,LINK)
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
@@ -135,7 +144,7 @@ endef
 NO_LTO_OUTPUT = $(shell $(CC) -flinker-output=nolto-rel -E -xc /dev/null >/dev/null 2>&1 && \
 	echo -flinker-output=nolto-rel)
 
-$(BUILD)/libuncoil-core.a: $(UNWINDER_OBJECTS) $(call GET_CFA,archive) \
+$(BUILD)/libuncoil-core.a: $(UNWINDER_OBJECTS) $(call GET_CFA,archive) $(FIND_OBJECT) \
 		$(call objects,$(call sources,unwind/jit/archive))
 	$(archive)
 
@@ -165,24 +174,12 @@ $(BUILD)/libuncoil-inspect.a: $(INSPECT_OBJECTS)
 	$(archive)
 
 $(BUILD)/uncoil: $(sort $(COMMAND_OBJECTS) $(INSPECT_OBJECTS) $(UNWINDER_OBJECTS)) \
-		$(call GET_CFA,archive)
+		$(call GET_CFA,archive) $(FIND_OBJECT_UNVERSIONED)
 	$(call say,LINK)
 	$(LINK)
 
 -include $(wildcard compat/*/rules.mk)
-
-# ---- Installation: see unwind/package/README.md
-
-install: all
-install uninstall:
-	BUILD='$(BUILD)' VERSION='$(VERSION)' DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' \
-		BINDIR='$(BINDIR)' LIBDIR='$(LIBDIR)' INCLUDEDIR='$(INCLUDEDIR)' DATADIR='$(DATADIR)' \
-		sh unwind/package/install.sh $@
-
-dist:
-	mkdir -p $(BUILD)
-	$(call say,TAR,$(BUILD)/uncoil-$(VERSION).tar.gz)
-	sh unwind/package/dist.sh $(BUILD)/uncoil-$(VERSION).tar.gz
+include unwind/package/packages.mk
 
 # ---- Checks and measurements
 

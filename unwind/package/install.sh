@@ -1,7 +1,8 @@
 #!/bin/sh
 # usage: install.sh install | uninstall
 #
-# The one list of installed files, for both. `make` runs it, and sets the variables.
+# The one list of installed files, for both. `make` runs it, and sets the variables. A tree
+# that will be moved gives PC_PREFIX too: how its .pc files are to name the prefix.
 set -eu
 action=$1
 : "${BUILD:?}" "${VERSION:?}" "${DESTDIR=}" "${PREFIX=}"
@@ -20,7 +21,7 @@ cmake=$LIBDIR/cmake/uncoil
 
 # Removes the destination, which a running program may have mapped. Fails if that is all there is to do.
 clear_for() {
-  echo "$action $DESTDIR$1"
+  [ -n "${INSTALL_QUIETLY:-}" ] || echo "$action $DESTDIR$1"
   rm -f "$DESTDIR$1" || exit
   [ "$action" = install ] || return 1
   mkdir -p "$(dirname "$DESTDIR$1")" || exit
@@ -53,7 +54,7 @@ for_pkg_config() {
 
 substitutions=$(
   replacing VERSION "$VERSION"
-  replacing PC_PREFIX "$(for_pkg_config "$PREFIX")"
+  replacing PC_PREFIX "${PC_PREFIX:-$(for_pkg_config "$PREFIX")}"
   replacing PC_LIBDIR "$(for_pkg_config "$LIBDIR")"
   replacing PC_INCLUDEDIR "$(for_pkg_config "$INCLUDEDIR")"
   replacing LIBDIR "$LIBDIR"
@@ -74,6 +75,8 @@ fill() {
 
 copy 755 "$private" "$BUILD/libgcc_s.so.1" "$BUILD/uncoil"
 symlink "$private/uncoil" "$BINDIR/uncoil"
+[ ! -e "$BUILD/libunwind/libunwind.so.8" ] && [ "$action" = install ] ||
+  copy 755 "$private/libunwind" "$BUILD/libunwind/libunwind.so.8"
 
 copy 755 "$LIBDIR" "$BUILD/libuncoil.so.1" "$BUILD/libuncoil-inspect.so.1"
 symlink "$LIBDIR/libuncoil.so.1" "$private/libuncoil.so.1" # For `uncoil run`.
@@ -91,7 +94,7 @@ fill "$DATADIR/man/man1" unwind/tools/cli/uncoil.1.in
 copy 644 "$DATADIR/uncoil" unwind/jit/uncoil-gdb.py
 
 if [ "$action" = uninstall ]; then
-  for directory in "$private" "$cmake" "$INCLUDEDIR/uncoil" "$DATADIR/uncoil"; do
+  for directory in "$private/libunwind" "$private" "$cmake" "$INCLUDEDIR/uncoil" "$DATADIR/uncoil"; do
     [ ! -d "$DESTDIR$directory" ] || rmdir --ignore-fail-on-non-empty "$DESTDIR$directory"
   done
 elif [ -z "$DESTDIR" ]; then
