@@ -4,35 +4,11 @@
 #include "unwind/core/dwarf/rules.h"
 #include "unwind/core/modules/uncoil_note.h"
 
-struct fde_list fde_list_of(struct object *object) {
-  const struct elf *elf = &object->elf;
-  struct fde_list list = {.left = UINT64_MAX};
-  uint64_t address = 0, size = UINT64_MAX;
-  Elf64_Shdr section;
-  Elf64_Phdr header;
-  struct fde_table table;
-  if (elf_find_section(elf, ".eh_frame", &section)) {
-    address = section.sh_addr;
-    size = elf_section_bytes(elf, &section).size;
-  } else if (elf_find_segment(elf, PT_GNU_EH_FRAME, &header) &&
-             object_segment_at(object, header.p_vaddr, &list.section) &&
-             dwarf_read_header(&list.section, header.p_vaddr, &address, &table) &&
-             table.pairs != NULL) {
-    list.left = table.count; /* The records may lack a terminator. */
-  }
-  const struct span records = span_up_to(elf_bytes_at(elf, address), 0, size);
-  if (address == 0 || records.size == 0 || !object_segment_at(object, address, &list.section))
-    return (struct fde_list){0};
-  list.at = records.data;
-  list.section.end = records.data + records.size;
-  return list;
-}
-
-uncoil_status fde_list_next(struct fde_list *list, struct fde *fde) {
-  if (list->left == 0)
+uncoil_status take_next_fde(struct eh_frame *records, struct fde *fde) {
+  if (records->first == NULL || records->count == 0)
     return UNCOIL_NO_TABLE;
-  list->left--;
-  return dwarf_next_fde(&list->section, &list->at, fde);
+  records->count--;
+  return dwarf_next_fde(&records->section, &records->first, fde);
 }
 
 /* libgcc's entry points use __builtin_eh_return, so their prologues save rax and rdx as if they
@@ -88,7 +64,7 @@ enum unwinder carried_unwinder(struct object *object) {
   if (!may_carry_unwinder(elf))
     return UNWINDER_NONE;
   struct fde fde;
-  for (struct fde_list list = fde_list_of(object); fde_list_next(&list, &fde) == UNCOIL_OK;)
+  for (struct eh_frame records = object_eh_frame(object); take_next_fde(&records, &fde) == UNCOIL_OK;)
     if (is_libgcc_entry_point(&fde))
       return UNWINDER_LIBGCC;
   /* Sanitizers define _Unwind_RaiseException, but only to pass the call on. */
@@ -102,11 +78,7 @@ bool exports_unwinder(const struct elf *elf) {
 
 uint64_t anchor_address(const struct elf *elf) {
   struct elf_note note;
-  int32_t offset;
-  return elf_find_note(elf, NOTE_NAME, NOTE_ANCHOR, &note) &&
-                 span_read(note.content, 0, &offset, sizeof offset)
-             ? note.address + (uint64_t)(int64_t)offset
-             : 0;
+  return elf_find_note(elf, NOTE_NAME, NOTE_ANCHOR, &note) ? elf_note_target(&note) : 0;
 }
 
 bool anchor_points_to(const struct elf *elf, size_t field, uint64_t address) {

@@ -4,17 +4,8 @@
 #include "unwind/tools/elf/linkage.h"
 #include "unwind/tools/elf/object.h"
 
-/* The FDEs of .eh_frame, in the file's order. */
-struct fde_list {
-  struct dwarf_section section;
-  const uint8_t *at;
-  uint64_t left;
-};
-
-struct fde_list fde_list_of(struct object *object);
-
-/* UNCOIL_OK, UNCOIL_NO_TABLE at the end, or UNCOIL_BAD_TABLE. */
-uncoil_status fde_list_next(struct fde_list *list, struct fde *fde);
+/* Moves `records` past it. UNCOIL_OK, UNCOIL_NO_TABLE at the end, or UNCOIL_BAD_TABLE. */
+uncoil_status take_next_fde(struct eh_frame *records, struct fde *fde);
 
 enum unwinder { UNWINDER_NONE, UNWINDER_UNCOIL, UNWINDER_LIBGCC, UNWINDER_OTHER };
 

@@ -120,10 +120,10 @@ struct census {
 };
 
 static bool take_census(struct object *object, struct census *census) {
-  struct fde_list list = fde_list_of(object);
+  struct eh_frame records = object_eh_frame(object);
   struct fde fde;
   uncoil_status status;
-  for (; (status = fde_list_next(&list, &fde)) == UNCOIL_OK; census->fde_count++) {
+  for (; (status = take_next_fde(&records, &fde)) == UNCOIL_OK; census->fde_count++) {
     if (fde.personality == 0)
       continue;
     size_t i = 0;

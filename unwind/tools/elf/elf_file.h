@@ -57,5 +57,3 @@ struct span elf_build_id(const struct elf *elf);
 
 /* Where a note of uncoil's points (unwind/core/modules/uncoil_note.h), or 0 if it is too short. */
 uint64_t elf_note_target(const struct elf_note *note);
-
-#include "unwind/tools/elf/elf_dynamic.h"

@@ -1,7 +1,7 @@
 /* What a file asks of the dynamic loader: libraries, symbol versions and relocated words. */
 #pragma once
 
-#include "unwind/tools/elf/elf_file.h"
+#include "unwind/tools/elf/elf_dynamic.h"
 
 /* The string of a dynamic entry such as DT_SONAME, or null. */
 const char *linkage_string(const struct elf *elf, int64_t tag);
