@@ -1,6 +1,6 @@
 #include "compat/libgcc/interposer.h"
 
-#include "compat/libgcc/foreign_record.h"
+#include "unwind/core/registry/foreign_record.h"
 
 uncoil_status lookup_by_interposer(uint64_t address, struct lookup *lookup) {
   const void *(*volatile bound_by_the_loader)(void *, struct dwarf_eh_bases *) = _Unwind_Find_FDE;

@@ -1,9 +1,4 @@
-/* Tables of FDEs that a program hands over at run time.
-
-   Some JITs register a whole section, and others each of its FDEs in turn. Both are read as a
-   sequence that ends at a zero length. An FDE is indexed once, and belongs to the nearest
-   registration at or before it: registering one that is indexed already only splits a run in two.
-   Registrations that begin at a CIE share only with each other, as do those that begin at an FDE. */
+/* Tables of FDEs that a program hands over at run time, and takes back by the same pointer. */
 #pragma once
 
 #include "unwind/core/registry/registry.h"
@@ -11,11 +6,11 @@
 struct registration {
   const void *pointer;
   bool is_list; /* `pointer` is a null-terminated array of tables. */
-  void *object; /* Null, or the caller's storage of at least six words. */
+  void *object; /* Null, or the caller's storage, which is only handed back. */
   struct table_bases bases;
 };
 
-/* Indexes what is well formed, up to the first record that is not. */
+/* Registers the FDEs that are well formed. */
 void registration_add(const struct registration *registration);
 
 /* Returns the registration's object; null if there was no such registration. */

@@ -1,6 +1,5 @@
 #include "unwind/jit/claims.h"
 
-#include "unwind/core/registry/code_index.h"
 #include "unwind/jit/store.h"
 
 bool claim_range(const void *start, size_t size, struct code *code) {
@@ -9,20 +8,20 @@ bool claim_range(const void *start, size_t size, struct code *code) {
   return start != NULL && code->start < code->end && code->end < limit;
 }
 
-struct search {
+struct kind_search {
   enum code_kind kind;
   struct code_entry *found;
 };
 
 static void match_kind(struct code_entry *entry, void *data) {
-  struct search *search = data;
+  struct kind_search *search = data;
   if (code_kind_of(atomic_load_explicit(&entry->stamp, memory_order_relaxed)) == search->kind)
     search->found = entry;
 }
 
 struct code_entry *claim_within(enum code_kind kind, uint64_t start, uint64_t end) {
-  struct search search = {kind, NULL};
-  code_index_visit(start, end, match_kind, &search);
+  struct kind_search search = {kind, NULL};
+  registry_visit_overlaps(start, end, match_kind, &search);
   return search.found;
 }
 

@@ -18,22 +18,34 @@ struct gdb_object {
 
 static struct {
   bool is_configured;
+  uint32_t era;
   size_t batch;
   struct gdb_object waiting;
   struct gdb_object *small[MAX_SMALL_OBJECTS];
   size_t small_count;
 } gdb;
 
+/* The lists of an earlier era may be broken, so their functions are no longer shown. */
+static void enter_era(void) {
+  if (gdb.era == registry_era)
+    return;
+  gdb.waiting = (struct gdb_object){0};
+  gdb.small_count = 0;
+  gdb_abandon_entries();
+  gdb.era = registry_era;
+}
+
 static size_t batch_from_environment(void) {
   const char *text = environment_value("UNCOIL_GDB");
-  if (text == NULL)
+  if (text == NULL || phrase_of(text).size == 0)
     return 0;
-  size_t batch = 0;
-  for (; *text >= '0' && *text <= '9' && batch <= MAX_BATCH; text++)
-    batch = batch * 10 + (size_t)(*text - '0');
-  if (*text == '\0' && batch <= MAX_BATCH)
+  uint32_t batch;
+  bool is_on;
+  if (phrase_to_number(phrase_of(text), MAX_BATCH, &batch))
     return batch;
-  message("ignoring UNCOIL_GDB, which must be a number from 0 to 4096");
+  if (phrase_to_switch(phrase_of(text), &is_on))
+    return is_on;
+  environment_refuse("UNCOIL_GDB", "expected on, off, or a number from 0 to 4096");
   return 0;
 }
 
@@ -111,12 +123,16 @@ static bool show_waiting(void) {
 }
 
 void gdb_add(struct gdb_function *function) {
+  enter_era();
+  function->era = registry_era;
   join(&gdb.waiting, function);
   if (gdb.waiting.count >= gdb.batch)
     show_waiting();
 }
 
 void gdb_remove(struct gdb_function *function) {
+  if (function->era != registry_era)
+    return;
   struct gdb_object *object = function->object;
   struct gdb_function **link = &object->functions;
   while (*link != function)
@@ -146,6 +162,7 @@ PUBLIC uncoil_status uncoil_jit_enable_gdb(size_t batch) {
 
 PUBLIC uncoil_status uncoil_jit_flush_gdb(void) {
   registry_lock();
+  enter_era();
   const bool is_shown = show_waiting();
   registry_unlock();
   return is_shown ? UNCOIL_OK : UNCOIL_NO_MEMORY;

@@ -8,6 +8,7 @@
 struct gdb_function {
   struct gdb_function *next;
   struct gdb_object *object;
+  uint32_t era;
   uint64_t start, size;
   uint32_t instructions_size, line_table_size;
   uint8_t parts[]; /* Call frame instructions | line table | name. */

@@ -9,7 +9,7 @@
 #include "unwind/jit/store.h"
 
 enum { PROTOCOL_VERSION = 1 };
-enum action { ACTION_NONE, ACTION_REGISTER, ACTION_UNREGISTER };
+enum gdb_action { ACTION_NONE, ACTION_REGISTER, ACTION_UNREGISTER };
 
 /* GDB looks for these two names in each file. They are local, so that no other JIT binds to ours
    nor we to its: it would not take our lock. GDB would also mistake a global descriptor in a
@@ -33,7 +33,7 @@ __asm__(".globl exported_descriptor, exported_announce\n"
 
 static struct gdb_interface ours = {&__jit_debug_descriptor, __jit_debug_register_code};
 
-static void announce(const struct gdb_interface *interface, enum action action,
+static void announce(const struct gdb_interface *interface, enum gdb_action action,
                      struct gdb_entry *entry) {
   interface->descriptor->subject = entry;
   interface->descriptor->action = action;
@@ -114,6 +114,10 @@ bool gdb_make_known(void) {
 
 /* Made before any other entry of ours, so that a removal needs no memory. */
 static struct gdb_entry *empty_entry;
+
+void gdb_abandon_entries(void) {
+  ours.descriptor->first = empty_entry = NULL;
+}
 
 struct gdb_entry *gdb_register(const struct writer *image) {
   if (empty_entry == NULL)

@@ -28,6 +28,9 @@ HIDDEN __attribute__((weak)) bool gdb_find_neighbour(struct gdb_interface *neigh
 /* Sees to it that GDB watches our interface. False if out of memory. */
 bool gdb_make_known(void);
 
+/* Empties our list without following it, and without telling GDB. */
+void gdb_abandon_entries(void);
+
 /* Shows GDB a copy of the image. Null if out of memory, now or while the image was written. */
 struct gdb_entry *gdb_register(const struct writer *image);
 

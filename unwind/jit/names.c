@@ -1,5 +1,6 @@
 /* The names of registered code, read without the lock. A record may be freed and reused while it is
    being copied. Its memory stays mapped, and the entry's stamp tells afterwards if that happened. */
+#include "unwind/core/registry/code_search.h"
 #include "unwind/jit/provider.h"
 #include "unwind/jit/record.h"
 
@@ -14,11 +15,6 @@ static void copy_name(char *name, size_t capacity, const volatile char *text, si
   name[length] = '\0';
 }
 
-static bool is_unchanged(const struct found_code *found) {
-  atomic_thread_fence(memory_order_acquire);
-  return atomic_load_explicit(&found->entry->stamp, memory_order_relaxed) == found->stamp;
-}
-
 /* `provider` is all zeros for a built function. */
 static uncoil_status find_name(uint64_t address, char *name, size_t capacity, const void **start,
                                uncoil_provider *provider) {
@@ -29,8 +25,9 @@ static uncoil_status find_name(uint64_t address, char *name, size_t capacity, co
     copy_name(name, capacity, found.code.owner, record_name_room(&found.code));
     *provider = (uncoil_provider){0};
     if (code_kind_of(found.stamp) == CODE_PROVIDER)
-      *provider = ((const struct provider_record *)found.code.data)->provider;
-    if (!is_unchanged(&found))
+      shared_load(NULL, address_of(found.code.data) + offsetof(struct provider_record, provider),
+                  provider, sizeof *provider);
+    if (!code_is_unchanged(NULL, &found))
       continue;
     if (start != NULL)
       *start = pointer_at(found.code.start);

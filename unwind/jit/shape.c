@@ -94,7 +94,7 @@ static void save(uncoil_jit_builder *builder, uncoil_register reg, int32_t slot)
   if (!require_shape(builder, slot % DATA_ALIGNMENT == 0))
     return;
   if (slot <= 0) {
-    put_uleb128(instruction(frame, DW_CFA_offset + (uint8_t)reg),
+    put_uleb128(instruction(frame, DW_CFA_offset + (uint32_t)reg),
                 (uint64_t)(slot / DATA_ALIGNMENT));
   } else {
     put_uleb128(instruction(frame, DW_CFA_offset_extended_sf), reg);
@@ -114,7 +114,7 @@ static void restore(uncoil_jit_builder *builder, uncoil_register reg) {
       UNCOIL_RIP) /* libgcc takes DW_CFA_restore to mean "not saved", whatever the CIE says. */
     save(builder, reg, -WORD_BYTES);
   else
-    instruction(&builder->frame, DW_CFA_restore + (uint8_t)reg);
+    instruction(&builder->frame, DW_CFA_restore + (uint32_t)reg);
   shape->saved &= ~REGISTER_BIT(reg);
 }
 
@@ -201,7 +201,7 @@ PUBLIC void uncoil_jit_set_cfa_indirect(uncoil_jit_builder *builder, size_t offs
     return;
   uint8_t storage[16]; /* Four operators, and two numbers of at most five bytes. */
   struct writer expression = writer_in(storage, sizeof storage);
-  put_byte(&expression, DW_OP_breg0 + (uint8_t)reg);
+  put_byte(&expression, DW_OP_breg0 + (uint32_t)reg);
   put_sleb128(&expression, displacement);
   put_byte(&expression, DW_OP_deref);
   put_byte(&expression, DW_OP_consts);

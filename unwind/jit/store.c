@@ -22,14 +22,31 @@ struct slab {
   uint32_t slot_size, live_slots;
   uint32_t untouched;  /* Where the slots that were never used begin. */
   uint32_t first_free; /* A freed slot, which holds the offset of the next; or 0. */
+  uint32_t era;
 };
 
 enum { FIRST_SLOT = CIE_ROOM + sizeof(struct slab *) };
 
 _Static_assert(sizeof(struct slab) == CACHE_LINE_BYTES, "a cell of a pool");
-static struct pool slab_pool = {.cell_size = sizeof(struct slab)};
+static struct pool_storage first_slabs;
+static struct pool slab_pool = {.cell_size = sizeof(struct slab), .storage = &first_slabs};
 static struct slab *open_slabs[OPEN_LISTS]; /* By a hash of the slot size and the CIE. */
 static struct slab *spare_slabs[33];        /* By order. They hold no pages. */
+
+/* An empty slab that has touched few pages keeps them, so that adding and removing functions in turn
+   makes no system call. Only the latest few do: kinds of slab are as many as personalities. */
+static struct slab *idle_slabs[8];
+
+/* Slabs of an earlier era keep their records, and are never used again. */
+static void enter_era(void) {
+  static uint32_t era;
+  if (LIKELY(era == registry_era))
+    return;
+  memset(open_slabs, 0, sizeof open_slabs);
+  memset(spare_slabs, 0, sizeof spare_slabs);
+  memset(idle_slabs, 0, sizeof idle_slabs);
+  era = registry_era;
+}
 
 static uint32_t order_to_hold(size_t size) {
   return 64 - (uint32_t)__builtin_clzl(size - 1);
@@ -82,7 +99,8 @@ static struct slab *unused_slab(uint32_t order) {
   slab = pool_take(&slab_pool);
   if (slab == NULL)
     return NULL;
-  *slab = (struct slab){.memory = system_map((size_t)1 << order), .order = order};
+  *slab =
+      (struct slab){.memory = system_map((size_t)1 << order), .order = order, .era = registry_era};
   if (slab->memory != NULL)
     return slab;
   pool_give(&slab_pool, slab);
@@ -108,6 +126,7 @@ static struct slab *open_slab(size_t slot_size, const struct cie_plan *cie) {
 uint8_t *store_allocate(size_t size, const struct cie_plan *cie, struct code *code) {
   if (size > INT32_MAX)
     return NULL;
+  enter_era();
   const size_t slot_size = slot_size_for(size);
   struct slab *slab = find_slab(*open_list(slot_size, cie), slot_size, cie);
   if (slab == NULL)
@@ -130,13 +149,9 @@ uint8_t *store_allocate(size_t size, const struct cie_plan *cie, struct code *co
   return slab->memory + slot;
 }
 
-/* An empty slab that has touched few pages keeps them, so that adding and removing functions in turn
-   makes no system call. Only the latest few do: kinds of slab are as many as personalities. */
-static struct slab *idle_slabs[8];
-
 static void retire(struct slab *slab) {
   unlink_slab(slab);
-  system_discard(slab->memory, slab_size(slab));
+  pages_discard(slab->memory, slab_size(slab));
   link_slab(&spare_slabs[slab->order], slab);
 }
 
@@ -146,7 +161,7 @@ static void note_empty(struct slab *slab) {
   while (place < COUNT_OF(idle_slabs) && idle_slabs[place] != slab)
     place++;
   const bool is_listed = place < COUNT_OF(idle_slabs);
-  if (slab->untouched > WORTH_DISCARDING_BYTES) {
+  if (slab->untouched > FEWEST_BYTES_TO_DISCARD) {
     if (is_listed)
       idle_slabs[place] = NULL;
     retire(slab);
@@ -161,6 +176,8 @@ static void note_empty(struct slab *slab) {
 void store_free(const struct code *code) {
   const uint32_t slot = code->readable_before;
   struct slab *slab = pointer_at(load_word(address_of(code->data) - slot + CIE_ROOM));
+  if (slab->era != registry_era)
+    return;
   if (is_full(slab))
     link_slab(open_list(slab->slot_size, &slab->cie), slab);
   memcpy(slab->memory + slot, &slab->first_free, sizeof slab->first_free);

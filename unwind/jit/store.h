@@ -12,8 +12,8 @@ uint8_t *store_allocate(size_t size, const struct cie_plan *cie, struct code *co
 
 void store_free(const struct code *code);
 
-/* For whatever else is allocated under the lock, where malloc could deadlock with fork. Blocks are
-   aligned to 8 bytes. */
+/* For whatever else is allocated under the lock, which an allocator's fork handler may be waiting
+   for. Blocks are aligned to 8 bytes. */
 void *store_take(size_t size);
 void store_give(void *block);
 extern HIDDEN const struct heap store_heap;

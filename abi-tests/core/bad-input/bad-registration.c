@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "Inputs/specimen_tables.h"
 
@@ -60,7 +61,11 @@ static void allow_mapping(void) {
 }
 
 static void register_without_memory(void) {
+  static const uint32_t empty_tables[1000]; // More than the static storage for handles holds.
   forbid_mapping();
+  close(STDERR_FILENO);
+  for (size_t i = 0; i < COUNT_OF(empty_tables); i++)
+    __register_frame(pointer_at(address_of(&empty_tables[i])));
   __register_frame(&tables->cie);
   allow_mapping();
 }

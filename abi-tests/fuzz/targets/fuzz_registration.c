@@ -5,6 +5,7 @@
 #include "abi-tests/fuzz/target.h"
 #include "compat/libgcc/registration.h"
 #include "unwind/core/registry/code_index.h"
+#include "unwind/core/registry/table_scan.h"
 
 enum { CODE = 0x10000, MAX_OPERATIONS = 400 };
 
@@ -68,7 +69,7 @@ static void play_ranges(struct reader input) {
 
 /* ---- Sound sections, registered from any of their FDEs ---- */
 
-enum { SECTIONS = 3, FDES = 6, FUNCTION_BYTES = 16, NOBODY = -1 };
+enum { SECTIONS = 3, FDES = 40, FUNCTION_BYTES = 16, NOBODY = -1 };
 
 static struct section {
   uint8_t cie[16];
@@ -94,11 +95,6 @@ static void write_sections(void) {
   }
 }
 
-static void count_entry(struct code_entry *entry, void *count) {
-  (void)entry;
-  ++*(int *)count;
-}
-
 /* `first` is an FDE, or FDES for the CIE. */
 static void toggle(struct section *section, int first) {
   const void *pointer = first == FDES ? (void *)section->cie : &section->fdes[first];
@@ -115,17 +111,17 @@ static void toggle(struct section *section, int first) {
 
   for (int i = 0; i < FDES; i++) {
     const struct plain_fde *fde = &section->fdes[i];
-    int copies = 0;
-    code_index_visit(fde->start, fde->start + fde->size, count_entry, &copies);
-    assert(copies == (section->owner[i] != NOBODY) + section->is_whole);
+    const bool is_registered = section->owner[i] != NOBODY || section->is_whole;
     struct found_code found;
-    assert(copies == 0 || (registry_find(fde->start, &found) && found.code.data == fde));
+    assert(registry_find(fde->start, &found) == is_registered);
+    assert(!is_registered || found.code.data == fde);
+    assert(registry_overlaps(fde->start, fde->start + fde->size) == is_registered);
   }
 }
 
 static void play_sections(struct reader input) {
   write_sections();
-  for (int count = 0; count < MAX_OPERATIONS && reader_left(&input) != 0; count++) {
+  for (int count = 0; count < MAX_OPERATIONS / 8 && reader_left(&input) != 0; count++) {
     const uint8_t choice = read_byte(&input);
     toggle(&sections[choice % SECTIONS], choice / SECTIONS % (FDES + 1));
   }
@@ -156,11 +152,31 @@ static void check_entry(struct code_entry *entry, void *pages) {
   const uint8_t *record = entry->code.data;
   assert(address_of(record) - entry->code.readable_before >= address_of(pages));
   assert(address_of(record) + entry->code.readable_after <= address_of(pages) + TABLE_BYTES);
-  struct found_code found;
-  struct fde fde;
-  assert(registry_find(entry->code.end - 1, &found));
-  assert(code_parse_fde(&found.code, registry_bases(&found), &fde) == UNCOIL_OK &&
-         fde_covers(&fde, entry->code.end - 1));
+  /* Often enough for a long run to be sorted. Registering reads only an FDE's range, so the rest of
+     it may be malformed. */
+  for (int i = 0; i < 8; i++) {
+    const uint64_t address = i % 2 == 0 ? entry->code.end - 1 : entry->code.start;
+    struct found_code found;
+    struct fde fde;
+    if (registry_find(address, &found))
+      assert(code_parse_fde(&found.code, registry_bases(&found), &fde) != UNCOIL_OK ||
+             fde_covers(&fde, address));
+  }
+}
+
+/* Every FDE that parses is found, whatever comes before it. */
+static void check_sound_fdes(uint64_t at, struct table_bases bases) {
+  struct probed_pages probed = {0};
+  for (uint64_t record = 0; record != at;) {
+    struct code code;
+    struct fde fde;
+    struct found_code found;
+    record = at;
+    if (foreign_record_read(&probed, &at, &code) == RECORD_FDE &&
+        code_parse_fde(&code, bases, &fde) == UNCOIL_OK && !fde_is_empty(&fde) &&
+        fde.end < CODE_ADDRESS_LIMIT)
+      assert(registry_find(fde.start, &found) && registry_find(fde.end - 1, &found));
+  }
 }
 
 static void play_bytes(struct reader input) {
@@ -182,9 +198,11 @@ static void play_bytes(struct reader input) {
     pointers[i] = is_list ? lists[i] : lists[i][0];
     registration_add(
         &(struct registration){pointers[i], is_list, objects[i], {CODE * has_bases, 0}});
+    if (i == 0)
+      check_sound_fdes(address_of(lists[0][0]), (struct table_bases){CODE * has_bases, 0});
   }
   for (size_t i = 0; i < POINTERS; i++) {
-    code_index_visit(0, UINT64_C(1) << 62, check_entry, pages);
+    registry_visit_overlaps(0, UINT64_C(1) << 62, check_entry, pages);
     assert(registration_remove(pointers[(i + size) % POINTERS]) != NULL);
   }
   assert(registration_remove(pointers[0]) == NULL);

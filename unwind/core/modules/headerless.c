@@ -4,14 +4,24 @@
 
 #include "unwind/core/dwarf/search.h"
 
+enum {
+  EDGE_BYTES = 16 << 10, /* Searched in full at each end of a segment. */
+  WINDOW_BYTES = 1 << 10,
+  MAX_FDE_BYTES = 64 << 10,
+  MAX_FAILURES = 64, /* Runs that came to nothing, each of which may have been long. */
+};
+
 /* 0, or what start-up code registered. Written once. */
 static _Atomic uint64_t startup_table;
 
+/* Set once a search of the program's segments has found nothing. */
+static _Atomic bool has_no_frames;
+
 /* Whether the header's table leads to this very FDE. */
-static bool header_lists(const struct module *program, const Elf64_Phdr *header,
+static bool header_lists(const struct module *module, const Elf64_Phdr *header,
                          const struct fde *fde) {
-  const uint64_t address = program->bias + header->p_vaddr;
-  const struct dwarf_section bytes = module_bytes(program, address);
+  const uint64_t address = module->bias + header->p_vaddr;
+  const struct dwarf_section bytes = module_bytes(module, address);
   uint64_t frames;
   struct fde_table table;
   struct fde listed;
@@ -20,72 +30,155 @@ static bool header_lists(const struct module *program, const Elf64_Phdr *header,
          listed.record == fde->record;
 }
 
-bool headerless_take_startup_table(const void *table) {
-  struct module program;
-  if (atomic_load(&startup_table) != 0 || !module_of_program(&program) ||
-      module_header(&program, PT_DYNAMIC) != NULL)
-    return false;
-  const struct dwarf_section bytes = module_bytes(&program, address_of(table));
-  const uint8_t *at = section_at(&bytes, address_of(table));
+static void find_code_range(const struct module *module, struct own_table *own) {
+  own->code_start = own->code_end = 0;
+  for (size_t i = 0; i < module->header_count; i++) {
+    const Elf64_Phdr *header = &module->headers[i];
+    if (header->p_type != PT_LOAD || (header->p_flags & PF_X) == 0)
+      continue;
+    if (own->code_start == 0)
+      own->code_start = module->bias + header->p_vaddr;
+    own->code_end = module->bias + header->p_vaddr + header->p_memsz;
+  }
+}
+
+void headerless_classify_table(const void *table, bool may_be_startup, struct own_table *own) {
+  const uint64_t address = address_of(table);
+  struct module module;
+  own->kind = OWN_TABLE_UNKNOWN;
+  /* Start files give storage. Without it the quick test is enough, which misses a static program. */
+  if ((!may_be_startup && module_span_at(address).base == 0) || !module_find(address, &module))
+    return;
+  own->segment = module_bytes(&module, address);
+  const uint8_t *at = section_at(&own->segment, address);
   struct fde first;
-  if (at == NULL || dwarf_next_fde(&bytes, &at, &first) != UNCOIL_OK ||
-      !module_has_code_at(&program, first.start))
-    return false;
-  const Elf64_Phdr *header = module_header(&program, PT_GNU_EH_FRAME);
-  if (header != NULL && !header_lists(&program, header, &first))
-    return false;
-  atomic_store(&startup_table, address_of(table));
-  return true;
+  if (at == NULL || dwarf_next_fde(&own->segment, &at, &first) != UNCOIL_OK ||
+      !module_has_code_at(&module, first.start))
+    return;
+  const Elf64_Phdr *header = module_header(&module, PT_GNU_EH_FRAME);
+  const bool is_static = module.path[0] == '\0' && module_header(&module, PT_DYNAMIC) == NULL;
+  if (header != NULL) {
+    own->kind = header_lists(&module, header, &first) ? OWN_TABLE_SEARCHED : OWN_TABLE_UNKNOWN;
+  } else if (may_be_startup && is_static &&
+             atomic_compare_exchange_strong(&startup_table, &(uint64_t){0}, address)) {
+    own->kind = OWN_TABLE_SEARCHED;
+  } else if (may_be_startup && (first.pointer_encoding & DW_EH_PE_BASE_MASK) == DW_EH_PE_pcrel) {
+    find_code_range(&module, own);
+    own->kind = own->code_start < own->code_end ? OWN_TABLE_UNSEARCHED : OWN_TABLE_UNKNOWN;
+  }
 }
 
 struct candidate {
-  const uint8_t *first, *end;
+  uint64_t first, end; /* The records. */
+  uint64_t lowest_cie; /* That their FDEs use. */
   size_t fde_count;
 };
 
 /* A run of records counts only if every FDE in it parses and describes the program's own code. */
 static struct candidate try_records(const struct module *program, const struct dwarf_section *bytes,
-                                    const uint8_t *first) {
-  struct candidate run = {first, first, 0};
+                                    uint64_t first) {
+  struct candidate run = {.first = first, .lowest_cie = first};
+  const uint8_t *at = pointer_at(first);
   struct fde fde;
   uncoil_status status;
-  while ((status = dwarf_next_fde(bytes, &run.end, &fde)) == UNCOIL_OK &&
-         module_has_code_at(program, fde.start))
+  while ((status = dwarf_next_fde(bytes, &at, &fde)) == UNCOIL_OK &&
+         module_has_code_at(program, fde.start)) {
     run.fde_count++;
-  return status == UNCOIL_NO_TABLE ? run : (struct candidate){first, first, 0};
+    if (address_of(fde.cie_record) < run.lowest_cie)
+      run.lowest_cie = address_of(fde.cie_record);
+  }
+  run.end = address_of(at);
+  return status == UNCOIL_NO_TABLE ? run : (struct candidate){0};
 }
 
-/* Improves on `best` with the longest run that begins between two addresses. */
-static void scan(const struct module *program, uint64_t from, uint64_t to, struct candidate *best) {
-  /* After its length, a compiler's CIE has a zero id, version 1 and an augmentation of "z...". */
-  const uint64_t cie_signature = (uint64_t)('z' << 8 | 1) << 32;
-  const uint64_t signature_mask = (UINT64_C(1) << 48) - 1;
-  const struct dwarf_section bytes = module_bytes(program, to - 1);
-  if (from < address_of(bytes.begin))
-    from = address_of(bytes.begin);
-  for (uint64_t at = from + -from % 4; at < to && at + 12 <= address_of(bytes.end); at += 4) {
-    if ((load_word(at + 4) & signature_mask) != cie_signature)
+/* After its length, a compiler's CIE has a zero id, version 1 and an augmentation of "z...". */
+static bool looks_like_cie(uint64_t at) {
+  return load_word(at + 4) << 16 == (uint64_t)('z' << 8 | 1) << 48;
+}
+
+/* Whether a compiler's FDE could be at `at`. The test that may touch another page comes last. */
+static bool looks_like_fde(const struct module *program, const struct dwarf_section *bytes,
+                           uint64_t at) {
+  const uint64_t length = (uint32_t)load_word(at), distance = load_word(at) >> 32;
+  return length >= 12 && length < MAX_FDE_BYTES && (length | distance) % 4 == 0 && distance >= 16 &&
+         distance <= at + 4 - address_of(bytes->begin) &&
+         module_has_code_at(program, at + 8 + sign_extend(load_word(at + 4) >> 32, 32)) &&
+         looks_like_cie(at + 4 - distance);
+}
+
+struct frames_search {
+  const struct module *program;
+  struct dwarf_section bytes;
+  struct candidate best;
+  uint32_t failures;
+};
+
+/* Looks for a longer run than the best, that begins between two addresses. */
+static void scan(struct frames_search *search, uint64_t from, uint64_t to) {
+  const struct dwarf_section *bytes = &search->bytes;
+  struct candidate *best = &search->best;
+  from = from > address_of(bytes->begin) ? from : address_of(bytes->begin);
+  for (uint64_t at = from + -from % 4; at < to && at + 12 <= address_of(bytes->end); at += 4) {
+    if ((!looks_like_cie(at) && !looks_like_fde(search->program, bytes, at)) ||
+        (at >= best->first && at < best->end) || search->failures == MAX_FAILURES)
       continue;
-    const struct candidate run = try_records(program, &bytes, pointer_at(at));
+    const struct candidate run = try_records(search->program, bytes, at);
     if (run.fde_count > best->fde_count)
       *best = run;
-    at += (uint64_t)(run.end - run.first) / 4 * 4;
+    if (run.fde_count == 0)
+      search->failures++;
+    else
+      at += (run.end - run.first) / 4 * 4;
+  }
+}
+
+/* Moves the best run's beginning back to that of its section. The CIE that most FDEs share is the
+   first record, or follows the few records of _start. */
+static void extend_backwards(struct frames_search *search) {
+  for (uint64_t tried = 0; search->best.first != tried;) {
+    tried = search->best.first;
+    const uint64_t cie = search->best.lowest_cie;
+    scan(search, cie - PAGE_BYTES, cie + 1);
+  }
+}
+
+/* Linkers put .eh_frame at one end of a segment, but for sections that are usually smaller, such as
+   .gcc_except_table. So a window at each doubling of the distance from an end will fall within it. */
+static void sample_segment(struct frames_search *search) {
+  const uint64_t begin = address_of(search->bytes.begin), end = address_of(search->bytes.end);
+  const uint64_t size = end - begin;
+  scan(search, size > EDGE_BYTES ? end - EDGE_BYTES : begin, end);
+  scan(search, begin, begin + EDGE_BYTES);
+  for (uint64_t distance = 2 * (uint64_t)EDGE_BYTES; distance < size; distance *= 2) {
+    scan(search, end - distance, end - distance + WINDOW_BYTES);
+    scan(search, begin + distance, begin + distance + WINDOW_BYTES);
   }
 }
 
 uint64_t headerless_find_frames(const struct module *program) {
-  struct candidate best = {0};
+  struct frames_search search = {.program = program};
   const uint64_t registered = atomic_load(&startup_table);
   if (registered != 0) {
     /* The section begins a little earlier, with the records of _start. */
-    scan(program, registered - PAGE_BYTES, registered + 1, &best);
-    return address_of(best.end) > registered ? address_of(best.first) : registered;
+    search.bytes = module_bytes(program, registered);
+    scan(&search, registered - PAGE_BYTES, registered + 1);
+    return search.best.end > registered ? search.best.first : registered;
   }
-  for (size_t i = 0; i < program->header_count; i++) {
-    const Elf64_Phdr *header = &program->headers[i];
-    const uint64_t start = program->bias + header->p_vaddr;
-    if (header->p_type == PT_LOAD && (header->p_flags & PF_W) == 0)
-      scan(program, start, start + header->p_filesz, &best);
+  if (atomic_load_explicit(&has_no_frames, memory_order_relaxed))
+    return 0;
+  /* Beside code only if the linker made no other place. */
+  for (uint32_t flags = PF_R; flags <= (PF_R | PF_X) && search.bytes.begin == NULL; flags += PF_X) {
+    for (size_t i = 0; i < program->header_count; i++) {
+      const Elf64_Phdr *header = &program->headers[i];
+      if (header->p_type != PT_LOAD || header->p_flags != flags)
+        continue;
+      const size_t count = search.best.fde_count;
+      search.bytes = module_bytes(program, program->bias + header->p_vaddr);
+      sample_segment(&search);
+      if (search.best.fde_count != count)
+        extend_backwards(&search);
+    }
   }
-  return address_of(best.first);
+  atomic_store_explicit(&has_no_frames, search.best.first == 0, memory_order_relaxed);
+  return search.best.first;
 }

@@ -6,10 +6,11 @@
 _Alignas(CACHE_LINE_BYTES) CALLED_FROM_ASSEMBLY struct code_index code_index;
 
 /* Unlinked cells wait here, so that readers restart once per batch and not at every removal. */
-enum { MAX_RETIRED = 64, KEY_BITS = 64 };
+enum { MAX_RETIRED = 64 };
+static struct pool_storage first_entries, first_nodes;
 static _Alignas(CACHE_LINE_BYTES) struct {
-  struct pool entries, nodes;
   struct code_node *spare_node;
+  uint32_t era;
   size_t entry_count, retired_count;
   /* The links to the nodes above the last change, from the root down. Code comes and goes in runs,
      so the next change is usually beneath nearly all of them. */
@@ -19,10 +20,9 @@ static _Alignas(CACHE_LINE_BYTES) struct {
     struct code_entry *entry;
     struct code_node *node;
   } retired[MAX_RETIRED];
-} writer = {.entries = {.cell_size = sizeof(struct code_entry)},
-            .nodes = {.cell_size = sizeof(struct code_node)}};
-
-_Static_assert(sizeof(struct code_entry) == 64 && sizeof(struct code_node) == 32, "pool cells");
+} writer;
+static struct pool entries = {.cell_size = sizeof(struct code_entry), .storage = &first_entries};
+static struct pool nodes = {.cell_size = sizeof(struct code_node), .storage = &first_nodes};
 
 static uint64_t follow(const _Atomic uint64_t *word) {
   return atomic_load_explicit(word, memory_order_acquire);
@@ -44,40 +44,20 @@ static uint64_t link_to(const struct code_entry *entry) {
   return address_of(entry) + CODE_LINK_IS_ENTRY;
 }
 
-bool code_index_visit(uint64_t start, uint64_t end, void (*visit)(struct code_entry *, void *),
-                      void *data) {
-  const uint64_t generation = follow(&code_index.generation);
-  uint64_t postponed[KEY_BITS]; /* At most one for each bit. */
-  size_t count = 0;
-  uint64_t link = follow(&code_index.root);
-  /* Only reuse can make a cycle, so this test also bounds the loop. */
-  while (follow(&code_index.generation) == generation) {
-    if (link != 0 && !is_entry(link)) {
-      const struct code_node *node = pointer_at(link);
-      if (start >= follow(&node->low_reach)) {
-        link = follow(&node->child[1]);
-      } else if (end <= follow(&node->split) / 2) {
-        link = follow(&node->child[0]);
-      } else {
-        if (count < COUNT_OF(postponed))
-          postponed[count++] = follow(&node->child[0]);
-        link = follow(&node->child[1]);
-      }
-      continue;
-    }
-    if (link != 0 && entry_of(link)->code.start < end && entry_of(link)->code.end > start)
-      visit(entry_of(link), data);
-    if (count == 0)
-      return follow(&code_index.generation) == generation;
-    link = postponed[--count];
+/* The trie is whole in any era. What the writer knew about it may not be. */
+static void enter_era(void) {
+  if (UNLIKELY(writer.era != registry_era)) {
+    writer.spare_node = NULL;
+    writer.path_length = writer.retired_count = 0;
+    writer.era = registry_era;
   }
-  return false;
 }
 
 struct code_entry *code_index_new_entry(void) {
+  enter_era();
   if (writer.spare_node == NULL)
-    writer.spare_node = pool_take(&writer.nodes);
-  return writer.spare_node == NULL ? NULL : pool_take(&writer.entries);
+    writer.spare_node = pool_take(&nodes);
+  return writer.spare_node == NULL ? NULL : pool_take(&entries);
 }
 
 static void raise_to(_Atomic uint64_t *word, uint64_t value) {
@@ -134,7 +114,8 @@ ALWAYS_INLINE code_link *descend(const struct code *code) {
 }
 
 void code_index_insert(struct code_entry *entry) {
-  if (writer.entry_count++ == 0) {
+  writer.entry_count++;
+  if (follow(&code_index.root) == 0) {
     publish(&code_index.root, link_to(entry));
     return;
   }
@@ -161,16 +142,16 @@ static void release_retired(void) {
   publish(&code_index.generation, follow(&code_index.generation) + 1);
   atomic_thread_fence(memory_order_release);
   for (size_t i = 0; i < writer.retired_count; i++) {
-    pool_give(&writer.entries, writer.retired[i].entry);
+    pool_give(&entries, writer.retired[i].entry);
     if (writer.retired[i].node != NULL)
-      pool_give(&writer.nodes, writer.retired[i].node);
+      pool_give(&nodes, writer.retired[i].node);
   }
   writer.retired_count = 0;
 }
 
 /* Returns the node that went with the entry; null if that was the last. */
 static struct code_node *unlink_entry(const struct code_entry *entry) {
-  if (writer.entry_count == 1) {
+  if (is_entry(follow(&code_index.root))) {
     publish(&code_index.root, 0);
     return NULL;
   }
@@ -188,6 +169,7 @@ static struct code_node *unlink_entry(const struct code_entry *entry) {
 }
 
 void code_index_remove(struct code_entry *entry) {
+  enter_era();
   struct code_node *parent = unlink_entry(entry);
   writer.retired[writer.retired_count++] = (struct retired){entry, parent};
   /* Batches shrink with the index, or the last few cells would pin their chunks. */

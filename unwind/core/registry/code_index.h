@@ -8,7 +8,7 @@
 
 /* 0, a struct code_node, or a struct code_entry plus CODE_LINK_IS_ENTRY. */
 typedef _Atomic uint64_t code_link;
-enum { CODE_LINK_IS_ENTRY = 1 };
+enum { CODE_LINK_IS_ENTRY = 1, KEY_BITS = 64 };
 
 /* An entry's key is twice its start. Keys below `split` are under child 0, and the rest under
    child 1. An odd split joins entries of one start, with the newest as child 1. */
@@ -28,10 +28,22 @@ struct code_index {
 
 extern HIDDEN struct code_index code_index;
 
-/* Calls `visit` on every entry that overlaps the range. Without the lock it may also meet removed
-   or reused entries, and returns false if it may have missed one. */
-bool code_index_visit(uint64_t start, uint64_t end, void (*visit)(struct code_entry *, void *),
-                      void *data);
+/* Other processes and unwind/jit/uncoil-gdb.py rely on these. */
+_Static_assert(offsetof(struct code_index, root) == 0 && CODE_LINK_IS_ENTRY == 1, "links");
+_Static_assert(offsetof(struct code_node, split) == 0 &&
+                   offsetof(struct code_node, low_reach) == 8 &&
+                   offsetof(struct code_node, child) == 16 && sizeof(struct code_node) == 32,
+               "the script's NODE");
+_Static_assert(offsetof(struct code_entry, stamp) == 0 &&
+                   offsetof(struct code_entry, code.start) == 8 &&
+                   offsetof(struct code_entry, code.end) == 16 &&
+                   offsetof(struct code_entry, code.data) == 24 &&
+                   offsetof(struct code_entry, code.owner) == 32 &&
+                   offsetof(struct code_entry, code.readable_before) == 40 &&
+                   offsetof(struct code_entry, code.readable_after) == 44 &&
+                   offsetof(struct code_entry, age) == 48 && sizeof(struct code_entry) == 64,
+               "the script's ENTRY");
+_Static_assert(CODE_KIND_MASK == 3 && CODE_BUILT == 1 && CODE_PROVIDER == 2, "the script's kinds");
 
 /* For writers. A new entry is null if out of memory; once it is filled in, inserting cannot fail. */
 struct code_entry *code_index_new_entry(void);

@@ -1,119 +1,87 @@
 #include "unwind/core/registry/registry.h"
 
-#include <pthread.h>
-
 #include "unwind/core/modules/module.h"
-#include "unwind/core/registry/code_index.h"
+#include "unwind/core/registry/code_search.h"
+#include "unwind/core/registry/fde_run.h"
 
 /* Every walk reads it, so it shares its line with nothing that registering writes. */
 _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t registry_epoch;
 
 static _Alignas(CACHE_LINE_BYTES) struct {
-  pthread_mutex_t lock;
-  pthread_once_t fork_handlers;
-  /* The thread that holds the lock across fork, or null. Its other fork handlers may register. */
-  void *_Atomic forking_thread;
   uint64_t last_stamp, last_age;
-  /* All that was ever registered lies between these. JITs mostly add code outside. */
+  /* All that was ever registered lies between these, once `highest` is set. JITs mostly add code
+     outside. */
   uint64_t lowest, highest;
-} writer = {
-    .lock = PTHREAD_MUTEX_INITIALIZER, .fork_handlers = PTHREAD_ONCE_INIT, .lowest = UINT64_MAX};
+} writer;
 
-struct best_match {
-  uint64_t address;
-  uint64_t rank; /* 0 until something is found. */
-  struct found_code *found;
-};
+static bool narrow_own_run(const struct code_search *search, struct found_code *found) {
+  return fde_run_narrow(found, search->address, search->address + 1);
+}
 
-static void consider(struct code_entry *entry, void *data) {
-  struct best_match *best = data;
-  struct found_code copy = {.entry = entry};
-  uint64_t age;
-  do {
-    copy.stamp = atomic_load_explicit(&entry->stamp, memory_order_acquire);
-    copy.code = entry->code;
-    age = entry->age;
-    atomic_thread_fence(memory_order_acquire);
-  } while (atomic_load_explicit(&entry->stamp, memory_order_relaxed) != copy.stamp);
-  const uint64_t rank = age | (uint64_t)(code_kind_of(copy.stamp) == CODE_PROVIDER) << 63;
-  if (copy.stamp != 0 && rank > best->rank && best->address >= copy.code.start &&
-      best->address < copy.code.end) {
-    best->rank = rank;
-    *best->found = copy;
-  }
+static void consider_own_entry(uint64_t entry, void *search) {
+  code_search_consider(NULL, entry, search);
 }
 
 bool registry_find(uint64_t address, struct found_code *found) {
   if (atomic_load_explicit(&code_index.root, memory_order_acquire) == 0)
     return false;
-  struct best_match best;
+  struct code_search search;
   do
-    best = (struct best_match){address, 0, found};
-  while (!code_index_visit(address, address + 1, consider, &best));
-  return best.rank != 0;
+    search = (struct code_search){.address = address, .narrow = narrow_own_run, .best = found};
+  while (!code_index_visit(NULL, address_of(&code_index), address, address + 1, consider_own_entry,
+                           &search));
+  return search.rank != 0;
 }
 
-static void before_fork(void) {
-  pthread_mutex_lock(&writer.lock);
-  atomic_store_explicit(&writer.forking_thread, __builtin_thread_pointer(), memory_order_relaxed);
+struct overlap_visitor {
+  uint64_t start, end;
+  void (*visit)(struct code_entry *, void *);
+  void *data;
+};
+
+/* A free entry is in the index only if fork cut its removal short. */
+static void visit_if_overlapping(uint64_t address, void *data) {
+  const struct overlap_visitor *visitor = data;
+  struct code_entry *entry = pointer_at(address);
+  if (entry->stamp != 0 && entry->code.start < visitor->end && entry->code.end > visitor->start)
+    visitor->visit(entry, visitor->data);
 }
 
-static void after_fork(void) {
-  atomic_store_explicit(&writer.forking_thread, NULL, memory_order_relaxed);
-  pthread_mutex_unlock(&writer.lock);
-}
-
-/* What pthread_atfork calls (LSB). That itself comes from an object without the CET note. */
-int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
-extern HIDDEN void *__dso_handle;
-
-static START_UP_CODE void install_fork_handlers(void) {
-  __register_atfork(before_fork, after_fork, after_fork, __dso_handle);
-}
-
-/* Early, so that fork takes our lock after any that a JIT holds while it registers. */
-__attribute__((constructor(101))) static void prepare_for_fork(void) {
-  pthread_once(&writer.fork_handlers, install_fork_handlers);
-}
-
-static bool is_forking(void) {
-  return atomic_load_explicit(&writer.forking_thread, memory_order_relaxed) ==
-         __builtin_thread_pointer();
-}
-
-void registry_lock(void) {
-  prepare_for_fork();
-  if (!is_forking())
-    pthread_mutex_lock(&writer.lock);
-}
-
-void registry_unlock(void) {
-  if (!is_forking())
-    pthread_mutex_unlock(&writer.lock);
+static bool may_overlap(uint64_t start, uint64_t end) {
+  return start < writer.highest && end > writer.lowest;
 }
 
 void registry_visit_overlaps(uint64_t start, uint64_t end,
                              void (*visit)(struct code_entry *, void *), void *data) {
-  if (start < writer.highest && end > writer.lowest)
-    code_index_visit(start, end, visit, data);
+  if (may_overlap(start, end))
+    code_index_visit(NULL, address_of(&code_index), start, end, visit_if_overlapping,
+                     &(struct overlap_visitor){start, end, visit, data});
 }
 
-static void note_overlap(struct code_entry *entry, void *overlaps) {
-  (void)entry;
-  *(bool *)overlaps = true;
+struct overlap_test {
+  uint64_t start, end;
+  bool overlaps;
+};
+
+static void test_overlap(struct code_entry *entry, void *data) {
+  struct overlap_test *test = data;
+  struct found_code found = {entry, entry->stamp, entry->code};
+  test->overlaps = test->overlaps || !code_is_run(code_kind_of(found.stamp), &found.code) ||
+                   fde_run_narrow(&found, test->start, test->end);
 }
 
 bool registry_overlaps(uint64_t start, uint64_t end) {
-  bool overlaps = false;
-  registry_visit_overlaps(start, end, note_overlap, &overlaps);
-  return overlaps;
+  struct overlap_test test = {start, end, false};
+  registry_visit_overlaps(start, end, test_overlap, &test);
+  return test.overlaps;
 }
 
 static void set_stamp(struct code_entry *entry, enum code_kind kind) {
-  atomic_store_explicit(&entry->stamp, ++writer.last_stamp << 2 | kind, memory_order_release);
+  atomic_store_explicit(&entry->stamp, ++writer.last_stamp << CODE_KIND_BITS | kind,
+                        memory_order_release);
 }
 
-/* Rows cached from older code in the range must give way to the new. */
+/* What was cached from older code in the range must give way to the new. */
 static void renew_stamp(struct code_entry *entry, void *newest) {
   if (entry != newest)
     set_stamp(entry, code_kind_of(atomic_load_explicit(&entry->stamp, memory_order_relaxed)));
@@ -125,27 +93,39 @@ static bool is_module_code(uint64_t address) {
          module_has_code_at(&module, address);
 }
 
+static bool may_cover_module(enum code_kind kind, const struct code *code) {
+  return (code_is_run(kind, code) && ((const struct fde_run *)code->owner)->is_scattered) ||
+         is_module_code(code->start) ||
+         (page_start(code->start) != page_start(code->end - 1) && is_module_code(code->end - 1));
+}
+
 struct code_entry *registry_add(enum code_kind kind, const struct code *code) {
   struct code_entry *entry = code_index_new_entry();
   if (entry == NULL)
     return NULL;
-  entry->code = *code;
-  entry->next = 0;
-  entry->age = ++writer.last_age;
+  const bool is_alone = !may_overlap(code->start, code->end);
+  if (writer.highest == 0 || code->start < writer.lowest)
+    writer.lowest = code->start;
+  if (code->end > writer.highest)
+    writer.highest = code->end;
+  shared_store(&entry->code, code, sizeof *code);
+  __atomic_store_n(&entry->age, ++writer.last_age, __ATOMIC_RELAXED);
+  entry->next = NULL;
   set_stamp(entry, kind);
   code_index_insert(entry);
   /* After inserting: a reader who sees a new stamp or epoch also finds the new entry. */
-  registry_visit_overlaps(code->start, code->end, renew_stamp, entry);
-  writer.lowest = code->start < writer.lowest ? code->start : writer.lowest;
-  writer.highest = code->end > writer.highest ? code->end : writer.highest;
-  if (is_module_code(code->start) ||
-      (page_start(code->start) != page_start(code->end - 1) && is_module_code(code->end - 1)))
+  if (!is_alone)
+    registry_visit_overlaps(code->start, code->end, renew_stamp, entry);
+  if (may_cover_module(kind, code))
     atomic_fetch_add(&registry_epoch, 1);
   return entry;
 }
 
 void registry_remove(struct code_entry *entry) {
+  const bool is_run = code_is_run(code_kind_of(entry->stamp), &entry->code);
   atomic_store_explicit(&entry->stamp, 0, memory_order_relaxed);
   atomic_thread_fence(memory_order_release);
+  if (is_run)
+    fde_run_free(pointer_at(address_of(entry->code.owner)));
   code_index_remove(entry);
 }

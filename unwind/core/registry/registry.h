@@ -1,5 +1,5 @@
 /* Code that no module describes: JIT functions and frame providers, by address.
-   Readers take no lock and write nothing. Writers hold the registry's lock. */
+   Readers take no lock and never wait. Writers hold the registry's lock. */
 #pragma once
 
 #include <stdatomic.h>
@@ -7,6 +7,7 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/dwarf/fde.h"
 #include "unwind/core/dwarf/frame.h"
+#include "unwind/core/registry/writer_lock.h"
 
 /* Stands in for tables and guesses throughout its range. Its owner embeds it in a larger record. */
 struct frame_provider {
@@ -17,10 +18,11 @@ struct frame_provider {
 };
 
 enum code_kind {
-  CODE_TABLE,    /* From __register_frame: `data` is the FDE. */
+  CODE_TABLE,    /* From __register_frame: `data` is the FDE, or the first of a run. */
   CODE_BUILT,    /* From the builder: `data` is the FDE. */
   CODE_PROVIDER, /* `data` is a struct frame_provider. */
 };
+enum { CODE_KIND_BITS = 2, CODE_KIND_MASK = (1 << CODE_KIND_BITS) - 1 };
 
 struct table_bases {
   uint64_t text, data;
@@ -30,24 +32,26 @@ struct table_bases {
 struct code {
   uint64_t start, end;
   const void *data;
-  /* The owner's record. For CODE_TABLE it is null or a struct table_bases. */
+  /* The owner's record. For CODE_TABLE it is null or a struct fde_run, which begins with its
+     struct table_bases. */
   const void *owner;
   uint32_t readable_before, readable_after; /* Around `data`: enough for the FDE and its CIE. */
 };
 
 /* An entry's memory is never unmapped nor put to another use, so a stale pointer is safe to read.
    `stamp` is 0 while the entry is free. Otherwise its low two bits are the code_kind, and the rest
-   is a number that no entry has had before; it is renewed when newer code overlaps this. A copy of
-   `code` is good if the stamp was the same, and not 0, before and after. */
+   is a number that no entry has had before; it is renewed when newer code overlaps this.
+
+   The stamp is also a sequence lock over the entry and its record, which code_search.h describes. */
 struct code_entry {
   _Atomic uint64_t stamp;
   struct code code;
-  uint64_t age;  /* Its place in the order of registration. */
-  uint64_t next; /* For the writer that added it. */
+  uint64_t age;            /* Its place in the order of registration. */
+  struct code_entry *next; /* For the writer that added it. */
 };
 
 ALWAYS_INLINE enum code_kind code_kind_of(uint64_t stamp) {
-  return (enum code_kind)(stamp & 3);
+  return (enum code_kind)(stamp & CODE_KIND_MASK);
 }
 
 /* Counts the ranges that were registered over a module's own code, whose cached rows they end. */
@@ -83,20 +87,15 @@ ALWAYS_INLINE uncoil_status code_parse_fde(const struct code *code, struct table
   return dwarf_parse_fde_in_place(record, fde);
 }
 
-/* Not for signal handlers. fork takes it too, perhaps after an allocator's own locks, so do not
-   call malloc or free with it held. */
-void registry_lock(void);
-void registry_unlock(void);
-
-/* With the lock held: calls `visit` on every entry that overlaps the range. */
+/* With the lock held: calls `visit` on every entry whose range overlaps this one. */
 void registry_visit_overlaps(uint64_t start, uint64_t end,
                              void (*visit)(struct code_entry *, void *), void *data);
 
-/* With the lock held: whether any entry overlaps the range. */
+/* With the lock held: whether any registered code overlaps the range. */
 bool registry_overlaps(uint64_t start, uint64_t end);
 
 /* With the lock held: adds a range that is not empty and ends below 2^62. Null if out of memory. */
 struct code_entry *registry_add(enum code_kind kind, const struct code *code);
 
-/* With the lock held. Never waits for readers: a walk that starts later cannot find the entry. */
+/* With the lock held. A walk that starts later cannot find the entry. */
 void registry_remove(struct code_entry *entry);

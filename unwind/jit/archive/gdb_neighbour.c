@@ -9,5 +9,5 @@ bool gdb_find_neighbour(struct gdb_interface *neighbour) {
   *neighbour = (struct gdb_interface){&__jit_debug_descriptor, __jit_debug_register_code};
   return neighbour->descriptor != NULL && neighbour->announce != NULL &&
          module_span_at((uintptr_t)neighbour->announce).base ==
-             module_span_at((uintptr_t)gdb_make_known).base;
+             module_span_at((uintptr_t)gdb_find_neighbour).base;
 }

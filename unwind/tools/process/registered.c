@@ -1,18 +1,17 @@
 #include "unwind/tools/process/registered.h"
 
 #include "unwind/core/modules/uncoil_note.h"
-#include "unwind/core/registry/code_index.h"
+#include "unwind/core/registry/code_search.h"
+#include "unwind/core/registry/fde_run.h"
 #include "unwind/jit/record.h"
 #include "unwind/tools/process/module_headers.h"
 #include "unwind/tools/process/module_object.h"
 #include "unwind/tools/process/process_memory.h"
 
-/* The index may be damaged, or change while it is read, so every search is bounded. */
 enum {
-  MAX_PENDING_LINKS = 128,
-  MAX_VISITS = 1 << 16,
-  MAX_ATTEMPTS = 4,
-  MAX_NAME_BYTES = 64 * 1024
+  MAX_NAME_BYTES = 64 * 1024,
+  COPY_STEP = 64 * 1024,
+  LONGEST_HEAD = 16, /* A record's 64-bit length, and its id. */
 };
 
 static void find_code_indexes(uncoil_process *process, struct module_map *map) {
@@ -31,53 +30,88 @@ static void find_code_indexes(uncoil_process *process, struct module_map *map) {
   arena_release(&scratch);
 }
 
-struct match {
-  uint64_t rank; /* 0 until something is found. */
-  struct registered found;
-};
-
-static void consider_entry(uncoil_process *process, uint64_t at, uint64_t address,
-                           struct match *best) {
-  struct code_entry entry;
-  if (!process_read(process, at, &entry, sizeof entry) || entry.stamp == 0 ||
-      address < entry.code.start || address >= entry.code.end)
-    return;
-  const enum code_kind kind = code_kind_of(entry.stamp);
-  const uint64_t rank = entry.age | (uint64_t)(kind == CODE_PROVIDER) << 63;
-  if (rank > best->rank)
-    *best = (struct match){rank, {kind, entry.code}};
+/* Room for all that may be read around a record, in the process's `code_records`. What is not copied
+   there is never touched, and so costs nothing. Empty if out of memory. */
+static struct dwarf_section room_for(uncoil_process *process, const struct code *code) {
+  const size_t size = (size_t)code->readable_before + code->readable_after;
+  arena_release(&process->code_records);
+  const uint8_t *room = arena_allocate(&process->code_records, size, 1);
+  if (room == NULL)
+    return (struct dwarf_section){0};
+  return (struct dwarf_section){
+      room, room + size, .bias = address_of(code->data) - code->readable_before - address_of(room)};
 }
 
-static struct match search_trie(uncoil_process *process, uint64_t root, uint64_t address) {
-  struct match best = {0};
-  uint64_t pending[MAX_PENDING_LINKS] = {root};
-  size_t count = 1;
-  for (size_t visits = 0; count > 0 && visits < MAX_VISITS; visits++) {
-    const uint64_t link = pending[--count];
-    struct code_node node;
-    if ((link & CODE_LINK_IS_ENTRY) != 0) {
-      consider_entry(process, link - CODE_LINK_IS_ENTRY, address, &best);
-    } else if (link != 0 && count + 2 <= MAX_PENDING_LINKS &&
-               process_read(process, link, &node, sizeof node)) {
-      if (2 * address + 1 >= node.split)
-        pending[count++] = node.child[1];
-      if (node.low_reach > address)
-        pending[count++] = node.child[0];
+/* Copies the record at a target address to its place in `section`. */
+static enum record_kind copy_record(uncoil_process *process, const struct dwarf_section *section,
+                                    uint64_t address, struct record *record) {
+  uint8_t *at = pointer_at(address_of(section_at(section, address)));
+  if (at == NULL)
+    return RECORD_MALFORMED;
+  const size_t room = (size_t)(section->end - at);
+  if (!process_read_or_files(process, address, at, room < LONGEST_HEAD ? room : LONGEST_HEAD))
+    return RECORD_MALFORMED;
+  const enum record_kind kind = dwarf_read_record(section, at, record);
+  if ((kind != RECORD_FDE && kind != RECORD_CIE) ||
+      !process_read_or_files(process, address, at, (size_t)(record->body.end - at)))
+    return RECORD_MALFORMED;
+  return dwarf_read_record(section, at, record);
+}
+
+/* Copies a run's records as far as they are needed, and tries each FDE in turn. */
+static bool narrow_run(const struct code_search *search, struct found_code *found) {
+  uncoil_process *process = search->memory->data;
+  struct fde_run run;
+  struct dwarf_section section = room_for(process, &found->code);
+  const uint64_t first = address_of(found->code.data);
+  if (!process_read(process, address_of(found->code.owner), &run, sizeof run) ||
+      section_at(&section, first) == NULL || run.size > found->code.readable_after)
+    return false;
+  section.text_base = run.bases.text;
+  section.data_base = run.bases.data;
+  uint64_t copied = first, last_cie = 0;
+  for (uint64_t at = first; at - first < run.size;) {
+    const uint8_t *bytes = section_at(&section, at);
+    if (at >= copied) {
+      const size_t left = first + run.size - at, size = left < COPY_STEP ? left : COPY_STEP;
+      if (!process_read_or_files(process, at, pointer_at(address_of(bytes)), size))
+        return false;
+      copied = at + size;
     }
+    struct record record, cie;
+    enum record_kind kind = dwarf_read_record(&section, bytes, &record);
+    if (at + LONGEST_HEAD > copied || (kind != RECORD_TERMINATOR && kind != RECORD_MALFORMED &&
+                                       section_address(&section, record.body.end) > copied))
+      kind = copy_record(process, &section, at, &record);
+    if (kind != RECORD_FDE && kind != RECORD_CIE)
+      return false;
+    if (kind == RECORD_FDE && record.cie != last_cie && record.cie - first >= at - first)
+      copy_record(process, &section, last_cie = record.cie, &cie);
+    struct fde fde;
+    if (kind == RECORD_FDE && dwarf_parse_fde(&section, bytes, &fde) == UNCOIL_OK &&
+        fde_covers(&fde, search->address)) {
+      code_select_fde(&found->code, at, fde.start, fde.end);
+      return true;
+    }
+    at = section_address(&section, record.body.end);
   }
-  return best;
+  return false;
 }
 
-static struct match search_index(uncoil_process *process, uint64_t at, uint64_t address) {
-  struct code_index before, after;
-  for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-    if (!process_read(process, at, &before, sizeof before) || before.root == 0)
-      break;
-    const struct match best = search_trie(process, before.root, address);
-    if (process_read(process, at, &after, sizeof after) && after.generation == before.generation)
-      return best;
+static void consider_entry(uint64_t entry, void *data) {
+  struct code_search *search = data;
+  code_search_consider(search->memory, entry, search);
+}
+
+static bool search_index(uncoil_process *process, uint64_t index, uint64_t address,
+                         struct found_code *found) {
+  const struct memory memory = {process->source->read, process};
+  for (int attempt = 0; attempt < MAX_FOREIGN_ATTEMPTS; attempt++) {
+    struct code_search search = {&memory, address, narrow_run, found, 0};
+    if (code_index_visit(&memory, index, address, address + 1, consider_entry, &search))
+      return search.rank != 0;
   }
-  return (struct match){0};
+  return false;
 }
 
 bool registered_find(uncoil_process *process, uint64_t address, struct registered *found) {
@@ -85,9 +119,9 @@ bool registered_find(uncoil_process *process, uint64_t address, struct registere
   if (!map->has_code_indexes)
     find_code_indexes(process, map);
   for (size_t i = 0; i < map->code_index_count; i++) {
-    const struct match best = search_index(process, map->code_indexes[i], address);
-    if (best.rank != 0) {
-      *found = best.found;
+    struct found_code best;
+    if (search_index(process, map->code_indexes[i], address, &best)) {
+      *found = (struct registered){code_kind_of(best.stamp), best.code};
       return true;
     }
   }
@@ -103,39 +137,20 @@ const char *registered_name(uncoil_process *process, const struct registered *fo
                              room < MAX_NAME_BYTES ? room : MAX_NAME_BYTES);
 }
 
-/* Copies the record at a target address to its place in `section`. */
-static enum record_kind copy_record(uncoil_process *process, const struct dwarf_section *section,
-                                    uint64_t address, struct record *record) {
-  uint8_t *at = pointer_at(address_of(section_at(section, address)));
-  if (at == NULL)
-    return RECORD_MALFORMED;
-  const size_t room = (size_t)(section->end - at), longest_length = 12;
-  if (!process_read_or_files(process, address, at, room < longest_length ? room : longest_length))
-    return RECORD_MALFORMED;
-  const enum record_kind kind = dwarf_read_record(section, at, record);
-  if ((kind != RECORD_FDE && kind != RECORD_CIE) ||
-      !process_read_or_files(process, address, at, (size_t)(record->body.end - at)))
-    return RECORD_MALFORMED;
-  return dwarf_read_record(section, at, record);
-}
-
 uncoil_status registered_fde(uncoil_process *process, const struct registered *found,
                              uncoil_fde_location *location) {
   if (found->kind == CODE_PROVIDER)
     return UNCOIL_PROVIDER_FAILED;
   const struct code *code = &found->code;
-  const size_t size = (size_t)code->readable_before + code->readable_after;
-  const uint64_t fde = address_of(code->data), first = fde - code->readable_before;
-  /* What lies between the two records is never touched, and so costs nothing. */
-  arena_release(&process->code_records);
-  const uint8_t *copy = arena_allocate(&process->code_records, size, 1);
-  if (copy == NULL)
+  const struct dwarf_section section = room_for(process, code);
+  if (section.begin == NULL)
     return UNCOIL_NO_MEMORY;
-  const struct dwarf_section section = {copy, copy + size, .bias = first - address_of(copy)};
   struct record record;
-  if (copy_record(process, &section, fde, &record) != RECORD_FDE ||
+  if (copy_record(process, &section, address_of(code->data), &record) != RECORD_FDE ||
       copy_record(process, &section, record.cie, &record) != RECORD_CIE)
     return UNCOIL_BAD_TABLE;
-  *location = (uncoil_fde_location){copy, size, code->readable_before, .section_address = first};
+  *location = (uncoil_fde_location){section.begin, (size_t)(section.end - section.begin),
+                                    code->readable_before,
+                                    .section_address = section_address(&section, section.begin)};
   return UNCOIL_OK;
 }

@@ -1,4 +1,4 @@
-#include "compat/libgcc/foreign_record.h"
+#include "unwind/core/registry/foreign_record.h"
 
 #include "unwind/core/base/system.h"
 
@@ -8,6 +8,8 @@ static NOINLINE bool probe(struct probed_pages *probed, uint64_t address, uint64
                            bool is_cie) {
   if (address < PAGE_BYTES || address + size < address)
     return false;
+  if (address >= probed->known_begin && address + size <= probed->known_end)
+    return true;
   for (uint64_t page = page_start(address); page < address + size; page += PAGE_BYTES) {
     if (page != probed->page[0] && page != probed->page[1] && !system_page_is_readable(page))
       return false;

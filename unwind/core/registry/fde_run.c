@@ -1,0 +1,88 @@
+#include "unwind/core/registry/fde_run.h"
+
+#include "unwind/core/registry/pool.h"
+#include "unwind/core/registry/sorted_fdes.h"
+
+enum {
+  MOST_BYTES_NEVER_SORTED = 1024,
+  SCANS_WORTH_A_SORT = 4,
+  /* A reader that fork left behind, or that a signal handler jumped out of, never finishes. */
+  MAX_WAIT_MILLISECONDS = 250,
+};
+
+static struct pool_storage first_runs;
+static struct pool runs = {
+    .cell_size = sizeof(struct fde_run), .keeps_pages = true, .storage = &first_runs};
+
+struct fde_run *fde_run_new(void) {
+  struct fde_run *run = pool_take(&runs);
+  if (run != NULL) {
+    atomic_store_explicit(&run->bytes_scanned, 0, memory_order_relaxed);
+    atomic_store_explicit(&run->sorted, NULL, memory_order_relaxed);
+  }
+  return run;
+}
+
+void fde_run_free(struct fde_run *run) {
+  /* Either a reader sees that the stamp has gone, or we see the reader. */
+  atomic_thread_fence(memory_order_seq_cst);
+  for (uint32_t waited = 0, readers; (readers = atomic_load(&run->readers)) != 0; waited++) {
+    if (waited == MAX_WAIT_MILLISECONDS)
+      return;
+    wait_briefly(&run->readers, readers);
+  }
+  sorted_fdes_free(atomic_load(&run->sorted));
+  pool_give(&runs, run);
+}
+
+static struct table_scan scan_of(const struct fde_run *run, uint64_t first) {
+  const uint64_t end = first + run->size;
+  return (struct table_scan){
+      .limit = end, .bases = run->bases, .probed = {.known_begin = run->table, .known_end = end}};
+}
+
+static NOINLINE void sort_run(struct fde_run *run, uint64_t first) {
+  struct table_scan scan = scan_of(run, first);
+  struct sorted_fdes *sorted = sorted_fdes_make(&scan, first);
+  if (!atomic_compare_exchange_strong(&run->sorted, &(struct sorted_fdes *){NULL}, sorted))
+    sorted_fdes_free(sorted);
+}
+
+static NOINLINE struct scanned_fde scan_run(struct fde_run *run, uint64_t first, uint64_t start,
+                                            uint64_t end) {
+  struct table_scan scan = scan_of(run, first);
+  struct scanned_fde fde = {.next = first};
+  do
+    fde = table_scan_next(&scan, fde.next);
+  while (fde.record != 0 && (fde.end <= start || fde.start >= end));
+  if (run->size > MOST_BYTES_NEVER_SORTED)
+    atomic_fetch_add_explicit(&run->bytes_scanned, fde.record != 0 ? fde.next - first : run->size,
+                              memory_order_relaxed);
+  return fde;
+}
+
+static struct scanned_fde search_run(struct fde_run *run, uint64_t first, uint64_t start,
+                                     uint64_t end) {
+  /* One reader takes the count, and with it the job. */
+  uint64_t scanned = atomic_load_explicit(&run->bytes_scanned, memory_order_relaxed);
+  if (scanned > SCANS_WORTH_A_SORT * (uint64_t)run->size && atomic_load(&run->sorted) == NULL &&
+      atomic_compare_exchange_strong(&run->bytes_scanned, &scanned, 0))
+    sort_run(run, first);
+  const struct sorted_fdes *sorted = atomic_load(&run->sorted);
+  struct scanned_fde fde;
+  return sorted != NULL && sorted_fdes_search(sorted, start, end, &fde)
+             ? fde
+             : scan_run(run, first, start, end);
+}
+
+bool fde_run_narrow(struct found_code *found, uint64_t start, uint64_t end) {
+  struct fde_run *run = pointer_at(address_of(found->code.owner));
+  struct scanned_fde fde = {0};
+  atomic_fetch_add(&run->readers, 1);
+  if (atomic_load(&found->entry->stamp) == found->stamp)
+    fde = search_run(run, address_of(found->code.data), start, end);
+  atomic_fetch_sub(&run->readers, 1);
+  if (fde.record != 0)
+    code_select_fde(&found->code, fde.record, fde.start, fde.end);
+  return fde.record != 0;
+}
