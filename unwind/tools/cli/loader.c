@@ -130,7 +130,8 @@ const char *loader_find(struct arena *arena, const char *loader, const char *pro
   return NULL;
 }
 
-/* Any file will do for the program. This one needs only libc, and is part of every glibc. */
 const char *loader_find_in_system(struct arena *arena, const char *name) {
-  return loader_find(arena, SYSTEM_LOADER, "libdl.so.2", name);
+  char self[PATH_MAX];
+  return realpath("/proc/self/exe", self) != NULL ? loader_find(arena, SYSTEM_LOADER, self, name)
+                                                  : NULL;
 }

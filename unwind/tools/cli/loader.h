@@ -26,5 +26,5 @@ bool listing_take(struct listing *listing, struct listed_file *file);
 const char *loader_find(struct arena *arena, const char *loader, const char *program,
                         const char *name);
 
-/* The same, for a program that has the system's loader and no run path. */
+/* The same, for this command itself, which has no run path. */
 const char *loader_find_in_system(struct arena *arena, const char *name);
