@@ -111,6 +111,7 @@ typedef struct uncoil_thread {
   bool has_exited;
   uncoil_registers registers;
   uint64_t thread_pointer; /* The base of %fs, or 0 if unknown. */
+  bool is_in_kernel;       /* It is one of io_uring's, which never run the process's code. */
 } uncoil_thread;
 
 /* The threads of a core, or of the last stop, and null after the last of them. Signal-safe. */

@@ -86,7 +86,7 @@ bool stack_print_problems(const struct stack_report *report) {
   for (size_t i = 0; i < report->stack_count; i++) {
     const struct thread_stack *stack = &report->stacks[i];
     has_frames |= stack->frame_count != 0;
-    if (stack->cut_short == NULL)
+    if (stack->cut_short == NULL || stack->thread->is_in_kernel)
       continue;
     complain("thread %d: %s", stack->thread->id, stack->cut_short);
     is_partial |= !stack->thread->has_exited; /* It has no stack to be missing. */

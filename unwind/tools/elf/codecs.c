@@ -10,7 +10,7 @@
 enum { MAX_XZ_MEMORY = 130 << 20 };
 
 const char codec_corrupt[] = "its compressed data is corrupt";
-const char codec_needs_room[] = "its compressed data expands beyond reason";
+const char codec_needs_room[] = "its compressed data is cut short, or expands beyond reason";
 static const char no_zstd[] = "it is compressed, and libzstd.so.1 is not installed";
 
 static struct {

@@ -100,10 +100,8 @@ static bool add_thread(uncoil_process *process, const struct elf_prstatus *statu
   struct user_regs_struct saved;
   memcpy(&saved, status->pr_reg, sizeof saved);
   uncoil_thread *thread = &process->threads[count];
-  *thread = (uncoil_thread){.id = status->pr_pid,
-                            .signal = count == 0 ? status->pr_cursig : 0,
-                            .registers = registers_from_kernel(&saved),
-                            .thread_pointer = saved.fs_base};
+  *thread = (uncoil_thread){.id = status->pr_pid, .signal = count == 0 ? status->pr_cursig : 0};
+  set_thread_registers(thread, &saved);
   if (status->pr_pid == summary->pr_pid)
     thread->name = arena_copy_text(&process->arena, summary->pr_fname, sizeof summary->pr_fname);
   return true;

@@ -115,7 +115,8 @@ struct object *jit_image_at(uncoil_process *process, uint64_t address) {
   if (!map->has_jit_images) {
     map->has_jit_images = true;
     for (size_t i = 0; i < map->modules.count; i++)
-      add_module_images(process, map->modules.at[i].item);
+      if (!((const struct module_entry *)map->modules.at[i].item)->is_only_code)
+        add_module_images(process, map->modules.at[i].item);
     if (!ranges_sort(&map->jit_images))
       map->jit_images = (struct ranges){0};
   }

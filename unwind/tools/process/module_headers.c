@@ -86,26 +86,8 @@ bool module_read_headers(uncoil_process *process, struct module_map *map, uint64
   return module->shown.start < module->shown.end;
 }
 
-bool module_narrow_to_code(uncoil_process *process, struct module_map *map,
-                           const struct range *code, struct module_entry *module) {
-  module->mapping = code;
-  module->is_only_code = true;
-  if (module->headers.segments.size == 0) {
-    module->is_unverified = !process_read(process, code->start, &(uint8_t){0}, 1);
-    if (!copy_headers_from_file(process, &map->arena, module))
-      return false;
-  }
-  const uint64_t offset = ((const struct mapping *)code->item)->offset;
-  Elf64_Phdr segment;
-  for (size_t i = 0; elf_segment(&module->headers, i, &segment); i++) {
-    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0 &&
-        segment.p_offset < offset + (code->end - code->start) &&
-        offset < segment.p_offset + segment.p_filesz) {
-      module->shown.load_bias = code->start - offset + segment.p_offset - segment.p_vaddr;
-      module->shown.start = code->start;
-      module->shown.end = code->end;
-      return code->start < code->end;
-    }
-  }
-  return false;
+bool module_read_file_headers(uncoil_process *process, struct module_map *map,
+                              struct module_entry *module) {
+  module->is_unverified = !process_read(process, module->mapping->start, &(uint8_t){0}, 1);
+  return copy_headers_from_file(process, &map->arena, module);
 }

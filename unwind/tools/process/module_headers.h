@@ -8,10 +8,9 @@
 bool module_read_headers(uncoil_process *process, struct module_map *map, uint64_t address,
                          struct module_entry *module);
 
-/* Makes the module what one executable mapping holds of its file. It needs headers: from the call
-   above, or else it takes the file's. False if the mapping holds none of the file's code. */
-bool module_narrow_to_code(uncoil_process *process, struct module_map *map,
-                           const struct range *code, struct module_entry *module);
+/* Takes the headers from the file instead, for a module whose first page is not mapped. */
+bool module_read_file_headers(uncoil_process *process, struct module_map *map,
+                              struct module_entry *module);
 
 /* A note in a module's memory, copied into the arena. */
 bool module_find_note(const struct module_entry *module, const struct memory *memory,

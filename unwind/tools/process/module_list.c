@@ -171,7 +171,27 @@ static bool is_mapped_by_segments(const struct module_map *map, const struct mod
   return range != NULL && range != module->mapping;
 }
 
-/* Several segments of a small file map its first page, so each such mapping is tried in turn. */
+/* Each segment of code in the module's one mapping has a bias of its own. */
+static void keep_code_segments(struct module_search *search, struct module_entry module) {
+  const uint64_t first = ((const struct mapping *)module.mapping->item)->offset;
+  const uint64_t last = first + (module.mapping->end - module.mapping->start);
+  const uint64_t file_start = module.mapping->start - first;
+  module.is_only_code = true;
+  Elf64_Phdr segment;
+  for (size_t i = 0; elf_segment(&module.headers, i, &segment); i++) {
+    const uint64_t start = segment.p_offset > first ? segment.p_offset : first;
+    const uint64_t end =
+        segment.p_offset + segment.p_filesz < last ? segment.p_offset + segment.p_filesz : last;
+    module.shown.load_bias = file_start + segment.p_offset - segment.p_vaddr;
+    module.shown.start = file_start + start;
+    module.shown.end = file_start + end;
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0 && start < end &&
+        module.shown.start < module.shown.end)
+      keep_module(search, &module);
+  }
+}
+
+/* The file's first page, if it is mapped just before, has the headers and the build id. */
 static void add_mapped_code(struct module_search *search, size_t index) {
   const struct ranges *mappings = &search->map->mappings;
   const struct mapping *code = mappings->at[index].item;
@@ -191,8 +211,10 @@ static void add_mapped_code(struct module_search *search, size_t index) {
     }
     best = module;
   }
-  if (module_narrow_to_code(search->process, search->map, &mappings->at[index], &best))
-    keep_module(search, &best);
+  best.mapping = &mappings->at[index];
+  if (best.headers.segments.size != 0 ||
+      module_read_file_headers(search->process, search->map, &best))
+    keep_code_segments(search, best);
 }
 
 /* The files that the program has mapped for itself to run; and all the others, if the loader has

@@ -46,15 +46,17 @@ static bool contents_match(uncoil_process *process, const struct module_entry *m
   Elf64_Phdr segment;
   for (size_t i = 0; elf_segment(file, i, &segment); i++) {
     const uint64_t address = module->shown.load_bias + segment.p_vaddr;
-    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0 ||
-        (module->is_only_code && ((segment.p_flags & PF_X) == 0 || address < module->shown.start)))
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0 || address >= module->shown.end)
       continue;
-    const struct span stored = span_up_to(elf_segment_bytes(file, &segment), 0, limit);
+    const struct span stored =
+        span_up_to(elf_segment_bytes(file, &segment), 0, module->shown.end - address);
+    const uint64_t first = address < module->shown.start ? module->shown.start - address
+                           : segment.p_offset == 0       ? sizeof(Elf64_Ehdr)
+                                                         : 0;
     uint8_t loaded[1024];
-    for (size_t at = segment.p_offset == 0 ? sizeof(Elf64_Ehdr) : 0; at < stored.size;) {
+    for (size_t at = first; at < stored.size && at - first < limit;) {
       const struct span piece = span_up_to(stored, at, sizeof loaded - at % sizeof loaded);
-      if (address + at + piece.size > module->shown.end ||
-          !process_read(process, address + at, loaded, piece.size))
+      if (!process_read(process, address + at, loaded, piece.size))
         break;
       if (!pieces_match(loaded, piece, (segment.p_flags & PF_X) != 0))
         return false;

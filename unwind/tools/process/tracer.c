@@ -105,8 +105,7 @@ static void record_stop(uncoil_thread *thread, int status) {
   } else if (saved.cs != USER_CODE_SEGMENT_64) {
     thread->problem = "the thread is not running x86-64 code";
   } else {
-    thread->registers = registers_from_kernel(&saved);
-    thread->thread_pointer = saved.fs_base;
+    set_thread_registers(thread, &saved);
     if (is_our_stop && saved.rax == (uint64_t)-EINTR && is_endless_wait(thread->id, &saved))
       ptrace(PTRACE_POKEUSER, thread->id, offsetof(struct user_regs_struct, rax),
              (long)-KERNEL_ERESTARTNOHAND);
@@ -227,7 +226,7 @@ static void *trace(void *data) {
     continue;
   /* Those that never stopped, or have died, are let go when this thread ends. */
   for (size_t i = 0; i < tracer->thread_count; i++)
-    if (tracer->threads[i].registers.known != 0)
+    if (tracer->threads[i].registers.known != 0 || tracer->threads[i].is_in_kernel)
       ptrace(PTRACE_DETACH, tracer->threads[i].id, NULL, (long)tracer->threads[i].signal);
   return NULL;
 }

@@ -1,6 +1,7 @@
-"""usage: agree.py UNCOIL (eu-stack | gdb) (PID | CORE PROGRAM)
+"""usage: agree.py [--through FUNCTION] UNCOIL (eu-stack | gdb) (PID | CORE PROGRAM)
 
-Fails unless uncoil and the peer find the same frames in every thread.
+Fails unless uncoil and the peer find the same frames in every thread, or in those that have a
+function with that text in its name.
 """
 
 import json
@@ -33,17 +34,23 @@ def settle(subject: list[str]) -> None:
         wait_until_asleep(int(subject[0]))
 
 
-def ours(uncoil: str, subject: list[str]) -> Stacks:
+def output_of(command: list[str], through: str | None) -> str:
+    """Threads that are left out need not be whole."""
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=through is None).stdout
+
+
+def ours(uncoil: str, subject: list[str], through: str | None) -> Stacks:
     settle(subject)
     arguments = subject if len(subject) == 1 else ["--core", subject[0]]
-    report = json.loads(subprocess.check_output([uncoil, "stack", "--json", *arguments]))
+    report = json.loads(output_of([uncoil, "stack", "--json", *arguments], through))
     return {
         thread["id"]: [int(frame["address"], 16) for frame in thread["frames"]]
         for thread in report["threads"]
+        if through is None or any(through in (frame["function"] or "") for frame in thread["frames"])
     }
 
 
-def theirs(peer: str, subject: list[str]) -> Stacks:
+def theirs(peer: str, subject: list[str], through: str | None) -> Stacks:
     settle(subject)
     if len(subject) == 1:
         arguments = ["-p", subject[0]]
@@ -52,7 +59,7 @@ def theirs(peer: str, subject: list[str]) -> Stacks:
     command = GDB + ["-ex", GDB_SCRIPT] if peer == "gdb" else [peer, "-q", "-n", "0"]
     stacks: Stacks = {}
     frames: list[int] = []
-    for line in subprocess.check_output(command + arguments, text=True).splitlines():
+    for line in output_of(command + arguments, through).splitlines():
         if heading := re.match(r"TID (\d+):", line):
             frames = stacks[int(heading[1])] = []
         elif frame := re.match(r"#\d+ +(0x[0-9a-f]+)", line):
@@ -61,9 +68,10 @@ def theirs(peer: str, subject: list[str]) -> Stacks:
 
 
 def main() -> int:
-    uncoil, peer, *subject = sys.argv[1:]
-    found, expected = ours(uncoil, subject), theirs(peer, subject)
-    for thread in found.keys() | expected.keys():
+    through = sys.argv[2] if sys.argv[1] == "--through" else None
+    uncoil, peer, *subject = sys.argv[1 if through is None else 3 :]
+    found, expected = ours(uncoil, subject, through), theirs(peer, subject, through)
+    for thread in found.keys() | (expected.keys() if through is None else set()):
         if found.get(thread) != expected.get(thread):
             for name, stacks in [("uncoil", found), (peer, expected)]:
                 print(f"{name}, thread {thread}:", *map(hex, stacks.get(thread, [])), file=sys.stderr)

@@ -110,7 +110,7 @@ int main(int argc, char **argv) {
   } else if (strcmp(mode, "circular-list") == 0) {
     _r_debug.r_map->l_next = _r_debug.r_map;
   } else if (strcmp(mode, "odd-name") == 0) {
-    prctl(PR_SET_NAME, "a\"\\\n\033\xff\xc3\xa9");
+    prctl(PR_SET_NAME, "a\"\\\n\033\xff\xc3\xa9\xc2\x9b\x7f");
   }
   park();
 }
