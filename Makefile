@@ -31,7 +31,7 @@ COMPILE = $(CC) -I. -Iunwind/include -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) $(CODE
 # Before glibc 2.34, threads and dlopen were not in libc itself.
 LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) \
 	-Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-state
-# No start files: see unwind/package/dso_handle.c.
+# No start files: Debian's crti.o lacks the note for shadow stacks, and would strip it from ours.
 LINK_SHARED = $(LINK) -shared -nostartfiles -static-libgcc \
 	-Wl,-soname,$(@F) -Wl,-z,defs -Wl,--eh-frame-hdr $(VERSION_SCRIPTS)
 # GDB must find only the local ones in .symtab: see unwind/jit/gdb_protocol.c. .dynsym is untouched.
@@ -50,7 +50,6 @@ INSPECT_OBJECTS := $(call objects,$(call sources,unwind/tools/elf unwind/tools/l
 	unwind/tools/process unwind/core/dwarf) $(addprefix unwind/core/base/,escape.c format.c system.c) \
 	personality/lsda/lsda.c unwind/core/step/code_bytes.c)
 COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli unwind/tools/throws))
-DSO_HANDLE := $(call objects,unwind/package/dso_handle.c)
 CPU_MODEL := $(call objects,compat/libgcc/cpu_model.c)
 GET_CFA = $(BUILD)/obj/compat/cfa/get_cfa.$(1).o
 FIND_OBJECT := $(call objects,unwind/core/modules/find_object.S)
@@ -116,7 +115,7 @@ $(LIBGCC)/jumps.o: $(LIBGCC)/libgcc.a
 	$(COMPILE) $(LIBGCC)/jumps.S -o $@
 
 $(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(FIND_OBJECT_UNVERSIONED) \
-		$(DSO_HANDLE) $(CPU_MODEL) $(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map unwind/package/own.map
+		$(CPU_MODEL) $(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map unwind/package/own.map
 	$(call say,LINK)
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
@@ -124,7 +123,7 @@ $(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(FIND_OBJECT
 # ---- libuncoil: each of its two names is a linker script that adds the anchor
 
 $(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(FIND_OBJECT_UNVERSIONED) \
-		$(DSO_HANDLE) compat/libgcc/unwinder.map unwind/package/own.map
+		compat/libgcc/unwinder.map unwind/package/own.map
 	$(call say,LINK)
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
@@ -162,7 +161,7 @@ $(BUILD)/obj/inspect.map:
 	mkdir -p $(@D)
 	echo 'UNCOIL_1 { global: uncoil_*; local: *; };' >$@
 
-$(BUILD)/libuncoil-inspect.so.1: $(INSPECT_OBJECTS) $(DSO_HANDLE) $(BUILD)/libuncoil.so.1 \
+$(BUILD)/libuncoil-inspect.so.1: $(INSPECT_OBJECTS) $(BUILD)/libuncoil.so.1 \
 		$(BUILD)/obj/inspect.map
 	$(call say,LINK)
 	$(LINK_SHARED) '-Wl,-rpath,$$ORIGIN'

@@ -14,10 +14,10 @@ mkdir -p "$stage/DEBIAN" "$stage/usr/share/doc/uncoil"
 
 $MAKE --no-print-directory --old-file=all DESTDIR="$stage" PREFIX=/usr BINDIR=/usr/bin \
   LIBDIR=/usr/lib/x86_64-linux-gnu INCLUDEDIR=/usr/include DATADIR=/usr/share INSTALL_QUIETLY=1 install
-each_binary() {
-  find "$stage" -type f \( -name '*.so.[0-9]' -o -name uncoil \) -exec "$@"
+for_each_binary() {
+  find "$stage" -type f \( -name '*.so.[0-9]' -o -name uncoil \) -exec "$@" {} \;
 }
-each_binary "$OBJCOPY" --strip-unneeded {} \;
+for_each_binary "$OBJCOPY" --strip-unneeded
 find "$stage" -type f -name '*.a' -size +1 -exec "$OBJCOPY" --strip-debug {} \;
 find "$stage" -type f -name '*.so.[0-9]' -exec chmod 644 {} +
 gzip -9n "$stage/usr/share/man/man1/uncoil.1"
@@ -32,7 +32,7 @@ gzip -9n <unwind/package/deploy/README.md >"$notices/deploying.md.gz"
 printf 'uncoil (%s) unstable; urgency=medium\n\n  * Release %s.\n\n -- %s  %s\n' "$VERSION" "$VERSION" \
   "$maintainer" "$(date -uRd "@$SOURCE_DATE_EPOCH")" | gzip -9n >"$notices/changelog.gz"
 
-glibc=$(each_binary "$READELF" --version-info {} + | grep -o 'GLIBC_2[.0-9]*' | sort -V | tail -n 1)
+glibc=$(for_each_binary "$READELF" --version-info | grep -o 'GLIBC_2[.0-9]*' | sort -V | tail -n 1)
 sed -e "s/@VERSION@/$VERSION/; s/@GLIBC@/${glibc#GLIBC_}/" \
   -e "s/@SIZE@/$(du -sk --apparent-size "$stage/usr" | cut -f1)/" \
   -e "s/@MAINTAINER@/$(printf '%s\n' "$maintainer" | sed 's,[\\&/],\\&,g')/" \

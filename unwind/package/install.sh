@@ -75,7 +75,7 @@ fill() {
 
 copy 755 "$private" "$BUILD/libgcc_s.so.1" "$BUILD/uncoil"
 symlink "$private/uncoil" "$BINDIR/uncoil"
-[ ! -e "$BUILD/libunwind/libunwind.so.8" ] && [ "$action" = install ] ||
+[ ! -e "$BUILD/libunwind/libunwind.so.8" ] ||
   copy 755 "$private/libunwind" "$BUILD/libunwind/libunwind.so.8"
 
 copy 755 "$LIBDIR" "$BUILD/libuncoil.so.1" "$BUILD/libuncoil-inspect.so.1"

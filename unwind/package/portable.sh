@@ -21,7 +21,7 @@ $MAKE --no-print-directory BUILD="$out" CC="$tool-gcc -specs=$out/obj/specs" AR=
   OBJCOPY="$tool-objcopy" READELF="$tool-readelf" CPPFLAGS= CFLAGS="$CFLAGS -Wa,-mx86-used-note=no" \
   LDFLAGS=-Wl,--build-id,--enable-new-dtags,-z,relro DESTDIR="$stage" PREFIX="/$name" \
   BINDIR="/$name/bin" LIBDIR="/$name/lib" INCLUDEDIR="/$name/include" DATADIR="/$name/share" \
-  PC_PREFIX='$${pcfiledir}/../..' INSTALL_QUIETLY=1 install
+  PC_PREFIX="\$\${pcfiledir}/../.." INSTALL_QUIETLY=1 install
 find "$stage" -type f \( -name '*.so.[0-9]' -o -name uncoil \) -exec "$tool-strip" --strip-debug {} +
 
 notices=$stage/$name/share/doc/uncoil

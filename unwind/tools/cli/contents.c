@@ -64,7 +64,8 @@ enum unwinder carried_unwinder(struct object *object) {
   if (!may_carry_unwinder(elf))
     return UNWINDER_NONE;
   struct fde fde;
-  for (struct eh_frame records = object_eh_frame(object); take_next_fde(&records, &fde) == UNCOIL_OK;)
+  for (struct eh_frame records = object_eh_frame(object);
+       take_next_fde(&records, &fde) == UNCOIL_OK;)
     if (is_libgcc_entry_point(&fde))
       return UNWINDER_LIBGCC;
   /* Sanitizers define _Unwind_RaiseException, but only to pass the call on. */

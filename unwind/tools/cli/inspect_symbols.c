@@ -94,12 +94,10 @@ static const char *unwinder_text(struct object *object, bool imports, bool expor
 /* A library that the file names ahead of libuncoil, and that exports another unwinder; or null. */
 static const struct library *rival_of_linked(const struct libraries *libraries) {
   const struct elf *elf = &libraries->at[0].object->elf;
-  Elf64_Dyn entry;
-  for (size_t i = 0; elf_dynamic(elf, i, &entry); i++) {
-    const char *name = entry.d_tag == DT_NEEDED ? elf_dynamic_string(elf, entry.d_un.d_val) : NULL;
-    if (name != NULL && text_names_file("libuncoil.so", name))
-      break;
-    const struct library *library = name != NULL ? libraries_named(libraries, name) : NULL;
+  const char *name;
+  for (size_t position = 0; (name = linkage_next_needed(elf, &position)) != NULL &&
+                            !text_names_file("libuncoil.so", name);) {
+    const struct library *library = libraries_named(libraries, name);
     if (library != NULL && exports_unwinder(&library->object->elf))
       return carried_unwinder(library->object) != UNWINDER_UNCOIL ? library : NULL;
   }

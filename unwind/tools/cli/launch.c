@@ -132,15 +132,14 @@ static bool precede_libgcc(struct launch *launch, const char *libgcc) {
 
 /* By the library path, so that a child that has no use for it does not load it. */
 static bool offer_libunwind(struct launch *launch, const struct libraries *libraries) {
-  const struct library *real = libraries_named(libraries, LIBUNWIND_NAME);
-  if (real == NULL && (!launch->options.wants_libunwind || launch->binary == NULL))
+  if (!libraries_need_libunwind(libraries) &&
+      (!launch->options.wants_libunwind || launch->binary == NULL))
     return true;
   const char *path = in_home(launch, "libunwind/" LIBUNWIND_NAME), *error;
   struct object *ours = object_open(path, NULL, &error);
-  const char *reason = ours == NULL   ? arena_format(&launch->arena, "%s: %s", path, error)
-                       : real == NULL ? NULL
-                                      : why_libunwind_must_stay(&launch->arena, libraries, real,
-                                                                &ours->elf, &launch->drop_in->elf);
+  const char *reason = ours == NULL ? arena_format(&launch->arena, "%s: %s", path, error)
+                                    : why_libunwind_must_stay(&launch->arena, libraries, &ours->elf,
+                                                              &launch->drop_in->elf);
   object_close(ours);
   if (reason != NULL) {
     complain("note: %s keeps its " LIBUNWIND_NAME ": %s.", launch->binary, reason);

@@ -74,12 +74,10 @@ void libraries_of_untrusted(struct libraries *libraries, const char *name, struc
       MAX_LIBRARIES - 1; /* Those that fail count, since each may take a process. */
   for (const struct library *user = libraries->at; user < libraries->at + libraries->count;
        user++) {
-    const struct elf *elf = &user->object->elf;
-    Elf64_Dyn entry;
-    for (size_t i = 0; searches_left != 0 && elf_dynamic(elf, i, &entry); i++) {
-      const char *needed =
-          entry.d_tag == DT_NEEDED ? elf_dynamic_string(elf, entry.d_un.d_val) : NULL;
-      if (needed == NULL || needed[0] == '\0' || libraries_named(libraries, needed) != NULL)
+    const char *needed;
+    for (size_t position = 0; searches_left != 0 && (needed = linkage_next_needed(
+                                                         &user->object->elf, &position)) != NULL;) {
+      if (libraries_named(libraries, needed) != NULL)
         continue;
       searches_left--;
       append(libraries, needed, find_library(libraries, user, needed), user);

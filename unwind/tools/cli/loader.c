@@ -13,24 +13,26 @@
 
 #define SYSTEM_LOADER "/lib64/ld-linux-x86-64.so.2" /* The psABI fixes its path. */
 
-/* Any other might take --list for something else, and run the program. */
+/* Any other might ignore the request for a list, and run the program. */
 static bool is_glibc_loader(const char *loader) {
   const char *name = text_base_name(loader);
   return text_after(name, "ld-linux") != NULL || text_after(name, "ld-2.") != NULL ||
          text_equal(name, "ld.so");
 }
 
-/* Ours, less LD_DEBUG and LD_DEBUG_OUTPUT: their report is to be of the real run alone. */
+/* Asks for the list as ldd does, since --list gives up at a library that is not found. LD_DEBUG and
+   LD_DEBUG_OUTPUT are left out: their report is to be of the real run alone. */
 static const char **loader_environment(struct arena *arena, const char *extra) {
   size_t count = 0;
   while (environ[count] != NULL)
     count++;
-  const char **variables = arena_allocate(arena, count + 2, sizeof *variables), **end = variables;
+  const char **variables = arena_allocate(arena, count + 3, sizeof *variables), **end = variables;
   if (variables == NULL)
     return NULL;
   for (size_t i = 0; i < count; i++)
     if (text_after(environ[i], "LD_DEBUG") == NULL && text_after(environ[i], "LD_PRELOAD=") == NULL)
       *end++ = environ[i];
+  *end++ = "LD_TRACE_LOADED_OBJECTS=1";
   const char *preload = getenv("LD_PRELOAD");
   *end = arena_format(arena, "LD_PRELOAD=%s:%s", preload != NULL ? preload : "",
                       extra != NULL ? extra : "");
@@ -88,7 +90,7 @@ struct listing loader_list(struct arena *arena, const char *loader, const char *
   if (!is_glibc_loader(loader) || variables == NULL || pipe(ends) != 0)
     return listing;
   const bool was_pending = is_child_signal_pending();
-  const pid_t child = spawn((const char *[]){loader, "--list", program, NULL}, variables, ends[1]);
+  const pid_t child = spawn((const char *[]){loader, program, NULL}, variables, ends[1]);
   close(ends[1]);
   listing.lines = read_all(arena, ends[0]);
   if (child != 0)

@@ -17,7 +17,8 @@ struct listed_file {
 };
 
 /* What `loader` would load for `program` in this process's environment, in the order of lookup, with
-   `extra` preloaded last unless that is null. Empty if the loader is not glibc's, or refuses. */
+   `extra` preloaded last unless that is null. Those that it cannot find are left out. Empty if the loader is
+   not glibc's. `program` is an absolute path. */
 struct listing loader_list(struct arena *arena, const char *loader, const char *program,
                            const char *extra);
 bool listing_take(struct listing *listing, struct listed_file *file);

@@ -46,24 +46,41 @@ static const struct library *remote_part(const struct libraries *libraries) {
   return NULL;
 }
 
+bool libraries_need_libunwind(const struct libraries *libraries) {
+  const char *name;
+  for (const struct library *at = libraries->at; at < libraries->at + libraries->count; at++)
+    for (size_t position = 0; (name = linkage_next_needed(&at->object->elf, &position)) != NULL;)
+      if (strcmp(name, LIBUNWIND_NAME) == 0)
+        return true;
+  return false;
+}
+
+/* Without the real library to ask, its names are known by their prefixes. */
+static bool is_libunwind_name(const struct elf_symbols *real_exports, const char *name) {
+  return real_exports->entries.size != 0
+             ? elf_find_symbol(real_exports, name, &(Elf64_Sym){0})
+             : text_after(name, "_U") != NULL || text_after(name, "unw_") != NULL;
+}
+
 const char *why_libunwind_must_stay(struct arena *arena, const struct libraries *libraries,
-                                    const struct library *real, const struct elf *ours,
-                                    const struct elf *unwinder) {
+                                    const struct elf *ours, const struct elf *unwinder) {
   const struct library *remote = remote_part(libraries);
   if (remote != NULL)
     return arena_format(arena, "it loads %s, which needs the real one", remote->name);
-  const struct elf_symbols exports = elf_dynamic_symbols(&real->object->elf);
+  const struct library *real = libraries_named(libraries, LIBUNWIND_NAME);
+  const struct elf_symbols exports =
+      real != NULL ? elf_dynamic_symbols(&real->object->elf) : (struct elf_symbols){0};
   for (const struct library *user = libraries->at; user < libraries->at + libraries->count;
        user++) {
     const struct elf_symbols symbols = elf_dynamic_symbols(&user->object->elf);
     Elf64_Sym symbol;
     const char *name;
-    /* A program's own copy of a variable is a definition, and still needs the original. */
     for (size_t i = 0; user != real && elf_symbol(&symbols, i, &symbol, &name); i++) {
+      /* A program's own copy of a variable is a definition, and still needs the original. */
       const bool is_copy = user == libraries->at && ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT;
-      if ((symbol.st_shndx == SHN_UNDEF || is_copy) &&
-          elf_find_symbol(&exports, name, &(Elf64_Sym){0}) && !linkage_exports(ours, name) &&
-          !linkage_exports(unwinder, name) && (is_copy || !has_other_source(libraries, real, name)))
+      if ((symbol.st_shndx == SHN_UNDEF || is_copy) && is_libunwind_name(&exports, name) &&
+          !linkage_exports(ours, name) && !linkage_exports(unwinder, name) &&
+          (is_copy || !has_other_source(libraries, real, name)))
         return arena_format(arena, "%s uses %s, which uncoil's lacks", user->name, name);
     }
   }

@@ -8,8 +8,10 @@
 /* Whether `libgcc` exports something, under one of GCC's versions, that the drop-in does not. */
 bool libgcc_is_newer(const struct elf *libgcc, const struct elf *drop_in);
 
-/* Why `ours` cannot replace `real`, which is one of the libraries; or null if it can. `unwinder` is
-   the uncoil that will be loaded beside it. */
+/* Whether any of them asks for libunwind.so.8, which need not be installed. */
+bool libraries_need_libunwind(const struct libraries *libraries);
+
+/* Why `ours` cannot serve them as libunwind.so.8, or null if it can. `unwinder` is the uncoil that
+   will be loaded beside it. */
 const char *why_libunwind_must_stay(struct arena *arena, const struct libraries *libraries,
-                                    const struct library *real, const struct elf *ours,
-                                    const struct elf *unwinder);
+                                    const struct elf *ours, const struct elf *unwinder);

@@ -10,6 +10,16 @@ const char *linkage_string(const struct elf *elf, int64_t tag) {
   return elf_find_dynamic(elf, tag, &offset) ? elf_dynamic_string(elf, offset) : NULL;
 }
 
+const char *linkage_next_needed(const struct elf *elf, size_t *position) {
+  for (Elf64_Dyn entry; elf_dynamic(elf, *position, &entry);) {
+    ++*position;
+    const char *name = entry.d_tag == DT_NEEDED ? elf_dynamic_string(elf, entry.d_un.d_val) : NULL;
+    if (name != NULL && name[0] != '\0')
+      return name;
+  }
+  return NULL;
+}
+
 const char *linkage_interpreter(const struct elf *elf) {
   Elf64_Phdr segment;
   return elf_find_segment(elf, PT_INTERP, &segment)

@@ -6,6 +6,9 @@
 /* The string of a dynamic entry such as DT_SONAME, or null. */
 const char *linkage_string(const struct elf *elf, int64_t tag);
 
+/* The next library that it asks for, or null after the last. Zero `*position` to begin. */
+const char *linkage_next_needed(const struct elf *elf, size_t *position);
+
 /* The path of the loader that it names, or null. */
 const char *linkage_interpreter(const struct elf *elf);
 
