@@ -1,0 +1,63 @@
+#include "unwind/throws/flights.h"
+
+#include "unwind/core/base/system.h"
+
+enum { FLIGHT_COUNT = 2048, FLIGHT_PROBES = 16 };
+
+/* An owner is 0 or an exception's address, and changes by compare-and-swap (acquire and release).
+   Each has a cache line, which only the thread that throws there writes. */
+static struct flight_table {
+  struct flight_claim {
+    _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t owner;
+    _Atomic uint64_t tick;
+  } claims[FLIGHT_COUNT];
+  struct flight flights[FLIGHT_COUNT];
+} * table;
+
+bool flights_prepare(void) {
+  return (table = system_map(sizeof *table)) != NULL;
+}
+
+static size_t slot_at(const struct exception *exception, size_t probe) {
+  return (mix_hash(0, address_of(exception)) + probe) % FLIGHT_COUNT;
+}
+
+static struct flight_claim *claim_of(const struct exception *exception) {
+  for (size_t probe = 0; probe < FLIGHT_PROBES; probe++)
+    if (table->claims[slot_at(exception, probe)].owner == address_of(exception))
+      return &table->claims[slot_at(exception, probe)];
+  return NULL;
+}
+
+struct flight *flight_of(const struct exception *exception) {
+  const struct flight_claim *claim = claim_of(exception);
+  return claim != NULL ? &table->flights[claim - table->claims] : NULL;
+}
+
+void flight_end(const struct exception *exception) {
+  struct flight_claim *claim = claim_of(exception);
+  if (claim != NULL)
+    atomic_store_explicit(&claim->owner, 0, memory_order_release);
+}
+
+/* An abandoned flight of the same address may remain further on, until it is the oldest. */
+struct flight *flight_begin(const struct exception *exception) {
+  for (;;) {
+    struct flight_claim *chosen = NULL;
+    uint64_t owner = 0;
+    for (size_t probe = 0; probe < FLIGHT_PROBES; probe++) {
+      struct flight_claim *claim = &table->claims[slot_at(exception, probe)];
+      const uint64_t its_owner = claim->owner;
+      const bool is_free = its_owner == 0 || its_owner == address_of(exception);
+      if (is_free || chosen == NULL || claim->tick < chosen->tick) {
+        chosen = claim;
+        owner = its_owner;
+      }
+      if (is_free)
+        break;
+    }
+    atomic_store_explicit(&chosen->tick, current_tick(), memory_order_relaxed);
+    if (atomic_compare_exchange_strong(&chosen->owner, &owner, address_of(exception)))
+      return &table->flights[chosen - table->claims];
+  }
+}

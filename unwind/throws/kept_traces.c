@@ -1,0 +1,138 @@
+/* A trace must last exactly as long as its exception, whose address will be used again. So the
+   exception's destructor is replaced by one that frees the trace and calls the original. That also
+   marks the exception: a rethrow finds the mark, and leaves the first trace alone. */
+#include "unwind/throws/kept_traces.h"
+
+#include "personality/predict/cxx_exception.h"
+#include "uncoil/throws.h"
+#include "unwind/core/base/settings.h"
+#include "unwind/core/base/system.h"
+#include "unwind/throws/recording.h"
+#include "unwind/throws/throw_stack.h"
+
+enum { TRACE_COUNT = 1 << 15, TRACE_PROBES = 64, TRACE_FRAMES = 128, BEING_WRITTEN = 1 };
+
+struct kept_trace {
+  uint64_t destructor;
+  _Atomic uint64_t thread, tick; /* Of its last throw. `thread` is 0 once that has landed. */
+  uint64_t count;
+  uint64_t frames[1 + TRACE_FRAMES + OWN_FRAMES];
+};
+
+/* An owner is 0, BEING_WRITTEN or a thrown object's address. The thrower takes it by
+   compare-and-swap and publishes it by a store; the object's destruction gives it back. */
+static struct trace_table {
+  _Atomic uint64_t owners[TRACE_COUNT];
+  struct kept_trace traces[TRACE_COUNT];
+} * _Atomic table START_UP_DATA;
+
+START_UP_CODE bool kept_traces_are_on(void) {
+  return table != NULL;
+}
+
+PUBLIC bool uncoil_keep_throw_traces(void) {
+  struct trace_table *none = NULL, *made = table == NULL ? system_map(sizeof *made) : NULL;
+  if (made != NULL && !atomic_compare_exchange_strong(&table, &none, made))
+    system_unmap(made, sizeof *made);
+  if (table != NULL)
+    settings |= SETTING_WATCH;
+  return table != NULL;
+}
+
+static _Atomic uint64_t *owner_at(uint64_t object, size_t probe) {
+  return &table->owners[(mix_hash(0, object) + probe) % TRACE_COUNT];
+}
+
+static struct kept_trace *trace_for(const _Atomic uint64_t *owner) {
+  return &table->traces[owner - table->owners];
+}
+
+static _Atomic uint64_t *find_owner(uint64_t object) {
+  for (size_t probe = 0; probe < TRACE_PROBES; probe++)
+    if (*owner_at(object, probe) == object)
+      return owner_at(object, probe);
+  return NULL;
+}
+
+static void destroy_thrown_object(void *object) {
+  _Atomic uint64_t *owner = find_owner(address_of(object));
+  if (owner == NULL)
+    return;
+  void (*const destructor)(void *) = (void (*)(void *))trace_for(owner)->destructor;
+  atomic_store_explicit(owner, 0, memory_order_release);
+  if (destructor != NULL)
+    destructor(object);
+}
+
+static _Atomic uint64_t *destructor_of(uint64_t object) {
+  return (_Atomic uint64_t *)&cxx_header_of(pointer_at(object - UNWIND_HEADER_BYTES))->destructor;
+}
+
+static _Atomic uint64_t *claim_owner(uint64_t object) {
+  for (size_t probe = 0; probe < TRACE_PROBES; probe++) {
+    _Atomic uint64_t *owner = owner_at(object, probe);
+    uint64_t present = *owner;
+    if (present == 0 && atomic_compare_exchange_strong(owner, &present, BEING_WRITTEN))
+      return owner;
+  }
+  return NULL;
+}
+
+static void set_thread(uint64_t object, uint64_t thread) {
+  const _Atomic uint64_t *owner = find_owner(object);
+  if (owner == NULL)
+    return;
+  atomic_store_explicit(&trace_for(owner)->thread, thread, memory_order_relaxed);
+  if (thread != 0)
+    atomic_store_explicit(&trace_for(owner)->tick, current_tick(), memory_order_relaxed);
+}
+
+void kept_traces_begin(const struct exception *exception, const struct watched_frame *thrower) {
+  if (table == NULL || !cxx_is_native(exception))
+    return;
+  const uint64_t object = cxx_thrown_object(exception);
+  uint64_t destructor = *destructor_of(object);
+  _Atomic uint64_t *owner =
+      destructor != (uintptr_t)destroy_thrown_object ? claim_owner(object) : NULL;
+  if (owner != NULL) {
+    struct kept_trace *trace = trace_for(owner);
+    bool is_cut;
+    trace->count = take_throw_stack(thrower, trace->frames, COUNT_OF(trace->frames), &is_cut);
+    trace->destructor = destructor;
+    /* Two threads may both be first to throw what std::make_exception_ptr made. */
+    const bool is_first = atomic_compare_exchange_strong(destructor_of(object), &destructor,
+                                                         (uintptr_t)destroy_thrown_object);
+    atomic_store_explicit(owner, is_first ? object : 0, memory_order_release);
+  }
+  set_thread(object, thread_pointer());
+}
+
+void kept_traces_land(const struct exception *exception) {
+  if (table != NULL && cxx_is_native(exception))
+    set_thread(cxx_thrown_object(exception), 0);
+}
+
+/* GCC before 14 may call std::terminate without making the exception the current one. */
+static const _Atomic uint64_t *newest_unlanded(void) {
+  const _Atomic uint64_t *newest = NULL;
+  for (const _Atomic uint64_t *owner = table->owners; owner < table->owners + TRACE_COUNT; owner++)
+    if (*owner > BEING_WRITTEN && trace_for(owner)->thread == thread_pointer() &&
+        (newest == NULL || trace_for(owner)->tick > trace_for(newest)->tick))
+      newest = owner;
+  return newest;
+}
+
+PUBLIC int uncoil_throw_trace_of(const void *thrown_object, void **addresses, int capacity) {
+  if (table == NULL || addresses == NULL)
+    return 0;
+  const _Atomic uint64_t *owner =
+      thrown_object != NULL ? find_owner(address_of(thrown_object)) : newest_unlanded();
+  if (owner == NULL)
+    return 0;
+  /* The first frame is the runtime's __cxa_throw. */
+  const struct kept_trace *trace = trace_for(owner);
+  int count = 0;
+  for (; count < capacity && count < TRACE_FRAMES && (uint64_t)count + 1 < trace->count; count++)
+    addresses[count] = pointer_at(trace->frames[count + 1]);
+  return count;
+}

@@ -1,0 +1,161 @@
+#include "unwind/throws/recorded_files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "unwind/core/base/system.h"
+#include "unwind/core/modules/module.h"
+
+#define LOAD_OF(module) 0
+enum { REFERENCE_BITS = 20, LOAD_PROBES = 8 };
+
+/* Each is 0, or the hash of one load of a module above its file's reference. Relaxed: a word is
+   true by itself, and an unloaded module's never matches again. */
+static _Atomic uint64_t noted_loads[4096];
+
+struct file_scratch {
+  char line[PATH_MAX + 128], block[PAGE_BYTES];
+  uint64_t key[(sizeof(struct recorded_file) + PATH_MAX) / sizeof(uint64_t)];
+};
+
+static uint64_t take_hexadecimal(const char **text) {
+  uint64_t number = 0;
+  for (char digit; (digit = *(*text)++) >= '0';)
+    number = number * 16 + (uint64_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
+  return number;
+}
+
+static const char *path_in_line(const char *line, uint64_t address) {
+  const uint64_t start = take_hexadecimal(&line), end = take_hexadecimal(&line);
+  if (address < start || address >= end)
+    return NULL;
+  while (*line != '\0' && *line != '/')
+    line++;
+  return *line == '/' ? line : NULL;
+}
+
+/* The kernel's name for the file. The loader's may be relative to a directory left since. */
+static const char *mapped_path(uint64_t address, struct file_scratch *scratch) {
+  const int64_t maps = system_call(SYS_openat, (uint64_t)AT_FDCWD, address_of("/proc/self/maps"),
+                                   O_RDONLY | O_CLOEXEC, 0, 0);
+  const char *path = NULL;
+  size_t length = 0;
+  for (int64_t size = maps < 0 ? 0 : 1; size > 0 && path == NULL;) {
+    size = system_call(SYS_read, (uint64_t)maps, address_of(scratch->block), PAGE_BYTES, 0, 0);
+    for (int64_t i = 0; i < size && path == NULL; i++) {
+      if (scratch->block[i] == '\n') {
+        scratch->line[length] = '\0';
+        length = 0;
+        path = path_in_line(scratch->line, address);
+      } else if (length < sizeof scratch->line - 1) {
+        scratch->line[length++] = scratch->block[i];
+      }
+    }
+  }
+  if (maps >= 0)
+    system_call(SYS_close, (uint64_t)maps, 0, 0, 0, 0);
+  return path;
+}
+
+/* The program may delete the file before the report is made, so the command opens it first. */
+static void await_listener(struct recording *recording, struct entry *file) {
+  static const struct timespec patience = {.tv_sec = 1};
+  if (recording->has_listener == 0 || file->note != 0)
+    return;
+  recording->file_count++;
+  system_call(SYS_futex, address_of(&recording->file_count), FUTEX_WAKE, 1, 0, 0);
+  if (system_call(SYS_futex, address_of(&file->note), FUTEX_WAIT, 0, address_of(&patience), 0) ==
+      -ETIMEDOUT)
+    recording->has_listener = 0;
+}
+
+static COLD uint32_t add_file(struct recording *recording, const struct module *module) {
+  struct file_scratch *scratch = system_map(sizeof *scratch);
+  if (scratch == NULL)
+    return 0;
+  struct recorded_file *file = (struct recorded_file *)scratch->key;
+  const char *path = mapped_path(module->base, scratch);
+  if (path == NULL)
+    path = module_path(module);
+  size_t length = 0;
+  for (; path != NULL && path[length] != '\0' && length < PATH_MAX - 1; length++)
+    file->path[length] = path[length];
+  struct stat status = {0};
+  system_call(SYS_newfstatat, (uint64_t)AT_FDCWD, address_of(file->path), address_of(&status), 0,
+              0);
+  file->inode = status.st_ino;
+  file->size = (uint64_t)status.st_size;
+  file->modified = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+  struct reader id = module_note(module, ELF_NOTE_GNU, NT_GNU_BUILD_ID);
+  while (reader_left(&id) != 0 && file->build_id_size < sizeof file->build_id)
+    file->build_id[file->build_id_size++] = read_byte(&id);
+  const uint32_t word_count = (uint32_t)((sizeof *file + length) / sizeof(uint64_t) + 1);
+  const uint32_t reference =
+      recording_add(recording, (struct entry_key){ENTRY_FILE, word_count, file}, 0);
+  system_unmap(scratch, sizeof *scratch);
+  if (reference != 0)
+    await_listener(recording, recording_at(recording, reference));
+  return reference;
+}
+
+/* Where the loader does not number its loads, the name and the headers must tell them apart. */
+static uint64_t hash_of_load(const struct module *module) {
+  uint64_t hash = mix_hash(mix_hash(1, module->base), LOAD_OF(module));
+  if (LOAD_OF(module) != 0)
+    return hash;
+  for (const char *at = module->path; *at != '\0'; at++)
+    hash = mix_hash(hash, (uint8_t)*at);
+  for (size_t i = 0; i < module->header_count; i++)
+    hash = mix_hash(hash, module->headers[i].p_memsz);
+  struct reader id = module_note(module, ELF_NOTE_GNU, NT_GNU_BUILD_ID);
+  return mix_hash(hash, read_unsigned(&id, 8));
+}
+
+static uint32_t file_of(struct recording *recording, const struct module *module) {
+  const uint64_t tag = hash_of_load(module) >> REFERENCE_BITS | 1;
+  _Atomic uint64_t *group = &noted_loads[tag / 2 * LOAD_PROBES % COUNT_OF(noted_loads)];
+  uint64_t probe = 0;
+  for (uint64_t word; probe < LOAD_PROBES && (word = group[probe]) != 0; probe++)
+    if (word >> REFERENCE_BITS == tag)
+      return word & ((1 << REFERENCE_BITS) - 1);
+  const uint32_t reference = add_file(recording, module);
+  if (probe == LOAD_PROBES)
+    probe = mix_hash(tag, current_tick()) % LOAD_PROBES;
+  group[probe] = tag << REFERENCE_BITS | reference;
+  return reference;
+}
+
+void record_frames(struct recording *recording, uint64_t *frames, uint32_t count) {
+  /* A stack goes back and forth between a few segments. */
+  struct recent_segment {
+    uint64_t start, size, change;
+  } recent[4] = {{0}};
+  uint32_t found = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const uint64_t inside = frames[i] - 1;
+    const struct recent_segment *segment = recent;
+    while (segment < recent + COUNT_OF(recent) && inside - segment->start >= segment->size)
+      segment++;
+    if (segment == recent + COUNT_OF(recent)) {
+      struct module module;
+      const Elf64_Phdr *header =
+          module_find(inside, &module) ? module_segment(&module, inside) : NULL;
+      const uint64_t file =
+          header != NULL && (header->p_vaddr + header->p_memsz) >> FRAME_FILE_SHIFT == 0
+              ? file_of(recording, &module)
+              : 0;
+      if (file == 0) {
+        frames[i] |= FRAME_WITHOUT_FILE;
+        continue;
+      }
+      recent[found % COUNT_OF(recent)] = (struct recent_segment){
+          module.bias + header->p_vaddr, header->p_memsz, (file << FRAME_FILE_SHIFT) - module.bias};
+      segment = &recent[found++ % COUNT_OF(recent)];
+    }
+    frames[i] += segment->change;
+  }
+}
