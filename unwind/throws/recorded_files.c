@@ -62,7 +62,7 @@ static const char *mapped_path(uint64_t address, struct file_scratch *scratch) {
 }
 
 /* The program may delete the file before the report is made, so the command opens it first. */
-static void await_listener(struct recording *recording, struct entry *file) {
+static void await_listener(struct recording *recording, struct recorded_entry *file) {
   static const struct timespec patience = {.tv_sec = 1};
   if (recording->has_listener == 0 || file->note != 0)
     return;

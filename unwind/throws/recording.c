@@ -89,7 +89,7 @@ static uint32_t hash_of(struct entry_key key) {
 static uint32_t search_chain(const struct recording *recording, uint32_t reference,
                              struct entry_key key, uint32_t hash) {
   while (reference != 0) {
-    const struct entry *entry = recording_at(recording, reference);
+    const struct recorded_entry *entry = recording_at(recording, reference);
     bool is_equal =
         entry->hash == hash && entry->kind == key.kind && entry->word_count == key.word_count;
     for (uint32_t i = 0; is_equal && i < key.word_count; i++)
@@ -111,11 +111,12 @@ uint32_t recording_add(struct recording *recording, struct entry_key key, uint32
   _Atomic uint32_t *bucket = &recording->buckets[hash % RECORDING_BUCKETS];
   uint32_t first = *bucket, found = search_chain(recording, first, key, hash);
   const uint32_t made =
-      found == 0 ? allocate(recording, sizeof(struct entry) + key.word_count * sizeof(uint64_t))
-                 : 0;
+      found == 0
+          ? allocate(recording, sizeof(struct recorded_entry) + key.word_count * sizeof(uint64_t))
+          : 0;
   if (made == 0)
     return found;
-  struct entry *entry = recording_at(recording, made);
+  struct recorded_entry *entry = recording_at(recording, made);
   entry->hash = hash;
   entry->kind = (uint16_t)key.kind;
   entry->word_count = (uint16_t)key.word_count;
@@ -137,7 +138,7 @@ static uint32_t allocate_once(struct recording *recording, _Atomic uint32_t *pla
 }
 
 struct tally *recording_tally(struct recording *recording, uint32_t reference) {
-  struct entry *entry = recording_at(recording, reference);
+  struct recorded_entry *entry = recording_at(recording, reference);
   if (atomic_load_explicit(&entry->tally.count, memory_order_relaxed) < BUSY_COUNT)
     return &entry->tally;
   const uint32_t table =

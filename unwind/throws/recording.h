@@ -48,7 +48,7 @@ enum entry_kind {
   ENTRY_ENDING,   /* struct recorded_ending. The note is the catch clause less the frame. */
 };
 
-struct entry {
+struct recorded_entry {
   uint32_t next, hash;
   uint16_t kind, word_count;
   _Atomic uint32_t note;

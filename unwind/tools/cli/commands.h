@@ -9,6 +9,7 @@ enum { EXIT_USAGE = 2 };
 
 /* Each takes its own name in argv[0], and returns the exit status. */
 int run_command(int argc, char **argv);
+int throws_command(int argc, char **argv);
 int inspect_command(int argc, char **argv);
 int stack_command(int argc, char **argv);
 

@@ -11,16 +11,18 @@ static const char usage[] =
     "usage: uncoil COMMAND [ARGUMENT...]\n"
     "A stack unwinder for x86-64 Linux, and tools built on it.\n"
     "\n"
-    "  run PROGRAM [ARGUMENT...]  run a program with uncoil in place of libgcc_s\n"
-    "  stack PID | --core FILE    print the stack of every thread\n"
-    "  inspect FILE               show a binary's unwinder symbols and personalities\n"
-    "  inspect FILE ADDRESS       show the unwind row and call site at an address\n"
+    "  run PROGRAM [ARGUMENT...]   run a program with uncoil in place of libgcc_s\n"
+    "  throws PROGRAM | --pid PID  show where a program throws, how often and at what cost\n"
+    "  stack PID | --core FILE     print the stack of every thread\n"
+    "  inspect FILE                show a binary's unwinder symbols and personalities\n"
+    "  inspect FILE ADDRESS        show the unwind row and call site at an address\n"
     "\n"
-    "  -h, --help                 print this, or after a command, its own help\n"
-    "  -V, --version              print the version\n"
+    "  -h, --help                  print this, or after a command, its own help\n"
+    "  -V, --version               print the version\n"
     "\n"
     "Examples:\n"
     "  uncoil run ./server --port 8080\n"
+    "  uncoil throws ./server\n"
     "  uncoil stack 1234\n"
     "  uncoil inspect /usr/bin/luajit\n";
 
@@ -29,6 +31,7 @@ static const struct {
   int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "uncoil run", run_command},
+    {"throws", "uncoil throws", throws_command},
     {"inspect", "uncoil inspect", inspect_command},
     {"stack", "uncoil stack", stack_command},
 };

@@ -1,0 +1,135 @@
+// Ends a throw in the way that its argument names. All but "ok" terminate.
+#include <pthread.h>
+
+#include <stdexcept>
+#include <string>
+#include <thread>
+
+#define APART __attribute__((noinline))
+
+static volatile int sink = 1;
+extern "C" void without_table(void (*callee)());
+
+APART void culprit() {
+  if (sink != 0)
+    throw std::runtime_error("why");
+}
+
+struct Guard {
+  std::string text = std::string(sink + 40, 'x');
+  APART ~Guard() { sink = text[0]; }
+};
+
+APART void promised() noexcept {
+  culprit();
+  sink = 2;
+}
+
+APART void promised_with_cleanup() noexcept {
+  Guard guard;
+  std::string more(sink + 50, 'y');
+  culprit();
+  sink = more[0];
+}
+
+APART void promised_with_try() noexcept {
+  try {
+    Guard guard;
+    culprit();
+  } catch (int) {
+    sink = 3;
+  } catch (const std::logic_error &) {
+    sink = 4;
+  }
+}
+
+APART void promised_and_kept() noexcept {
+  try {
+    Guard guard;
+    culprit();
+  } catch (int) {
+    sink = 5;
+  } catch (const std::runtime_error &) {
+    sink = 6;
+  }
+}
+
+APART void promised_catch_all() noexcept {
+  try {
+    culprit();
+  } catch (...) {
+  }
+}
+
+// The destructor has a call to std::terminate, which is not made.
+APART void with_idle_thread() {
+  std::thread idle;
+  asm volatile("" : : "r"(&idle) : "memory");
+  culprit();
+}
+
+struct Closer {
+  APART ~Closer() {
+    culprit();
+    sink = 7;
+  }
+};
+
+struct Loud {
+  APART ~Loud() noexcept(false) {
+    culprit();
+    sink = 8;
+  }
+};
+
+APART void unwinds_loudly() {
+  Loud loud;
+  if (sink != 0)
+    throw 1;
+}
+
+APART void specified() throw(int) {
+  culprit();
+  sink = 9;
+}
+
+APART void leaves_thread() {
+  if (sink != 0)
+    pthread_exit(nullptr);
+  culprit();
+}
+
+APART void promised_to_stay() noexcept {
+  leaves_thread();
+  sink = 10;
+}
+
+int main(int, char **argv) {
+  const std::string way = argv[1];
+  if (way == "unhandled")
+    culprit();
+  if (way == "forced")
+    promised_to_stay();
+  try {
+    if (way == "noexcept")
+      promised();
+    if (way == "cleanup")
+      promised_with_cleanup();
+    if (way == "try")
+      promised_with_try();
+    if (way == "destructor")
+      Closer();
+    if (way == "unwinding")
+      unwinds_loudly();
+    if (way == "specification")
+      specified();
+    if (way == "tableless")
+      without_table(culprit);
+    if (way == "ok") {
+      promised_and_kept();
+      promised_catch_all();
+      with_idle_thread();
+    }
+  } catch (...) {
+  }
+}
