@@ -9,8 +9,8 @@
 #include <uncoil/throws.h>
 
 static void print_throw_trace() {
-  void *addresses[16];
-  const int count = uncoil_throw_trace(addresses, 16);
+  void *addresses[2];
+  const int count = uncoil_throw_trace(addresses, 2);
   uncoil_process *self = uncoil_process_open_self(nullptr, nullptr);
   for (int i = 0; self != nullptr && i < count; i++) {
     const char *symbol = uncoil_process_locate(self, (uintptr_t)addresses[i], true)->function;

@@ -8,9 +8,9 @@
 #include <time.h>
 
 #include "unwind/core/base/system.h"
-#include "unwind/core/modules/module.h"
+#include "unwind/core/modules/permanent.h"
 
-#define LOAD_OF(module) 0
+#define LOAD_OF(module) (module_is_permanent(module) ? UINT64_C(1) : 0)
 enum { REFERENCE_BITS = 20, LOAD_PROBES = 8 };
 
 /* Each is 0, or the hash of one load of a module above its file's reference. Relaxed: a word is
@@ -102,21 +102,10 @@ static COLD uint32_t add_file(struct recording *recording, const struct module *
   return reference;
 }
 
-/* Where the loader does not number its loads, the name and the headers must tell them apart. */
-static uint64_t hash_of_load(const struct module *module) {
-  uint64_t hash = mix_hash(mix_hash(1, module->base), LOAD_OF(module));
-  if (LOAD_OF(module) != 0)
-    return hash;
-  for (const char *at = module->path; *at != '\0'; at++)
-    hash = mix_hash(hash, (uint8_t)*at);
-  for (size_t i = 0; i < module->header_count; i++)
-    hash = mix_hash(hash, module->headers[i].p_memsz);
-  struct reader id = module_note(module, ELF_NOTE_GNU, NT_GNU_BUILD_ID);
-  return mix_hash(hash, read_unsigned(&id, 8));
-}
-
 static uint32_t file_of(struct recording *recording, const struct module *module) {
-  const uint64_t tag = hash_of_load(module) >> REFERENCE_BITS | 1;
+  if (LOAD_OF(module) == 0)
+    return add_file(recording, module);
+  const uint64_t tag = mix_hash(mix_hash(0, module->base), LOAD_OF(module)) >> REFERENCE_BITS | 1;
   _Atomic uint64_t *group = &noted_loads[tag / 2 * LOAD_PROBES % COUNT_OF(noted_loads)];
   uint64_t probe = 0;
   for (uint64_t word; probe < LOAD_PROBES && (word = group[probe]) != 0; probe++)

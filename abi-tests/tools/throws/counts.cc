@@ -4,13 +4,13 @@
 // REQUIRES: libdw, clang, libcxx
 // RUN: ulimit -c 0
 // RUN: %cxx -O2 -g -pthread %s -o %t
-// RUN: %throws --json -o %t.json %t return && %sites %t.json | FileCheck %s
-// RUN: %throws --json -o %t.json %t _exit; test $? = 7 && %sites %t.json | FileCheck %s
-// RUN: %throws --json -o %t.json %t crash; test $? = 139 && %sites %t.json | FileCheck %s
-// RUN: %throws --json %t kill 2>%t.json; test $? = 137 && %sites %t.json | FileCheck %s
-// RUN: env UNCOIL_CACHE=off %throws --json -o %t.json %t return && %sites %t.json | FileCheck %s
+// RUN: %throws --json -o %t.json %t return && %sites %t.json | FileCheck %s -D#CLANG=0
+// RUN: %throws --json -o %t.json %t _exit; test $? = 7 && %sites %t.json | FileCheck %s -D#CLANG=0
+// RUN: %throws --json -o %t.json %t crash; test $? = 139 && %sites %t.json | FileCheck %s -D#CLANG=0
+// RUN: %throws --json %t kill 2>%t.json; test $? = 137 && %sites %t.json | FileCheck %s -D#CLANG=0
+// RUN: env UNCOIL_CACHE=off %throws --json -o %t.json %t return && %sites %t.json | FileCheck %s -D#CLANG=0
 // RUN: clang++ -stdlib=libc++ -O1 -g -pthread %s -o %t.clang
-// RUN: %throws --json -o %t.json %t.clang return && %sites %t.json | FileCheck %s
+// RUN: %throws --json -o %t.json %t.clang return && %sites %t.json | FileCheck %s -D#CLANG=1
 //
 // RUN: %throws --top 2 %t return 2>&1 | FileCheck %s --check-prefix=TABLE
 // TABLE:      THROWS TIME FRAMES EXCEPTION
@@ -46,7 +46,7 @@ namespace app {
 struct Refusal {};
 } // namespace app
 
-// CHECK: 4300 app::Refusal, thrown refuse():[[@LINE+3]], caught serve(int):[[@LINE+17]], 8600 frames
+// CHECK: 4300 app::Refusal, thrown refuse():[[@LINE+3]], caught serve(int):[[#@LINE+CLANG+15]], 8600 frames
 APART void refuse() {
   if (sink != 0)
     throw app::Refusal();
@@ -61,9 +61,9 @@ APART void serve(int count) {
   for (int i = 0; i < count; i++) {
     try {
       pass_on();
-    } catch (int) {
-      sink = 3;
     } catch (const app::Refusal &) {
+      sink = 3;
+    } catch (int) {
       sink = 4;
     }
   }
@@ -106,7 +106,7 @@ APART void *leave(void *) {
 }
 
 // CHECK-NEXT: total 4306 rethrows 2
-// CHECK-NEXT: problem: 1 throws are counted at their sites, but their outer frames did not fit
+// CHECK-NEXT: problem: {{.*}} outer frames did not fit: 1{{$}}
 // CHECK-NOT:  problem
 int main(int, char **argv) {
   const std::string way = argv[1];

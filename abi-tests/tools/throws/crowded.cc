@@ -5,11 +5,11 @@
 // RUN: %throws --json -o %t.json %t 12000 && %sites %t.json | FileCheck %s --check-prefix=CUT
 // CUT:      12000 int, thrown branch
 // CUT-NEXT: total 12000
-// CUT:      problem: {{[0-9]+}} throws are counted at their sites, but their outer frames did not fit
+// CUT:      problem: throws that are counted at their sites, but whose outer frames did not fit
 //
 // RUN: %throws --json -o %t.json %t 300 fill && %sites %t.json | FileCheck %s --check-prefix=FULL
 // FULL: total 600
-// FULL: problem: the recording is full: 300 throws are in the total, but at no site
+// FULL: problem: the recording is full; {{.*}} at no site: 300
 //
 // RUN: for seed in 1 2 3 4 5; do %throws --stacks %t 300 $seed 2>&1 | grep -q ^Total: || exit; done
 #include <stdint.h>

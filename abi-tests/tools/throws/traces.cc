@@ -1,10 +1,10 @@
 // An exception keeps the stack of its first throw for as long as it lives, and no longer.
 //
 // REQUIRES: clang, libcxx
-// RUN: %cxx -O2 -pthread %include %s %link -o %t && %t && %preloaded %t
+// RUN: %cxx -O2 -pthread %include %s %link -o %t && %t && env LD_PRELOAD=%dropin %t
 // RUN: %throws %t 2>&1 | grep '^Total: 400'
 // RUN: clang++ -stdlib=libc++ -O1 -pthread %include %s %link -o %t && %t
-// RUN: %cxx -O2 -pthread -DUNLINKED %include %s -o %t && %preloaded %t
+// RUN: %cxx -O2 -pthread -DUNLINKED %include %s -o %t && env LD_PRELOAD=%dropin %t
 #include <unistd.h>
 
 #include <thread>

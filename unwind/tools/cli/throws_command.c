@@ -115,12 +115,13 @@ static void add_problems(const struct throws_request *request, struct throw_repo
   struct arena *arena = &report->arena;
   if (report->lost_throws != 0)
     arena_add_line(arena, &report->problems,
-                   "the recording is full: %lu throws are in the total, but at no site",
+                   "the recording is full; throws that are in the total, but at no site: %lu",
                    report->lost_throws);
   if (report->cut_throws != 0)
-    arena_add_line(arena, &report->problems,
-                   "%lu throws are counted at their sites, but their outer frames did not fit",
-                   report->cut_throws);
+    arena_add_line(
+        arena, &report->problems,
+        "throws that are counted at their sites, but whose outer frames did not fit: %lu",
+        report->cut_throws);
   check_debug_directories(&(struct search_paths){.debug_directories = request->debug_directories},
                           arena, &report->problems);
   for (size_t i = 0; i < count; i++)

@@ -4,7 +4,7 @@
 #include "unwind/core/base/text.h"
 
 #define RUST_CLASS UINT64_C(0x4d4f5a0052555354)   /* "MOZ\0RUST", in either order. */
-#define LUAJIT_CLASS UINT64_C(0x4c55414a49540000) /* "LUAJIT\0", then Lua's status. */
+#define LUAJIT_CLASS UINT64_C(0x4c55414a49543200) /* "LUAJIT2", then Lua's status. */
 
 static const char *cxx_type_name(const char *mangled, struct arena *arena) {
   mangled += mangled[0] == '*'; /* GCC's mark for a type that is local to its file. */

@@ -46,8 +46,13 @@ static const struct frame_name *find_catcher(const struct throw_path *path, uint
   while (name->inlined_at != NULL &&
          (name->function == NULL || strstr(name->function, "std::panic::catch_unwind") == NULL))
     name = name->inlined_at;
-  if (clause_offset != 0 && follows_call(clause, call))
-    name = clause;
+  if (clause_offset != 0 && follows_call(clause, call)) {
+    /* Clang may give it the line at which the last handler ends. */
+    const struct frame_name *body = name_frame(path->namer, frame + (uint64_t)clause_offset, true);
+    name = body->line < clause->line && follows_call(body, call) && follows_call(clause, body)
+               ? body
+               : clause;
+  }
   const struct frame_name *own = own_function(name, language);
   /* Their handlers are always in the runtime, which the program has asked to catch. */
   if (own == NULL && (language == LANGUAGE_RUST || language == LANGUAGE_LUA))
