@@ -1,7 +1,10 @@
-/* Reads the input as a core file: its modules, its threads, and the names and tables at addresses
+/* Reads the input as a core file, perhaps compressed: its modules, its threads, and the names and tables at addresses
    on their stacks. No file of this machine is opened, so the modules come from the core alone. */
+#include <sys/mman.h>
+
 #include "abi-tests/fuzz/target.h"
 #include "unwind/tools/process/core.h"
+#include "unwind/tools/process/core_zstd.h"
 
 enum { MAX_THREADS = 2, MAX_MODULES = 4, STACK_WORDS = 16 };
 
@@ -25,15 +28,14 @@ static void query(uncoil_process *process, uint64_t address) {
   }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static bool read_core(struct span file) {
   const uncoil_process_options nowhere = {sizeof nowhere, .debug_directories = "",
                                           .sysroot = "/dev/null"};
   uncoil_error error = {0};
-  uncoil_process *process = process_from_core((struct span){data, size}, &nowhere, &error);
+  uncoil_process *process = process_from_core(file, &nowhere, &error);
   assert((process == NULL) == (error.message[0] != '\0'));
-  input_was_refused = process == NULL;
-  if (input_was_refused)
-    return 0;
+  if (process == NULL)
+    return false;
 
   const uncoil_target *target = uncoil_process_target(process);
   const uncoil_thread *thread;
@@ -54,5 +56,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const char *problems = uncoil_process_problems(process);
   assert(problems == NULL || strlen(problems) > 0);
   uncoil_process_close(process);
+  return true;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  input_was_refused = !read_core((struct span){data, size});
+  if (!input_was_refused || size == 0)
+    return 0;
+  void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  struct span file = {memcpy(pages, data, size), size};
+  uncoil_error error = {0};
+  const bool is_expanded = core_expand(&file, &error);
+  assert(is_expanded == (file.data != NULL) && is_expanded == (error.message[0] == '\0'));
+  input_was_refused = !is_expanded || !read_core(file);
+  span_unmap_file(&file);
   return 0;
 }

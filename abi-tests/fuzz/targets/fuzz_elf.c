@@ -1,7 +1,10 @@
-/* Reads the input as an ELF file, and asks it everything that the tools do. */
+/* Reads the input as an ELF file and as a JIT's image, and asks it everything that the tools do. */
+#include <stdlib.h>
+
 #include "abi-tests/fuzz/target.h"
 #include "unwind/core/dwarf/rules.h"
 #include "unwind/tools/elf/object.h"
+#include "unwind/tools/elf/placed_image.h"
 
 enum { MAX_QUERIES = 24 };
 
@@ -18,6 +21,9 @@ static void query(struct object *object, uint64_t address) {
     assert(symbol.start <= address || symbol.start == address + 1);
     touch(symbol.name);
   }
+  struct go_function function;
+  if (go_find_function(&object->go, address, &function))
+    assert(function.start <= address && function.frame_size <= INT32_MAX);
   struct fde fde;
   struct rules rules;
   if (object_find_fde(object, address, &fde) == UNCOIL_OK) {
@@ -26,14 +32,13 @@ static void query(struct object *object, uint64_t address) {
   }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static bool read_file(const uint8_t *data, size_t size) {
   const struct search_paths nowhere = {.debug_directories = ""};
   const char *error;
   struct object *object = object_from_bytes((struct span){data, size}, &nowhere, &error);
   assert((object == NULL) == (error != NULL));
-  input_was_refused = object == NULL;
-  if (input_was_refused)
-    return 0;
+  if (object == NULL)
+    return false;
   const struct elf *elf = &object->elf;
   object_load(object);
   touch(build_id_text(&object->arena, object->build_id));
@@ -53,5 +58,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   elf_find_symbol(&symbols, "main", &symbol);
   touch(object->problems);
   object_close(object);
+  return true;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  input_was_refused = !read_file(data, size);
+  uint8_t *image = memcpy(malloc(size + (size == 0)), data, size);
+  assert(image_place(image, size) == !input_was_refused);
+  read_file(image, size);
+  free(image);
   return 0;
 }

@@ -1,5 +1,6 @@
 /* Writes a core of itself to stdout that is small enough to fuzz: its own image, the vDSO, a
-   loader's list, an index of registered code, and a stack of addresses in all of them. */
+   loader's list, an index of registered code, a JIT's list for GDB, a file that it has mapped for
+   itself, and a stack of addresses in all of them. The vDSO serves as that file and as an image. */
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,7 +18,11 @@ static struct code_node node;
 static struct code_entry entries[2];
 static struct r_debug debug = {.r_version = 1};
 static struct link_map links[2];
-static uint64_t stack[4];
+static uint64_t stack[6];
+static uint64_t listed[2][4];
+uint64_t __jit_debug_descriptor[3] = {1, 0, (uint64_t)listed[0]};
+
+enum { MAPPED_AT = 0x70000 };
 
 __asm__(".pushsection .note.uncoil, \"a\", @note\n"
         ".balign 4; .long 7, 4, 1; .asciz \"uncoil\"; .balign 4; .long code_index - .\n"
@@ -39,11 +44,11 @@ struct vector {
   uint64_t words[8];
 };
 struct files {
-  uint64_t count, page_size, start, end, page;
-  char path[24];
+  uint64_t count, page_size, ranges[2][3];
+  char paths[32];
 };
 
-static void describe_process(uint64_t vdso) {
+static void describe_process(uint64_t vdso, uint64_t vdso_size) {
   entries[0] = (struct code_entry){
       4 | CODE_BUILT, {0x1000, 0x1100, built_record, built_record + 24, 20, 30}, 1, 0};
   entries[1] = (struct code_entry){
@@ -57,7 +62,10 @@ static void describe_process(uint64_t vdso) {
   for (Elf64_Dyn *entry = _DYNAMIC; entry->d_tag != DT_NULL; entry++)
     if (entry->d_tag == DT_DEBUG)
       entry->d_un.d_ptr = (uint64_t)&debug;
-  memcpy(stack, (uint64_t[]){0x2010, (uint64_t)describe_process + 1, vdso + 0xa00, 0},
+  memcpy(listed, (uint64_t[2][4]){{(uint64_t)listed[1], 0, vdso, vdso_size}}, sizeof listed);
+  memcpy(stack,
+         (uint64_t[]){0x2010, (uint64_t)describe_process + 1, vdso + 0xa00, MAPPED_AT + 0xa00,
+                      0xa00, 0},
          sizeof stack);
 }
 
@@ -67,23 +75,25 @@ int main(void) {
   const Elf64_Ehdr *vdso_header = (const Elf64_Ehdr *)vdso;
   const uint64_t vdso_size =
       vdso == 0 ? 0 : vdso_header->e_shoff + vdso_header->e_shnum * sizeof(Elf64_Shdr);
-  describe_process(vdso);
+  describe_process(vdso, vdso_size);
 
   struct {
     Elf64_Ehdr header;
-    Elf64_Phdr segments[3];
+    Elf64_Phdr segments[4];
     NOTE(thread, struct elf_prstatus);
     NOTE(vector, struct vector);
     NOTE(files, struct files);
   } core = {.header = *(const Elf64_Ehdr *)start};
   core.header.e_type = ET_CORE;
-  core.header.e_phnum = 3;
+  core.header.e_phnum = 4;
   core.header.e_shoff = 0;
   const uint64_t notes = sizeof core.header + sizeof core.segments;
   core.segments[0] = (Elf64_Phdr){PT_NOTE, 0, notes, 0, 0, sizeof core - notes, 0, 4};
   core.segments[1] = (Elf64_Phdr){PT_LOAD, PF_R, sizeof core, start, 0, size, size, 1};
   core.segments[2] =
       (Elf64_Phdr){PT_LOAD, PF_R, sizeof core + size, vdso, 0, vdso_size, vdso_size, 1};
+  core.segments[3] =
+      (Elf64_Phdr){PT_LOAD, PF_R | PF_X, sizeof core + size, MAPPED_AT, 0, vdso_size, vdso_size, 1};
 
   BEGIN_NOTE(core.thread, NT_PRSTATUS);
   struct elf_prstatus status = {.pr_pid = 42};
@@ -94,7 +104,11 @@ int main(void) {
   core.vector.content = (struct vector){
       {AT_PHDR, getauxval(AT_PHDR), AT_ENTRY, getauxval(AT_ENTRY), AT_SYSINFO_EHDR, vdso}};
   BEGIN_NOTE(core.files, NT_FILE);
-  core.files.content = (struct files){1, 4096, start, start + size, 0, "/small (deleted)"};
+  core.files.content =
+      (struct files){2,
+                     4096,
+                     {{start, start + size, 0}, {MAPPED_AT, MAPPED_AT + vdso_size, 0}},
+                     "/small (deleted)\0/mapped"};
 
   return fwrite(&core, sizeof core, 1, stdout) != 1 || fwrite(__ehdr_start, size, 1, stdout) != 1 ||
          fwrite(vdso_header, 1, vdso_size, stdout) != vdso_size;
