@@ -12,7 +12,9 @@ static void query(uncoil_process *process, uint64_t address) {
   char line[64];
   const size_t length =
       uncoil_format_location(uncoil_process_locate(process, address, true), line, sizeof line);
-  assert(strlen(line) == (length < sizeof line ? length : sizeof line - 1));
+  /* A line that is cut does not end in part of a character. */
+  assert(length < sizeof line ? strlen(line) == length : strlen(line) + 4 >= sizeof line - 1);
+  assert(strpbrk(line, "\033\n\177") == NULL);
 
   const uncoil_target *target = uncoil_process_target(process);
   uncoil_fde_location location = {0};

@@ -30,7 +30,7 @@ typedef struct uncoil_error {
 } uncoil_error;
 
 /* These read the list of modules, and leave each one's file until it is needed. They stop nothing.
-   On failure they return null and fill in `error`. `options` and `error` may be null.
+   A core may be compressed with zstd. On failure they return null and fill in `error`. `options` and `error` may be null.
    Not signal-safe. */
 uncoil_process *uncoil_process_open_self(const uncoil_process_options *options,
                                          uncoil_error *error);
@@ -42,7 +42,7 @@ uncoil_process *uncoil_process_open_core(const char *path, const uncoil_process_
 /* Resumes the process if need be, and frees the handle, which may be null. Not signal-safe. */
 void uncoil_process_close(uncoil_process *process);
 
-/* Reads the list of modules again, to follow dlopen and dlclose. Modules and strings obtained
+/* Reads the list of modules again, to follow dlopen, dlclose and JITs. Modules and strings obtained
    earlier are then invalid. On failure, returns false and keeps the old list. Signal-safe. */
 bool uncoil_process_refresh(uncoil_process *process, uncoil_error *error);
 
@@ -82,11 +82,12 @@ const uncoil_location *uncoil_process_locate(uncoil_process *process, uint64_t a
                                              bool is_return_address);
 
 /* Writes one line without its newline, as snprintf would, and returns its full length:
-   "0x000055d0c3a01149 main+0x10 (/usr/bin/program+0x1149)". Cannot fail. Signal-safe. */
+   "0x000055d0c3a01149 main+0x10 (/usr/bin/program+0x1149)". Control characters and bad UTF-8 are
+   written as \xNN. Cannot fail. Signal-safe. */
 size_t uncoil_format_location(const uncoil_location *location, char *buffer, size_t size);
 
-/* The C++ name for a symbol, to be passed to free(). Null if it is not a mangled name, or if the
-   system has neither libstdc++ nor libc++abi. Thread-safe, but not signal-safe. */
+/* The C++ or Rust name for a symbol, to be passed to free(). Null if it is not a mangled name, or is
+   C++'s on a system with neither libstdc++ nor libc++abi. Thread-safe, but not signal-safe. */
 char *uncoil_demangle(const char *name);
 
 /* The process's memory and unwind tables, for uncoil_cursor_init_target. Valid until the handle is

@@ -6,7 +6,7 @@
 enum {
   PROTOCOL_VERSION = 1,
   MAX_IMAGES = 1 << 20,
-  MAX_CODE_RANGES = 1 << 22,
+  MAX_SECTIONS = 1 << 23,
   MAX_IMAGE_BYTES = 1 << 30
 };
 
@@ -26,8 +26,8 @@ struct jit_image {
 };
 
 /* Reads only the section headers. An image in another format is for a reader that is plugged into
-   GDB. False if out of memory. */
-static bool add_image(uncoil_process *process, const struct remote_entry *entry) {
+   GDB. False if out of memory, or if the list has had too many sections. */
+static bool add_image(uncoil_process *process, const struct remote_entry *entry, size_t *sections) {
   struct module_map *map = &process->map;
   Elf64_Ehdr header;
   if (entry->image_size > MAX_IMAGE_BYTES ||
@@ -36,7 +36,7 @@ static bool add_image(uncoil_process *process, const struct remote_entry *entry)
       header.e_shnum > (entry->image_size - header.e_shoff) / sizeof(Elf64_Shdr))
     return true;
   struct jit_image *image = arena_allocate(&map->arena, 1, sizeof *image);
-  if (image == NULL)
+  if (image == NULL || (*sections += header.e_shnum) > MAX_SECTIONS)
     return false;
   *image = (struct jit_image){.address = entry->image, .size = entry->image_size};
   Elf64_Shdr section;
@@ -44,24 +44,24 @@ static bool add_image(uncoil_process *process, const struct remote_entry *entry)
        i < header.e_shnum && process_read(process, at, &section, sizeof section);
        i++, at += sizeof section)
     if (section_is_placed_code(&section) &&
-        (map->jit_images.count == MAX_CODE_RANGES ||
-         !ranges_add(&map->jit_images, &map->arena, section.sh_addr,
-                     section.sh_addr + section.sh_size, image)))
+        !ranges_add(&map->jit_images, &map->arena, section.sh_addr,
+                    section.sh_addr + section.sh_size, image))
       return false;
   return true;
 }
 
 /* GDB reads no backward link, so a JIT need not keep them. Brent's method finds a circle. */
-void jit_images_add(uncoil_process *process, uint64_t address) {
+static void add_list(uncoil_process *process, uint64_t address) {
   struct remote_descriptor descriptor;
   if (!process_read(process, address, &descriptor, sizeof descriptor) ||
       descriptor.version != PROTOCOL_VERSION)
     return;
   struct remote_entry entry = {.next = descriptor.first};
+  size_t sections = 0;
   for (uint64_t count = 1, seen = 0; entry.next != 0; count++) {
     const uint64_t at = entry.next;
     if (at == seen || count > MAX_IMAGES || !process_read(process, at, &entry, sizeof entry) ||
-        !add_image(process, &entry)) {
+        !add_image(process, &entry, &sections)) {
       arena_add_line(&process->map.arena, &process->map.problems,
                      "a JIT's list of code for GDB is damaged, or too long");
       return;
@@ -91,7 +91,7 @@ static void add_module_images(uncoil_process *process, struct module_entry *modu
   struct object *object = module_object(process, &process->map, module);
   const uint64_t descriptor = object != NULL ? find_descriptor(object) : 0;
   if (descriptor != 0)
-    jit_images_add(process, descriptor + module->shown.load_bias);
+    add_list(process, descriptor + module->shown.load_bias);
   if (!was_opened) {
     object_close(object);
     module->was_opened = false;

@@ -8,7 +8,4 @@
    lists are read once after each refresh, and an image when it is first needed. */
 struct object *jit_image_at(uncoil_process *process, uint64_t address);
 
-/* Adds the images on the list of the descriptor at `address`, unsorted. */
-void jit_images_add(uncoil_process *process, uint64_t address);
-
 void jit_images_close(struct module_map *map);

@@ -47,10 +47,21 @@ static uncoil_status find_in_module(uncoil_process *process, struct module_entry
   return UNCOIL_OK;
 }
 
+/* A JIT may also generate code into a buffer among a module's variables. */
+static struct object *jit_image_for(uncoil_process *process, uint64_t address) {
+  const struct module_entry *module = map_module_at(&process->map, address);
+  Elf64_Phdr segment;
+  const bool is_in_file =
+      module != NULL &&
+      elf_segment_at(&module->headers, address - module->shown.load_bias, &segment) &&
+      (segment.p_flags & PF_W) == 0;
+  return is_in_file ? NULL : jit_image_at(process, address);
+}
+
 /* An image is only a hint: if its table is malformed, a guess may still do. */
 static uncoil_status find_in_jit_image(uncoil_process *process, uint64_t address,
                                        uncoil_fde_location *location) {
-  struct object *image = jit_image_at(process, address);
+  struct object *image = jit_image_for(process, address);
   struct fde fde;
   if (image == NULL || object_find_fde(image, address, &fde) != UNCOIL_OK)
     return UNCOIL_NO_TABLE;
@@ -65,8 +76,9 @@ static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location 
   if (registered_find(process, address, &registered))
     return registered_fde(process, &registered, location);
   struct module_entry *module = map_module_at(&process->map, address);
-  return module != NULL ? find_in_module(process, module, address, location)
-                        : find_in_jit_image(process, address, location);
+  const uncoil_status status =
+      module != NULL ? find_in_module(process, module, address, location) : UNCOIL_NO_TABLE;
+  return status == UNCOIL_NO_TABLE ? find_in_jit_image(process, address, location) : status;
 }
 
 PUBLIC const uncoil_target *uncoil_process_target(uncoil_process *process) {
@@ -126,12 +138,13 @@ PUBLIC const uncoil_location *uncoil_process_locate(uncoil_process *process, uin
     if (name != NULL)
       set_function(location, (struct symbol){name, registered.code.start}, 0);
   }
-  if (location->function != NULL)
-    return location;
-  struct object *image = module == NULL ? jit_image_at(process, inside) : NULL;
+  /* Such a buffer has a name of its own, which is not its code's. */
+  const bool may_be_buffer = is_return_address && !location->is_registered;
+  struct object *image =
+      location->function == NULL || may_be_buffer ? jit_image_for(process, inside) : NULL;
   struct symbol symbol;
   if ((image != NULL && object_find_symbol(image, inside, &symbol)) ||
-      perf_map_find(process, inside, &symbol))
+      (location->function == NULL && perf_map_find(process, inside, &symbol)))
     set_function(location, symbol, 0);
   return location;
 }
