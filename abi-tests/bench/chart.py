@@ -1,31 +1,21 @@
-"""Draws uncoil's lead over the fastest other unwinder, as SVG."""
+"""Draws uncoil's lead over the fastest other unwinder, as SVG. Every lead is on the chart: by
+itself, or inside the range of its kind."""
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from html import escape
 
-from report import machine, times
-from runner import Result
+from model import OURS, Kind
+from report import machine, ranked, times
+from results import Result
 
-PANELS = {
-    "THROWING": [
-        "throw-1",
-        "throw-10",
-        "throw-10-dtors",
-        "throw-100-dtors",
-        "throw-app",
-        "throw-threads",
-        "plugin/throw-10-dtors",
-        "fiber/throw-10-dtors",
-        "lua",
-        "rust",
-    ],
-    "BACKTRACES AND GENERATED CODE": ["trace-callback", "trace-array", "trace-app", "jit-churn"],
-    "WHERE A CACHE CANNOT HELP": ["throw-cold", "many-sites", "start-up"],
-}
+ONE_BY_ONE = [Kind.SOFTWARE, Kind.PROFILER]
+RANGES = "Synthetic workloads: the weakest and the strongest of each kind"
 
-WIDTH, MARGIN, TOP, ROW, HEADING = 880, 28, 96, 26, 34
-ABOUT_X, BARS_X, BARS_WIDTH, OURS_X, THEIRS_X = 184, 366, 232, 706, 780
+WIDTH, MARGIN, TOP, ROW, HEADING = 880, 28, 96, 24, 34
+# The axis is logarithmic. A bar that would pass either end stops there.
+AXIS_X, AXIS_WIDTH, LEAST, MOST, TICKS = 270, 310, 0.5, 100, (1, 3, 10, 30, 100)
 
 STYLE = """
 text { font: 13px -apple-system, "Segoe UI", Helvetica, Arial, "DejaVu Sans", sans-serif;
@@ -39,14 +29,17 @@ text { font: 13px -apple-system, "Segoe UI", Helvetica, Arial, "DejaVu Sans", sa
 .middle { text-anchor: middle }
 .grid { stroke: #e6eaef }
 .ahead { fill: #0f8b8d }
-.level { fill: #a9b4c0 }
+.behind { fill: #cf5c36 }
+.range { fill: #0f8b8d; opacity: 0.3 }
+.level { stroke: #59636e }
 @media (prefers-color-scheme: dark) {
   text { fill: #f0f6fc }
   .card { fill: #0d1117; stroke: #3d444d }
   .note, .heading { fill: #9198a1 }
   .grid { stroke: #262c36 }
   .ahead { fill: #2fc4b2 }
-  .level { fill: #59636e }
+  .range { fill: #2fc4b2 }
+  .level { stroke: #9198a1 }
 }
 """
 
@@ -61,52 +54,70 @@ def _duration(ns: float) -> str:
     return f"{ns / 1e3:.3g} µs" if ns < 999.5e3 else f"{ns / 1e6:.3g} ms"
 
 
-def _bar(start: float, end: float, y: int, style: str) -> str:
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    weakest: float
+    strongest: float
+    note: str
+
+
+def _single(lead: float, result: Result) -> Bar:
+    theirs = result.figures[result.best_peer or OURS]
+    note = f"{_duration(theirs.median)} → {_duration(result.ours.median)}"
+    return Bar(result.workload.about, lead, lead, note)
+
+
+def _panels(results: Sequence[Result]) -> dict[str, list[Bar]]:
+    panels = {
+        kind.value: [_single(*pair) for pair in reversed(ranked(results, kind))]
+        for kind in ONE_BY_ONE
+    }
+    panels[RANGES] = [
+        Bar(kind.value, leads[0][0], leads[-1][0], f"weakest: {leads[0][1].workload.name}")
+        for kind in Kind
+        if kind not in ONE_BY_ONE and (leads := ranked(results, kind))
+    ]
+    return {title: bars for title, bars in panels.items() if bars}
+
+
+def _place(lead: float) -> float:
+    return AXIS_X + AXIS_WIDTH * math.log(min(max(lead, LEAST), MOST) / LEAST, MOST / LEAST)
+
+
+def _span(one: float, other: float, y: int, style: str) -> str:
+    start, end = sorted([_place(one), _place(other)])
     size = f'width="{end - start:.1f}" height="16"'
     return f'<rect x="{start:.1f}" y="{y - 13}" {size} class="{style}"/>'
 
 
-def _row(result: Result, y: int, scale: float) -> Iterator[str]:
-    lead = result.lead or 0
-    level, end = BARS_X + min(lead, 1) * scale, BARS_X + lead * scale
-    yield _text(MARGIN, y, result.workload.name)
-    yield _text(ABOUT_X, y, result.workload.about, "note")
-    yield _bar(BARS_X, level, y, "level")
-    yield _bar(level, end, y, "ahead")
-    yield _text(end + 6, y, times(lead).replace("x", "×"), "strong")
-    yield _text(OURS_X, y, _duration(result.ours), "end strong")
-    yield _text(THEIRS_X, y, _duration(result.figures[result.best_peer]), "end")
-    yield _text(THEIRS_X + 10, y, result.best_peer, "note")
+def _row(bar: Bar, y: int) -> Iterator[str]:
+    leads = " to ".join(dict.fromkeys([times(bar.weakest), times(bar.strongest)]))
+    yield _text(MARGIN, y, bar.label)
+    yield _span(bar.weakest, bar.strongest, y, "range")
+    yield _span(1, bar.weakest, y, "ahead" if bar.weakest >= 1 else "behind")
+    yield _text(_place(max(bar.strongest, 1)) + 6, y, leads.replace("x", "×"), "strong")
+    yield _text(WIDTH - MARGIN, y, bar.note, "note end")
 
 
-def _grid(longest: int, bottom: int) -> Iterator[str]:
-    for lead in range(0, longest + 1, 5 * math.ceil(longest / 30)):
-        x = BARS_X + BARS_WIDTH * lead / longest
-        yield f'<path d="M{x:.0f} {TOP + 8}V{bottom}" class="grid"/>'
-        yield _text(x, TOP, f"{lead}×", "note middle")
+def _grid(top: int, bottom: int) -> Iterator[str]:
+    for lead in TICKS:
+        style = "level" if lead == 1 else "grid"
+        yield f'<path d="M{_place(lead):.0f} {top}V{bottom}" class="{style}"/>'
 
 
 def draw(results: Sequence[Result]) -> str:
-    by_name = {result.workload.name: result for result in results if result.lead}
-    panels = {
-        title: [by_name[name] for name in names if name in by_name]
-        for title, names in PANELS.items()
-    }
-    leads = [result.lead or 0 for panel in panels.values() for result in panel]
-    longest = 5 * math.ceil(max(leads, default=1) / 5)
-
     y, rows = TOP - HEADING, []
-    for title, panel in panels.items():
-        if panel:
-            y += HEADING
-            rows.append(_text(MARGIN, y, title, "heading"))
-        for result in panel:
+    for title, bars in _panels(results).items():
+        y += HEADING
+        rows += [_text(MARGIN, y, title.upper(), "heading"), *_grid(y + 7, y + len(bars) * ROW + 7)]
+        for bar in bars:
             y += ROW
-            rows += _row(result, y, BARS_WIDTH / longest)
+            rows += _row(bar, y)
 
     height = y + 52
     title = "How many times faster uncoil is than the fastest other unwinder"
-    peers = ", ".join(list(results[0].figures)[:-1])
+    peers = dict.fromkeys(name for result in results for name in result.figures if name != OURS)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
         f' viewBox="0 0 {WIDTH} {height}" role="img">',
@@ -114,12 +125,10 @@ def draw(results: Sequence[Result]) -> str:
         f"<style>{STYLE}</style>",
         f'<rect x="0.5" y="0.5" width="{WIDTH - 1}" height="{height - 1}" rx="10" class="card"/>',
         _text(MARGIN, 42, title, "title"),
-        _text(MARGIN, 62, f"Against the best of {peers}. The grey part of a bar is 1×.", "note"),
-        *_grid(longest, y + 10),
-        _text(OURS_X, TOP, "uncoil", "note end"),
-        _text(THEIRS_X, TOP, "best other", "note end"),
+        _text(MARGIN, 62, f"The whole operation, against the best of {', '.join(peers)}.", "note"),
+        *(_text(_place(lead), TOP, f"{lead}×", "note middle") for lead in TICKS),
         *rows,
-        _text(MARGIN, height - 18, f"Time per operation. {machine()}.", "note"),
+        _text(MARGIN, height - 18, f"Medians, on a logarithmic scale. {machine()}.", "note"),
         "</svg>\n",
     ]
     return "\n".join(parts)

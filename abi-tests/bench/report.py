@@ -1,14 +1,19 @@
-"""Turns results into a table for the terminal, JSON, and the tables of README.md."""
+"""Turns results into tables, headline sentences and JSON."""
 
 import json
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from catalog import BASIC_ROUNDS_FACTOR, BOUNDS, GROUPS
-from runner import Result
+from catalog import CORE, SETTINGS
+from model import OURS, Kind
+from peers import system_libgcc
+from results import LEAST_SOUND_RATIO, Figure, Result, ratios
+
+# The first row is the heading.
+Table = list[list[str]]
 
 
 def machine() -> str:
@@ -17,84 +22,129 @@ def machine() -> str:
     return f"{model[1] if model else 'x86-64'}, {os.cpu_count()} cores, {libc}"
 
 
-def _number(figure: float) -> str:
-    if math.isinf(figure):
-        return "fails"
-    return f"{figure:,.1f}" if figure < 100 else f"{figure:,.0f}"
-
-
 def times(ratio: float) -> str:
-    return f"{ratio:.2f}x" if ratio < 3 else f"{ratio:.1f}x"
+    return f"{ratio:.{2 if ratio < 3 else 1 if ratio < 100 else 0}f}x"
 
 
-def header(unwinders: Iterable[str]) -> list[str]:
-    return ["Workload", *unwinders, "Lead", "Target"]
+def _with_spread(text: str, figure: Figure) -> str:
+    return text if figure.spread is None else f"{text} ±{figure.spread:.0%}"
 
 
-def cells(result: Result) -> list[str]:
-    workload = result.workload
-    target = f"{workload.target:g}x" if workload.target else ""
-    return [
-        workload.name if workload.unit == "ns" else f"{workload.name} ({workload.unit})",
-        *map(_number, result.figures.values()),
-        "" if result.lead is None else times(result.lead),
-        f"{target}, missed" if result.misses_target else target,
-    ]
+def _number(figure: Figure | None) -> str:
+    if not figure or figure.failed:
+        return "fails" if figure else ""
+    return _with_spread(f"{figure.median:,.{1 if figure.median < 100 else 0}f}", figure)
 
 
-def text_row(row: Sequence[str]) -> str:
-    figures = "".join(f"{cell:>11}" for cell in row[1:-1])
-    return f"{row[0]:29}{figures}  {row[-1]}".rstrip()
+def _ratio(figure: Figure | None) -> str:
+    return _with_spread(times(figure.median), figure) if figure else ""
 
 
-def bound_rows(results: Sequence[Result]) -> Iterator[list[str]]:
-    """What is bounded, the figure and the limit, for each bound whose workloads ran."""
+def full_table(results: Sequence[Result]) -> Table:
+    peers = dict.fromkeys(name for result in results for name in result.figures if name != OURS)
+    table = [["Workload", *peers, OURS, "Lead"]]
+    for result in results:
+        name, unit = result.workload.name, result.workload.unit
+        figures = [_number(result.figures.get(unwinder)) for unwinder in [*peers, OURS]]
+        table.append([name if unit == "ns" else f"{name} ({unit})", *figures, _ratio(result.lead)])
+    return table if any(result.lead for result in results) else [row[:-1] for row in table]
+
+
+def _software_table(results: Sequence[Result]) -> Table:
+    system, _ = system_libgcc()
+    gains = [f"Over {system}", *(_ratio(result.lead_over(system)) for result in results)]
+    return [[*row, gain] for row, gain in zip(full_table(results), gains)]
+
+
+def _settings_table(results: Sequence[Result]) -> Table:
+    cells = {r.workload.name: f"{_number(r.ours)} ({_ratio(r.lead)})" for r in results}
+    rows = [[w.name, *(cells.get(f"{setting}/{w.name}", "") for setting in SETTINGS)] for w in CORE]
+    return [["Workload", *SETTINGS], *(row for row in rows if any(row[1:]))]
+
+
+def _profilers_table(results: Sequence[Result]) -> Table:
     ours = {result.workload.name: result.ours for result in results}
-    for bound in BOUNDS:
-        if bound.workload not in ours or bound.baseline not in (None, *ours):
-            continue
-        if bound.baseline:
-            figure = ours[bound.workload] / ours[bound.baseline]
-            shown, limit = f"{figure:.2f}x", f"{bound.limit}x" if bound.limit else ""
-        else:
-            figure = ours[bound.workload]
-            shown, limit = f"{figure:,.0f} KiB", f"{bound.limit:,} KiB"
-        missed = bound.limit is not None and not figure <= bound.limit
-        yield [bound.about, shown, f"{limit}, missed" if missed else limit]
+    table = [["Workload", "No profiler", "nongnu", OURS, "Lead", "Overhead removed"]]
+    for result in results:
+        if result.workload.profiler:
+            bare, theirs = ours.get(f"{result.workload.name}/off"), result.figures.get("nongnu")
+            removed = ""
+            if bare and theirs and result.lead:
+                saved = theirs.median - result.ours.median
+                removed = f"{saved / (theirs.median - bare.median):.0%}"
+            figures = map(_number, [bare, theirs, result.ours])
+            table.append([result.workload.name, *figures, _ratio(result.lead), removed])
+    return table
+
+
+def group_table(group: str, results: Sequence[Result]) -> Table:
+    own = {"software": _software_table, "settings": _settings_table, "profilers": _profilers_table}
+    return own.get(group, full_table)(results)
+
+
+def ratios_table(results: Sequence[Result]) -> Table:
+    table = [["uncoil's own times", "Ratio", "Allowed"]]
+    for found in ratios(results):
+        allowed = f"{LEAST_SOUND_RATIO}x to {found.ratio.limit}x" if found.ratio.limit else ""
+        shown = _ratio(found.figure) if found.is_sound else "rejected as noise"
+        table.append([found.ratio.about, shown, allowed])
+    return table
+
+
+def as_text(table: Table) -> str:
+    first, *widths = (max(map(len, column)) for column in zip(*table))
+    lines = ("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in table)
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def as_markdown(table: Table) -> str:
+    head, *rows = table
+    rule = ["---", *["---:"] * (len(head) - 1)]
+    lines = (f"| {' | '.join(row)} |" for row in [head, rule, *rows])
+    return "\n".join(line.replace(" ±", "\N{NO-BREAK SPACE}±") for line in lines)
+
+
+def ranked(results: Sequence[Result], kind: Kind) -> list[tuple[float, Result]]:
+    """The leads of one kind, from the weakest to the strongest."""
+    leads = [(lead.median, r) for r in results if r.workload.kind is kind and (lead := r.lead)]
+    return sorted(leads, key=lambda pair: pair[0])
+
+
+def _range(leads: Sequence[tuple[float, Result]]) -> str:
+    ends = dict.fromkeys(f"{times(lead)} ({r.workload.name})" for lead, r in (leads[0], leads[-1]))
+    return " to ".join(ends)
+
+
+def headlines(results: Sequence[Result]) -> list[str]:
+    """For each kind, the weakest and the strongest lead."""
+    lines = [f"{kind.value}: {_range(leads)}" for kind in Kind if (leads := ranked(results, kind))]
+    system, _ = system_libgcc()
+    software = [result for _, result in ranked(results, Kind.SOFTWARE)]
+    if gains := [(gain.median, r) for r in software if (gain := r.lead_over(system))]:
+        gains.sort(key=lambda pair: pair[0])
+        lines.append(f"Real software, over the system's {system} alone: {_range(gains)}")
+    return lines
+
+
+def _as_object(figure: Figure | None) -> dict[str, object] | None:
+    if not figure or math.isinf(figure.median):
+        return None
+    return {"median": figure.median, "spread": figure.spread, "rounds": figure.rounds}
 
 
 def as_json(results: Sequence[Result], rounds: int) -> str:
     """A figure is null where the workload failed."""
-    workloads = {
-        result.workload.name: {
+    workloads = {}
+    for result in results:
+        figures = {name: _as_object(figure) for name, figure in result.figures.items()}
+        workloads[result.workload.name] = {
             "unit": result.workload.unit,
-            "figures": {k: None if math.isinf(v) else v for k, v in result.figures.items()},
-            "lead": result.lead,
-            "target": result.workload.target,
+            "figures": {name: figure and figure["median"] for name, figure in figures.items()},
+            "lead": result.lead and result.lead.median,
+            "details": figures,
         }
-        for result in results
-    }
     document = {"machine": machine(), "rounds": rounds, "workloads": workloads}
     return json.dumps(document, indent=2) + "\n"
-
-
-def markdown_table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    rule = ["---", *["---:"] * (len(head) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in [head, rule, *rows])
-
-
-def manual_sections(results: Sequence[Result], rounds: int) -> dict[str, str]:
-    head = header(results[0].figures)
-    sections = {
-        group: markdown_table(head, (cells(r) for r in results if r.workload in workloads))
-        for group, workloads in GROUPS.items()
-    }
-    sections["bounds"] = markdown_table(["uncoil alone", "Figure", "Limit"], bound_rows(results))
-    sections["machine"] = (
-        f"Measured on {machine()}; the best of {rounds} rounds,"
-        f" and of {rounds * BASIC_ROUNDS_FACTOR} for `basic`."
-    )
-    return sections
 
 
 def rewrite(manual: Path, sections: dict[str, str]) -> None:

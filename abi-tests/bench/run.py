@@ -4,20 +4,28 @@
 import argparse
 import math
 import os
+import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-sys.path.append(str(HERE.parent / "support"))
+sys.path.append(str(Path(__file__).resolve().parent.parent / "support"))
 
 import chart
 import report
 import split
-from catalog import BASIC, BASIC_ROUNDS_FACTOR, GROUPS, START_UP, Workload
+import tools
+from catalog import GROUPS
+from model import HERE, OURS, Workload
+from needs import fetch_duckdb, is_installed
 from peers import find_peers
-from runner import OURS, Runner, is_installed
+from results import Result, ratios
+from rounds import measure
+from runner import Runner
+
+PAGE = HERE / "README.md"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -26,15 +34,16 @@ def parse_arguments() -> argparse.Namespace:
     add("workloads", nargs="*", help=f"names, patterns or groups ({', '.join(GROUPS)})")
     add("--build", type=Path, default=Path("build"), help="uncoil's build directory")
     add("--output", type=Path, help="where programs and results go (default: BUILD/bench)")
-    add("--rounds", type=int, default=7, help="runs under each unwinder (default: 7)")
+    add("--rounds", type=int, default=15, help="runs under each unwinder (default: 15)")
     add("--peers", default="*", help="a pattern for the peers to run, such as 'libgcc-*'")
-    add("--fetch", action="store_true", help="download the missing peers into BUILD/peers")
+    add("--fetch", action="store_true", help="download the missing peers, and DuckDB, into BUILD")
     add("--small", action="store_true", help="build small programs, whose figures mean nothing")
     add("--update", action="store_true", help="write the figures into README.md and chart.svg")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--list", action="store_true", help="list the workloads")
     mode("--check", action="store_true", help="only check that each runs on uncoil")
     mode("--split", action="store_true", help="count instructions by library, with callgrind")
+    mode("--tools", action="store_true", help="measure the command, and generated code's memory")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -43,8 +52,8 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def select(patterns: Sequence[str]) -> list[Workload]:
-    """The workloads that the patterns name, less those whose tools are missing."""
+def select(patterns: Sequence[str], build: Path) -> list[Workload]:
+    """The workloads that the patterns name, less those that need something missing."""
     chosen: dict[str, Workload] = {}
     for pattern in patterns:
         matches = {
@@ -56,76 +65,88 @@ def select(patterns: Sequence[str]) -> list[Workload]:
         if not matches:
             sys.exit(f"no workload matches {pattern}: see --list")
         chosen |= matches
-    tools = {workload.program.tool for workload in chosen.values()}
-    missing = sorted(tool for tool in tools if not is_installed(tool))
-    for tool in missing:
-        print(f"left out the workloads that need {tool}", file=sys.stderr)
-    return [workload for workload in chosen.values() if workload.program.tool not in missing]
+    needs = {need for workload in chosen.values() for need in workload.program.needs}
+    missing = {need for need in needs if not is_installed(need, build)}
+    for need in sorted(missing):
+        print(f"left out the workloads that need {need}", file=sys.stderr)
+    return [workload for workload in chosen.values() if missing.isdisjoint(workload.program.needs)]
 
 
 def check(runner: Runner, workloads: Sequence[Workload]) -> bool:
     """Runs a few operations of each, and wants uncoil's own word that it walked the frames."""
     passed = True
     for workload in workloads:
-        command, environment = runner.invocation(workload, OURS)
-        done = runner.run([*command, "--operations=3"], {**environment, "UNCOIL_STATS": "1"})
-        if workload is START_UP:
-            works = done.returncode == 2 and " 0 frames" in done.stderr
-        else:
-            works = done.returncode == 0 and "frames" in done.stderr.replace(" 0 frames", "")
-        print(f"{workload.name}: {'ok' if works else f'FAILED ({done.returncode}) {done.stderr}'}")
+        arguments = f"{workload.arguments} --operations=3"
+        brief = replace(workload, arguments=arguments, environment={"UNCOIL_STATS": "1"})
+        outcome = runner.run(brief, OURS)
+        walked = re.search(r" [1-9]\d* frames", outcome.messages)
+        works = math.isfinite(outcome.figure) and bool(walked or not workload.unwinds)
+        print(f"{workload.name}: {'ok' if works else f'FAILED {outcome.messages}'}", flush=True)
         passed &= works
     return passed
 
 
 def count_instructions(runner: Runner, workloads: Sequence[Workload], update: bool) -> None:
-    if not is_installed("valgrind"):
-        sys.exit("--split needs valgrind")
-    rows = []
+    table = [split.HEADER]
     for workload in workloads:
-        if workload is START_UP or workload.name.endswith(("cold", "memory")):
-            print(f"left out {workload.name}, which has no warm operation", file=sys.stderr)
+        if not workload.repeats or workload.profiler or workload.subcommand:
+            print(f"left out {workload.name}, which has no count of its own", file=sys.stderr)
             continue
         counts = split.profile(runner, workload)
-        rows.append(split.cells(workload, counts))
+        table.append(split.cells(workload, counts))
         print(workload.name, *split.busiest_functions(counts), sep="\n", flush=True)
-    table = report.markdown_table(split.HEADER, rows)
-    print(f"\n{table}")
+    print(f"\n{report.as_markdown(table)}\n")
     if update:
-        report.rewrite(HERE / "README.md", {"split": table})
+        report.rewrite(PAGE, {"split": report.as_markdown(table)})
 
 
-def compare(runner: Runner, workloads: Sequence[Workload], rounds: int, update: bool) -> bool:
+def measure_tools(runner: Runner, update: bool) -> None:
+    outputs = tools.measure(runner)
+    print(*outputs.values(), "", sep="\n\n")
+    if update:
+        blocks = {name: f"```text notest\n{text}\n```" for name, text in outputs.items()}
+        report.rewrite(PAGE, blocks)
+
+
+def compare(
+    runner: Runner, workloads: Sequence[Workload], rounds: int, update: bool
+) -> list[Result]:
     if os.getloadavg()[0] > (os.cpu_count() or 1):
-        print("this machine is busy, which makes slow unwinders look slower", file=sys.stderr)
-    print(report.text_row(report.header(runner.libraries)))
-    results = []
-    for workload in workloads:
-        factor = BASIC_ROUNDS_FACTOR if workload in BASIC else 1
-        results.append(runner.measure(workload, rounds * factor))
-        print(report.text_row(report.cells(results[-1])), flush=True)
-    for about, figure, limit in report.bound_rows(results):
-        print(f"{about:40}{figure:>11}  {limit and f'at most {limit}'}".rstrip())
+        print("this machine is busy, so the figures will be poor", file=sys.stderr)
+    results: list[Result] = []
+    sections = {"machine": f"Measured on {report.machine()}, in up to {rounds} rounds."}
+
+    def show(name: str, table: report.Table) -> None:
+        sections[name] = report.as_markdown(table)
+        if table[1:]:
+            print(report.as_text(table), end="\n\n", flush=True)
+
+    for group, members in GROUPS.items():
+        measured = measure(runner, [w for w in members if w in workloads], rounds)
+        show(group, report.group_table(group, measured))
+        results += measured
+    show("ratios", report.ratios_table(results))
     (runner.directory / "results.json").write_text(report.as_json(results, rounds))
     (runner.directory / "chart.svg").write_text(chart.draw(results))
-    print(f"wrote results.json and chart.svg in {runner.directory}")
-    passed = not any(math.isinf(result.ours) for result in results)
-    if update and passed:
-        report.rewrite(HERE / "README.md", report.manual_sections(results, rounds))
+    if update and not any(result.ours.failed for result in results):
+        report.rewrite(PAGE, sections)
         (HERE / "chart.svg").write_text(chart.draw(results))
-    return passed
+    return results
 
 
-def main() -> int:
-    arguments = parse_arguments()
-    workloads = select(arguments.workloads or (split.DEFAULT if arguments.split else ["*"]))
-    if arguments.list:
-        for workload in workloads:
-            print(f"{workload.name:26}{workload.about}")
-        return 0
-    if not workloads:
-        sys.exit("nothing to run")
-    build = arguments.build.resolve()
+def conclude(results: Sequence[Result], directory: Path) -> bool:
+    print("Leads over the fastest other unwinder", *report.headlines(results), sep="\n  ")
+    print(f"wrote results.json and chart.svg in {directory}")
+    faults = [f"{result.workload.name} failed" for result in results if result.ours.failed]
+    for found in ratios(results):
+        if not (found.is_sound and found.is_within_limit):
+            faults.append(f"{found.ratio.workload} is {found.figure.median:.2f}x its baseline")
+    for fault in faults:
+        print(fault, file=sys.stderr)
+    return not faults
+
+
+def make_runner(arguments: argparse.Namespace, build: Path) -> Runner:
     dropin = build / "libgcc_s.so.1"
     if not dropin.is_file():
         sys.exit(f"{dropin}: no such library; run make first")
@@ -135,14 +156,40 @@ def main() -> int:
     if not libraries:
         sys.exit(f"no peer matches {arguments.peers}: there are {', '.join(peers)}")
     libraries[OURS] = dropin
-    runner = Runner(build, output / "small" if arguments.small else output, libraries)
-    runner.make(workloads, arguments.small)
+    return Runner(build, output / "small" if arguments.small else output, libraries)
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    build = arguments.build.resolve()
+    if arguments.tools:
+        measure_tools(make_runner(arguments, build), arguments.update)
+        return 0
+    if arguments.fetch:
+        fetch_duckdb(build)
+    workloads = select(arguments.workloads or (split.DEFAULT if arguments.split else ["*"]), build)
+    if arguments.list:
+        for workload in workloads:
+            print(f"{workload.name:29}{workload.about}")
+        return 0
+    if not workloads:
+        sys.exit("nothing to run")
+    can_count = is_installed("valgrind", build)
+    if arguments.split and not can_count:
+        sys.exit("--split needs valgrind")
+    runner = make_runner(arguments, build)
+    runner.make(sorted({name for w in workloads for name in w.program.targets}), arguments.small)
     if arguments.check:
         return 0 if check(runner, workloads) else 1
     if arguments.split:
         count_instructions(runner, workloads, arguments.update)
         return 0
-    return 0 if compare(runner, workloads, arguments.rounds, arguments.update) else 1
+    results = compare(runner, workloads, arguments.rounds, arguments.update)
+    if arguments.update:
+        measure_tools(runner, update=True)
+    if arguments.update and can_count:
+        count_instructions(runner, select(split.DEFAULT, build), update=True)
+    return 0 if conclude(results, runner.directory) else 1
 
 
 if __name__ == "__main__":

@@ -1,54 +1,27 @@
-"""Builds the programs, and runs them under each unwinder."""
+"""Builds the programs, and runs one of them once."""
 
 import math
 import os
-import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from catalog import SOURCES, START_UP, Workload
-from features import LIBRARIES, has_libraries
+from model import HERE, OURS, Workload
+from needs import PYTHON_INCLUDE, duckdb_prefix, our_libunwind
+from profilers import LEAST_DEPTH
 
-OURS = "uncoil"
 TIME_LIMIT = 20
-SMALL_SIZES = ["APP_FUNCTIONS=48", "STEPS=1000", "LIBRARIES=10"]
-
-
-def is_installed(tool: str) -> bool:
-    if tool == "libc++":
-        return has_libraries(*LIBRARIES["libcxx"], os.environ["PATH"])
-    return shutil.which(tool) is not None
+SMALL_SIZES = ["APP_FUNCTIONS=24", "STEPS=1000", "LIBRARIES=10", "SHRINK=100", "OPTIMIZE=-O0"]
 
 
 @dataclass(frozen=True)
-class Result:
-    """Each unwinder's best figure, or infinity where the workload failed under it."""
-
-    workload: Workload
-    figures: dict[str, float]
-
-    @property
-    def ours(self) -> float:
-        return self.figures[OURS]
-
-    @property
-    def best_peer(self) -> str:
-        return min((name for name in self.figures if name != OURS), key=self.figures.__getitem__)
-
-    @property
-    def lead(self) -> float | None:
-        theirs = self.figures[self.best_peer]
-        if not self.workload.unit.startswith("ns") or math.isinf(theirs):
-            return None
-        return theirs / self.ours
-
-    @property
-    def misses_target(self) -> bool:
-        return self.lead is not None and self.lead < (self.workload.target or 0)
+class Outcome:
+    figure: float  # Infinity if the workload failed.
+    messages: str
 
 
 @dataclass(frozen=True)
@@ -57,13 +30,13 @@ class Runner:
     directory: Path
     libraries: dict[str, Path]
 
-    def make(self, workloads: Sequence[Workload], small: bool) -> None:
-        targets = sorted({need for workload in workloads for need in workload.program.needs})
+    def make(self, targets: Sequence[str], small: bool) -> None:
         self.directory.mkdir(parents=True, exist_ok=True)
         if not targets:
             return
-        command = ["make", "-s", f"-j{os.cpu_count()}", "-f", str(SOURCES / "programs.mk")]
-        command += [f"UNCOIL={self.build}", *(SMALL_SIZES if small else []), *targets]
+        command = ["make", "-s", f"-j{os.cpu_count()}", "-f", str(HERE / "programs.mk")]
+        command += [f"UNCOIL={self.build}", f"DUCKDB={duckdb_prefix(self.build)}"]
+        command += [f"PYTHON_INCLUDE={PYTHON_INCLUDE}", *(SMALL_SIZES if small else []), *targets]
         # The variables of an outer make are for uncoil's own build.
         environment = {**os.environ, "MAKEFLAGS": ""}
         if subprocess.run(command, cwd=self.directory, env=environment).returncode != 0:
@@ -71,57 +44,48 @@ class Runner:
 
     def invocation(self, workload: Workload, unwinder: str) -> tuple[list[str], dict[str, str]]:
         """The command and its environment."""
-        environment = {**os.environ, **workload.environment}
         command = [*workload.program.command, *workload.arguments.split()]
+        preloaded = [workload.profiler.library] if workload.profiler else []
         if unwinder == OURS and workload.program.linked:
             command[0] = workload.program.linked
+        elif unwinder == OURS and workload.subcommand:
+            command[:0] = [str(self.build / "uncoil"), workload.subcommand]
         else:
-            environment["LD_PRELOAD"] = str(self.libraries[unwinder])
-        return command, environment
+            preloaded.append(self.libraries[unwinder])
+        if unwinder == OURS and workload.uses_libunwind:
+            preloaded.append(our_libunwind(self.build))
+        preload = {"LD_PRELOAD": " ".join(map(str, preloaded))}
+        return command, {**os.environ, **workload.environment, **preload}
 
-    def run(
-        self, command: list[str], environment: dict[str, str]
-    ) -> subprocess.CompletedProcess[str]:
+    def run(self, workload: Workload, unwinder: str) -> Outcome:
+        command, environment = self.invocation(workload, unwinder)
+        if not workload.profiler:
+            return self._execute(command, environment, workload.whole_process)
+        with tempfile.TemporaryDirectory() as folder:
+            environment[workload.profiler.variable] = f"{folder}/profile"
+            outcome = self._execute(command, environment, workload.whole_process)
+            profiles = [path.read_bytes() for path in Path(folder).iterdir()]
+        depth = max(map(workload.profiler.deepest_stack, profiles), default=0)
+        if depth < LEAST_DEPTH:
+            return Outcome(math.inf, f"{outcome.messages}the deepest stack has {depth} frames")
+        return outcome
+
+    def _execute(self, command: list[str], environment: dict[str, str], whole: bool) -> Outcome:
+        start = time.perf_counter_ns()
         try:
-            return subprocess.run(
+            done = subprocess.run(
                 command,
                 env=environment,
                 cwd=self.directory,
+                stdin=subprocess.DEVNULL,
                 capture_output=True,
                 text=True,
-                timeout=TIME_LIMIT,
+                # With a limit, Python waits for the exit by sleeping, which would be counted.
+                timeout=None if whole else TIME_LIMIT,
             )
         except subprocess.TimeoutExpired:
-            return subprocess.CompletedProcess(command, 1, "", f"took over {TIME_LIMIT} s")
-
-    def _time_process(self, command: list[str], environment: dict[str, str]) -> float:
-        """With no arguments, the program prints its usage and exits with 2."""
-        start = time.perf_counter_ns()
-        done = subprocess.run(
-            command, env=environment, cwd=self.directory, stderr=subprocess.DEVNULL
-        )
-        return time.perf_counter_ns() - start if done.returncode == 2 else math.inf
-
-    def _measure_once(self, workload: Workload, unwinder: str) -> float:
-        command, environment = self.invocation(workload, unwinder)
-        if workload is START_UP:
-            return min(self._time_process(command, environment) for _ in range(20))
-        done = self.run(command, environment)
-        if done.returncode == 0:
-            return float(done.stdout)
-        if unwinder == OURS:
-            print(f"{workload.name}: status {done.returncode}: {done.stderr}", file=sys.stderr)
-        return math.inf
-
-    def measure(self, workload: Workload, rounds: int) -> Result:
-        """Takes the unwinders in turn, and drops a peer that is ten times slower than the best."""
-        best = {name: self._measure_once(workload, name) for name in self.libraries}
-        cutoff = 10 * min(figure for name, figure in best.items() if name != OURS)
-        contenders = [name for name in best if name == OURS or best[name] < cutoff]
-        for _ in range(rounds - 1):
-            for name in contenders:
-                figure = self._measure_once(workload, name)
-                # One wrong result is a failure, however many rounds went well.
-                failed = math.isinf(figure) or math.isinf(best[name])
-                best[name] = math.inf if failed else min(best[name], figure)
-        return Result(workload, best)
+            return Outcome(math.inf, f"took over {TIME_LIMIT} s")
+        lifetime = time.perf_counter_ns() - start
+        if done.returncode != 0:
+            return Outcome(math.inf, f"status {done.returncode}: {done.stderr}")
+        return Outcome(lifetime if whole else float(done.stdout), done.stderr)

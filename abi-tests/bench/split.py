@@ -7,10 +7,15 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from catalog import Workload
-from runner import OURS, Runner
+from model import OURS, Workload
+from runner import Runner
 
 DEFAULT = [
+    "stoi",
+    "json",
+    "asio",
+    "coroutine2",
+    "request",
     "throw-1",
     "throw-10",
     "throw-10-dtors",
@@ -19,13 +24,14 @@ DEFAULT = [
     "plugin/throw-10-dtors",
     "lua",
     "trace-callback",
+    "trace-array",
 ]
 # Enough to visit every function of throw-app and every site of wide-catch.
 WARM_UP = 5000
 COUNTED = 1000
 
 OWNERS = {
-    "uncoil": r"libgcc_s\.|libuncoil\.",
+    "uncoil": r"libgcc_s\.|libuncoil\.|libunwind\.",
     "C++ runtime": r"libstdc\+\+\.|libc\+\+",
     "libc": r"libc\.|ld-",
     "Program": r"",

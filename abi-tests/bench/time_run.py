@@ -8,9 +8,10 @@ import os
 import statistics
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
-RUNS = 201
+RUNS = 51
 NOT_FOUND = 127
 
 
@@ -23,6 +24,11 @@ def milliseconds(*command: str) -> float:
     return float(usage.ru_utime + usage.ru_stime) * 1000
 
 
+def summary(times: Sequence[float]) -> str:
+    lower, median, upper = statistics.quantiles(times)
+    return f"{median:.1f} ms ±{(upper - lower) / 2 / median:.0%}"
+
+
 def main() -> None:
     uncoil, *programs = sys.argv[1:]
     for program in programs:
@@ -30,9 +36,10 @@ def main() -> None:
             copy = f"{directory}/program"
             Path(copy).write_bytes(Path(program).read_bytes().replace(b"/ld-linux", b"/no-linux"))
             os.chmod(copy, 0o700)
-            ours = [milliseconds(uncoil, "run", copy) for _ in range(RUNS)]
-            env = [milliseconds("env", copy) for _ in range(RUNS)]
-        print(f"{program}: {statistics.median(ours):.1f} ms; env {statistics.median(env):.1f} ms")
+            commands = [(uncoil, "run", copy), ("env", copy)]
+            pairs = [[milliseconds(*command) for command in commands] for _ in range(RUNS)]
+        ours, env = (summary(times) for times in zip(*pairs))
+        print(f"{Path(program).name}: uncoil run {ours}; env {env}")
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def _installed() -> dict[str, Path]:
     return {name: library for name, library in found.items() if library.exists()}
 
 
-def _download(name: str, command: str, cache: Path) -> None:
+def download(name: str, command: str, cache: Path) -> None:
     cache.mkdir(parents=True, exist_ok=True)
     if subprocess.run(command, shell=True, cwd=cache, capture_output=True).returncode != 0:
         print(f"left out {name}: `{command}` failed (try `apt-get update`)", file=sys.stderr)
@@ -62,7 +62,7 @@ def find_peers(cache: Path, fetch: bool) -> dict[str, Path]:
     for name, (place, command) in DOWNLOADS.items():
         library = cache.resolve() / place
         if fetch and name not in found and not library.exists():
-            _download(name, command, cache)
+            download(name, command, cache)
         if library.exists():
             found.setdefault(name, library)
     return {name: found[name] for name in sorted(found, key=_natural_order)}

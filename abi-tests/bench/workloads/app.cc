@@ -60,7 +60,7 @@ static void throw_along(const uint16_t *path) {
 }
 
 static void trace_along(const uint16_t *path) {
-  steps[path[0]]({path, trace_into_array}, 1);
+  steps[path[0]]({path, take_trace}, 1);
   require(frames_seen > int{kPathLength} + 2, "frame count");
 }
 
@@ -83,7 +83,7 @@ template <class Op> static double time_over_paths(Op op) {
     op(&order[at]);
     at = (at + kPathLength) % (order.size() - kPathLength);
   };
-  return time_op(take_next_path, 500);
+  return time_after(8 * kFunctions / kPathLength, take_next_path);
 }
 
 // Each function is unwound for the first time: no cache can help.
@@ -99,5 +99,5 @@ static double throw_cold() {
 static const Workload workloads[] = {
     {"throw-app", [] { return time_over_paths(throw_along); }},
     {"throw-cold", throw_cold},
-    {"trace-app", [] { return time_over_paths(trace_along); }},
+    {"trace-app", [] { return by_fastest_way([] { return time_over_paths(trace_along); }); }},
 };

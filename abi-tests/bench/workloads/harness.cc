@@ -25,7 +25,7 @@ double on_chosen_stack(double (*measure)()) {
 }
 
 static int usage() {
-  std::fputs("usage: WORKLOAD [--size=N] [--operations=N] [--fibers]\n", stderr);
+  std::fputs("usage: WORKLOAD [--size=N] [--operations=N] [--fibers] [--apart]\n", stderr);
   for (const Workload *workload = workloads; workload; workload = workload->next)
     std::fprintf(stderr, "%s\n", workload->name);
   return 2;
@@ -43,13 +43,15 @@ __attribute__((visibility("default"))) int main(int argc, char **argv) {
   for (int i = 2; i < argc; i++) {
     if (std::strcmp(argv[i], "--fibers") == 0)
       options.on_fibers = true;
+    else if (std::strcmp(argv[i], "--apart") == 0)
+      options.apart = true;
     else if (!read_number(argv[i], "--size=", &options.size) &&
              !read_number(argv[i], "--operations=", &options.operations))
       return usage();
   }
   for (const Workload *workload = workloads; workload && argc > 1; workload = workload->next) {
     if (std::strcmp(workload->name, argv[1]) == 0) {
-      std::printf("%.1f\n", on_chosen_stack(workload->measure));
+      std::printf("%.2f\n", on_chosen_stack(workload->measure));
       return 0;
     }
   }

@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 const DEPTH: u32 = 10;
 
@@ -39,20 +39,30 @@ fn panic_and_catch() {
     }
 }
 
-fn main() {
-    let operations: Option<u32> =
-        std::env::args().find_map(|word| word.strip_prefix("--operations=")?.parse().ok());
-    let batch = operations.unwrap_or(200);
-    panic::set_hook(Box::new(|_| {}));
-    let end = Instant::now() + Duration::from_millis(60);
-    let mut best = Duration::MAX;
-    loop {
-        let start = Instant::now();
-        (0..batch).for_each(|_| panic_and_catch());
-        best = best.min(start.elapsed());
-        if operations.is_some() || Instant::now() > end {
-            break;
+fn time_batch(count: f64) -> f64 {
+    let start = Instant::now();
+    (0..count as u64).for_each(|_| panic_and_catch());
+    start.elapsed().as_secs_f64() * 1e9
+}
+
+/// harness.h's way of timing.
+fn median_batch() -> f64 {
+    let (mut figures, mut count, mut spent) = (Vec::new(), 1.0, 0.0);
+    while spent < 14e6 || figures.len() < 3 {
+        let time = time_batch(count);
+        if spent >= 4e6 {
+            figures.push(time / count);
         }
+        spent += time;
+        count = (count * (1e6 / time).min(4.0)).ceil();
     }
-    println!("{:.1}", best.as_secs_f64() * 1e9 / f64::from(batch));
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+fn main() {
+    let operations: Option<f64> =
+        std::env::args().find_map(|word| word.strip_prefix("--operations=")?.parse().ok());
+    panic::set_hook(Box::new(|_| {}));
+    println!("{:.2}", operations.map_or_else(median_batch, |count| time_batch(count) / count));
 }

@@ -1,101 +1,132 @@
-// The throw of throw-10-dtors, on several threads at once.
+// Throws on several threads at once. With --apart each is a process instead: the same load on the
+// machine, with nothing shared, which is the baseline for scaling.
 #include <pthread.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
+#include <functional>
+#include <thread>
 
 #include "generated_code.h"
+#include "request.h"
 
-struct Thread {
-  pthread_t id;
-  double (*measure)();
-  double result;
+static cpu_set_t allowed_cores() {
+  cpu_set_t cores;
+  require(sched_getaffinity(0, sizeof cores, &cores) == 0, "the set of cores");
+  return cores;
+}
 
-  void start(double (*function)()) {
-    measure = function;
-    require(pthread_create(&id, nullptr, enter, this) == 0, "a new thread");
+// A round is over before the scheduler would have spread the workers out.
+static void move_to_core(long turn) {
+  const cpu_set_t allowed = allowed_cores();
+  long to_skip = turn % CPU_COUNT(&allowed);
+  int core = 0;
+  while (!CPU_ISSET(core, &allowed) || to_skip-- > 0)
+    core++;
+  cpu_set_t chosen{};
+  CPU_SET(core, &chosen);
+  require(sched_setaffinity(0, sizeof chosen, &chosen) == 0, "moving to a core");
+}
+
+class Worker {
+public:
+  Worker(long turn, const std::function<void()> &job) {
+    const auto work = [=] {
+      move_to_core(turn);
+      job();
+    };
+    if (!options.apart) {
+      thread = std::thread(work);
+    } else if ((process = fork()) == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      work();
+      std::exit(0);
+    }
+    require(process >= 0, "a new process");
   }
-  double join() {
-    pthread_join(id, nullptr);
-    return result;
+
+  void join() {
+    int status = 0;
+    if (options.apart)
+      require(waitpid(process, &status, 0) == process && status == 0, "a worker's status");
+    else
+      thread.join();
   }
-  static void *enter(void *data) {
-    auto *thread = static_cast<Thread *>(data);
-    thread->result = on_chosen_stack(thread->measure);
-    return nullptr;
-  }
+
+private:
+  std::thread thread;
+  pid_t process = 0;
 };
 
-static pthread_barrier_t all_started;
+struct Shared {
+  pthread_barrier_t all_started;
+  std::atomic<long> measuring;
+  double figures[CPU_SETSIZE];
+};
 
-static double slowest_thread(long count, double (*measure)()) {
-  require(count > 0, "--size is missing");
-  pthread_barrier_init(&all_started, nullptr, static_cast<unsigned>(count));
-  auto *threads = new Thread[static_cast<size_t>(count)];
-  for (long i = 0; i < count; i++)
-    threads[i].start(measure);
-  double slowest = 0;
-  for (long i = 0; i < count; i++) {
-    const double time = threads[i].join();
-    slowest = time > slowest ? time : slowest;
-  }
-  delete[] threads;
-  return slowest;
+static Shared *share_among(long measuring, long others) {
+  require(measuring <= CPU_SETSIZE, "fewer threads");
+  void *pages =
+      mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  require(pages != MAP_FAILED, "shared memory");
+  auto *shared = new (pages) Shared{{}, measuring, {}};
+  pthread_barrierattr_t attributes;
+  pthread_barrierattr_init(&attributes);
+  pthread_barrierattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+  pthread_barrier_init(&shared->all_started, &attributes,
+                       static_cast<unsigned>(measuring + others));
+  return shared;
 }
 
-static double throw_on_all_cores() {
-  return slowest_thread(sysconf(_SC_NPROCESSORS_ONLN),
-                        [] { return time_op(throw_through_chain<10, Guard>, 2000); });
-}
-
-// The mean, because the fastest batch would be one that met no other thread; and processor time,
-// so that there may be more threads than cores.
-static double mean_processor_time() {
-  constexpr long kBatch = 100;
-  throw_through_chain<10, Guard>();
-  pthread_barrier_wait(&all_started);
-  const double start = now_ns(CLOCK_THREAD_CPUTIME_ID);
-  const double end = now_ns() + 2 * kRunTimeNs;
-  long done = 0;
-  do {
-    for (long i = 0; i < kBatch; i++)
-      throw_through_chain<10, Guard>();
-    done += kBatch;
-  } while (wants_more(done, end));
-  return (now_ns(CLOCK_THREAD_CPUTIME_ID) - start) / static_cast<double>(done);
-}
-
-static double throw_on_threads() {
-  return slowest_thread(options.size, mean_processor_time);
-}
-
-static std::atomic<bool> registering;
-
-static double register_until_stopped() {
+static void register_while_measuring(Shared *shared) {
   constexpr size_t kCount = 64;
   const GeneratedCode code(kCount);
-  for (registering = true; registering;) {
+  pthread_barrier_wait(&shared->all_started);
+  while (shared->measuring) {
     for (size_t i = 0; i < kCount; i++)
       code.add(i);
     for (size_t i = 0; i < kCount; i++)
       code.remove(i);
   }
-  return 0;
 }
 
-static double throw_while_registering() {
-  Thread jit;
-  jit.start(register_until_stopped);
-  while (!registering)
-    sched_yield();
-  const double time = throw_on_threads();
-  registering = false;
-  jit.join();
-  return time;
+// A worker that has its figure goes on throwing, so that the last has company to the end.
+template <Leaf Op, clockid_t Clock> static double slowest_of(long count, bool registering = false) {
+  Shared *shared = share_among(count, registering);
+  std::vector<Worker> workers;
+  workers.reserve(static_cast<size_t>(count + 1));
+  for (long i = 0; i < count; i++)
+    workers.emplace_back(i, [=] {
+      pthread_barrier_wait(&shared->all_started);
+      shared->figures[i] = on_chosen_stack([] { return time_op(Op, Clock); });
+      for (shared->measuring--; shared->measuring && !options.operations;)
+        Op();
+    });
+  if (registering)
+    workers.emplace_back(count, [=] { register_while_measuring(shared); });
+  for (Worker &worker : workers)
+    worker.join();
+  return *std::max_element(shared->figures, shared->figures + count);
+}
+
+constexpr Leaf kThrow = throw_through_chain<10, Guard>;
+
+static double throw_on_all_cores() {
+  const cpu_set_t cores = allowed_cores();
+  return slowest_of<kThrow, CLOCK_MONOTONIC>(CPU_COUNT(&cores));
+}
+
+// Processor time, so that there may be more threads than cores.
+template <bool Registering> static double throw_on_threads() {
+  return slowest_of<kThrow, CLOCK_THREAD_CPUTIME_ID>(given_size(), Registering);
 }
 
 static const Workload workloads[] = {
     {"throw-threads", throw_on_all_cores},
-    {"threads", throw_on_threads},
-    {"threads-registering", throw_while_registering},
+    {"threads", throw_on_threads<false>},
+    {"threads-registering", throw_on_threads<true>},
+    {"request-threads", [] { return slowest_of<serve<>, CLOCK_MONOTONIC>(given_size()); }},
 };

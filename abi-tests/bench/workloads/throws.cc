@@ -15,11 +15,10 @@ template <class Local> NOINLINE static void recurse(long depth) {
 
 // Nanoseconds per frame, which stay the same at any --size if time is linear in depth.
 template <class Local> static double throw_from_depth() {
-  const long depth = options.size;
-  require(depth > 0, "--size is missing");
+  const long depth = given_size();
   const long destructors = std::is_same_v<Local, Guard> ? depth : 0;
   const auto op = [=] { expect_throw(destructors, [=] { recurse<Local>(depth); }); };
-  return time_op(op, 1 + 2000 / depth) / static_cast<double>(depth);
+  return time_op(op) / static_cast<double>(depth);
 }
 
 static double rethrow_saved_exception() {
@@ -30,28 +29,23 @@ static double rethrow_saved_exception() {
 
 // Every throw is on another stack than the last. The switch between them is not timed.
 static double throw_on_fibers_in_turn() {
-  constexpr int kFibers = 64;
-  static Fiber fibers[kFibers];
-  const double end = now_ns() + kRunTimeNs;
-  double best = 1e18;
-  for (long done = 0; wants_more(done, end); done += kFibers) {
+  static Fiber fibers[64];
+  size_t turn = 0;
+  return time_batches([&](long count) {
     double total = 0;
-    for (Fiber &fiber : fibers)
-      total += fiber.call([] {
-        const double start = now_ns();
-        throw_through_chain<10, Guard>();
-        return now_ns() - start;
-      });
-    best = total < best ? total : best;
-  }
-  return best / kFibers;
+    for (long i = 0; i < count; i++)
+      total += fibers[turn++ % std::size(fibers)].call(
+          [] { return time_once(throw_through_chain<10, Guard>); });
+    return total;
+  });
 }
 
 static const Workload workloads[] = {
+    {"nothing", [] { return 0.0; }},
     {"throw-1", [] { return time_op(throw_through_chain<1, Bare>); }},
     {"throw-10", [] { return time_op(throw_through_chain<10, Bare>); }},
     {"throw-10-dtors", [] { return time_op(throw_through_chain<10, Guard>); }},
-    {"throw-100-dtors", [] { return time_op(throw_through_chain<100, Guard>, 20); }},
+    {"throw-100-dtors", [] { return time_op(throw_through_chain<100, Guard>); }},
     {"depth", throw_from_depth<Bare>},
     {"depth-dtors", throw_from_depth<Guard>},
     {"rethrow", rethrow_saved_exception},
