@@ -79,9 +79,9 @@ static NOINLINE void try_made_links(void) {
 }
 
 int main(void) {
-  void (*const interpreters[])(long, void (*)(void)) = {
-      by_register, by_table,    by_short_jump, by_long_jump,
-      by_return,   after_traps, after_nops,    after_ud2};
+  void (*const interpreters[])(long, void (*)(void)) = {by_register,  by_table,  by_short_jump,
+                                                        by_long_jump, by_return, after_traps,
+                                                        after_nops,   after_ud2};
   title = "pushed";
   for (size_t i = 0; i < sizeof interpreters / sizeof *interpreters; i++)
     interpreters[i](1, look);

@@ -39,7 +39,7 @@ def output_of(command: list[str], through: str | None) -> str:
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=through is None).stdout
 
 
-def ours(uncoil: str, subject: list[str], through: str | None) -> Stacks:
+def ours(uncoil: str, subject: list[str], through: str | None = None) -> Stacks:
     settle(subject)
     arguments = subject if len(subject) == 1 else ["--core", subject[0]]
     report = json.loads(output_of([uncoil, "stack", "--json", *arguments], through))
@@ -50,7 +50,7 @@ def ours(uncoil: str, subject: list[str], through: str | None) -> Stacks:
     }
 
 
-def theirs(peer: str, subject: list[str], through: str | None) -> Stacks:
+def theirs(peer: str, subject: list[str], through: str | None = None) -> Stacks:
     settle(subject)
     if len(subject) == 1:
         arguments = ["-p", subject[0]]
