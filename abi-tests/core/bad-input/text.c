@@ -40,5 +40,5 @@ int main(void) {
   ESCAPED("\xe2\x80\xae \xe2\x81\xa6 \xe2\x80\x8f \xd8\x9c \xe2\x80\xa8"); /* Direction, lines */
   ESCAPED("\xc0\x9b \xe0\x80\xaf \xf0\x82\x82\xac");                       /* Overlong */
   ESCAPED("\xed\xa0\x80 \xf4\x90\x80\x80 \xff \xe6\x97 \xe6"); /* No character, or half of one */
-  REQUIRE(is_shown_as("a\xe6\x97\xa5z", 4, "a") && is_shown_as("a\x1bz", 5, "a"));
+  REQUIRE(is_shown_as("a\xe6\x97\xa5z", 4, "a..") && is_shown_as("a\x1bz", 5, "a..."));
 }

@@ -71,8 +71,8 @@ static void read_as_cfa_list(const uint8_t *data, size_t size) {
   free(value);
 }
 
-/* Escaped text is all printable, so escaping it again changes nothing, and a short buffer gets a
-   printable start of it. */
+/* Escaped text is all printable, so escaping it again changes nothing, and so is what fills a
+   short buffer. */
 static void read_as_text(const uint8_t *data, size_t size) {
   const int length = size < 200 ? (int)size : 200;
   char once[801], twice[801], cut[16];
@@ -82,7 +82,8 @@ static void read_as_text(const uint8_t *data, size_t size) {
   for (const char *at = once; *at != '\0'; at++)
     assert((uint8_t)*at >= ' ' && *at != 0x7f && (at[0] != '\xc2' || (uint8_t)at[1] >= 0xa0));
   assert(format_escaped(cut, sizeof cut, "%s", once) == needed);
-  assert(strncmp(cut, once, strlen(cut)) == 0 && format_escaped(NULL, 0, "%s", cut) == strlen(cut));
+  assert(strlen(cut) == (needed < sizeof cut ? needed : sizeof cut - 1));
+  assert(format_escaped(NULL, 0, "%s", cut) == strlen(cut));
 }
 
 static bool read_code(void *section, uint64_t address, void *out, size_t size) {

@@ -4,8 +4,7 @@
 
 struct text_output {
   char *buffer;
-  size_t size;
-  size_t length, stored; /* Equal until something does not fit. */
+  size_t size, length;
   bool escapes;
 };
 
@@ -17,14 +16,14 @@ struct conversion {
 
 static const char hex_digits[] = "0123456789abcdef";
 
-/* Stores all of the bytes or none. */
+/* A unit that does not fit whole leaves dots in what room there is. */
 static void put_unit(struct text_output *output, const char *bytes, size_t count) {
   /* Volatile, or the loop would become a call to memcpy, which sanitizers interpose. */
-  const volatile char *source = bytes;
-  if (output->stored == output->length && output->length + count < output->size)
-    for (size_t i = 0; i < count; i++)
-      output->buffer[output->stored++] = source[i];
-  output->length += count;
+  volatile char *const buffer = output->buffer;
+  const bool fits = output->length + count < output->size;
+  for (size_t i = 0; i < count; i++, output->length++)
+    if (output->length + 1 < output->size)
+      buffer[output->length] = (char)(fits ? bytes[i] : '.');
 }
 
 static void put_padding(struct text_output *output, char filler, size_t used, size_t width) {
@@ -137,7 +136,7 @@ static size_t put_all(struct text_output *output, const char *format, va_list gi
   }
   va_end(arguments);
   if (output->size != 0)
-    output->buffer[output->stored] = '\0';
+    output->buffer[output->length < output->size ? output->length : output->size - 1] = '\0';
   return output->length;
 }
 

@@ -15,6 +15,7 @@ size_t format_text(char *buffer, size_t size, const char *format, ...) FORMATS(3
 size_t format_list(char *buffer, size_t size, const char *format, va_list arguments);
 
 /* The same for a terminal. In each %s and %c, the bytes of a control or of broken UTF-8 become
-   \xNN, and a full buffer never ends in part of a character. Escaping twice changes nothing. */
+   \xNN, and a full buffer ends in dots rather than part of a character. Escaping twice changes
+   nothing. */
 size_t format_escaped(char *buffer, size_t size, const char *format, ...) FORMATS(3);
 size_t format_escaped_list(char *buffer, size_t size, const char *format, va_list arguments);

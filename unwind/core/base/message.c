@@ -7,10 +7,9 @@ void message(const char *format, ...) {
   size_t size = format_text(line, sizeof line, "uncoil: ");
   va_list arguments;
   va_start(arguments, format);
-  format_escaped_list(&line[size], sizeof line - size, format, arguments);
+  size += format_escaped_list(&line[size], sizeof line - size, format, arguments);
   va_end(arguments);
-  while (size < sizeof line - 1 && line[size] != '\0')
-    size++;
+  size = size < sizeof line ? size : sizeof line - 1;
   line[size++] = '\n';
   error_stream_write(line, size);
 }

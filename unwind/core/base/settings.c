@@ -8,7 +8,7 @@
 #include "unwind/core/base/text.h"
 
 /* Every walk reads it, so it starts a line, as does everything that is written often. */
-_Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint32_t settings;
+_Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint32_t settings = SETTING_WATCH;
 
 START_UP_CODE bool environment_is_ready(void) {
   return __environ != NULL;

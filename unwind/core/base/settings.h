@@ -10,10 +10,10 @@ enum setting {
   SETTING_CACHE_OFF = 2,
   SETTING_STATS = 4,
   SETTING_LOG = 8,
-  SETTING_WATCH = 16, /* Not from the environment: unwind/throws/ sets it. */
+  SETTING_WATCH = 16, /* On until unwind/throws/ has looked whether it is wanted. */
 };
 
-/* Zero until the environment has been read, then constant. Racing readers all store one value. */
+/* Constant after start-up. Threads that race to read the environment all store one value. */
 extern HIDDEN _Atomic uint32_t settings;
 
 /* Reads the environment if there is one yet: a first walk may come before any constructor. */
