@@ -50,10 +50,14 @@ def full_table(results: Sequence[Result]) -> Table:
     return table if any(result.lead for result in results) else [row[:-1] for row in table]
 
 
-def _software_table(results: Sequence[Result]) -> Table:
-    system, _ = system_libgcc()
-    gains = [f"Over {system}", *(_ratio(result.lead_over(system)) for result in results)]
-    return [[*row, gain] for row, gain in zip(full_table(results), gains)]
+def _newest_libgcc(results: Sequence[Result]) -> str:
+    names = [name for result in results for name in result.figures if name.startswith("libgcc-")]
+    return max(names, key=lambda name: int(name.split("-")[1]), default=system_libgcc()[0])
+
+
+def _with_lead_over(peer: str, results: Sequence[Result]) -> Table:
+    leads = [f"Over {peer}", *(_ratio(result.lead_over(peer)) for result in results)]
+    return [[*row, lead] for row, lead in zip(full_table(results), leads)]
 
 
 def _settings_table(results: Sequence[Result]) -> Table:
@@ -78,7 +82,11 @@ def _profilers_table(results: Sequence[Result]) -> Table:
 
 
 def group_table(group: str, results: Sequence[Result]) -> Table:
-    own = {"software": _software_table, "settings": _settings_table, "profilers": _profilers_table}
+    if group == "software":
+        return _with_lead_over(system_libgcc()[0], results)
+    if group == "costs":
+        return _with_lead_over(_newest_libgcc(results), results)
+    own = {"settings": _settings_table, "profilers": _profilers_table}
     return own.get(group, full_table)(results)
 
 
@@ -104,10 +112,10 @@ def as_markdown(table: Table) -> str:
     return "\n".join(line.replace(" ±", "\N{NO-BREAK SPACE}±") for line in lines)
 
 
-def ranked(results: Sequence[Result], kind: Kind) -> list[tuple[float, Result]]:
-    """The leads of one kind, from the weakest to the strongest."""
-    leads = [(lead.median, r) for r in results if r.workload.kind is kind and (lead := r.lead)]
-    return sorted(leads, key=lambda pair: pair[0])
+def ranked(results: Sequence[Result], kind: Kind, peer: str = "") -> list[tuple[float, Result]]:
+    """The leads of one kind, over `peer` or else the fastest, from the weakest to the strongest."""
+    chosen = [(r.lead_over(peer or r.best_peer), r) for r in results if r.workload.kind is kind]
+    return sorted(((lead.median, r) for lead, r in chosen if lead), key=lambda pair: pair[0])
 
 
 def _range(leads: Sequence[tuple[float, Result]]) -> str:
@@ -118,11 +126,10 @@ def _range(leads: Sequence[tuple[float, Result]]) -> str:
 def headlines(results: Sequence[Result]) -> list[str]:
     """For each kind, the weakest and the strongest lead."""
     lines = [f"{kind.value}: {_range(leads)}" for kind in Kind if (leads := ranked(results, kind))]
-    system, _ = system_libgcc()
-    software = [result for _, result in ranked(results, Kind.SOFTWARE)]
-    if gains := [(gain.median, r) for r in software if (gain := r.lead_over(system))]:
-        gains.sort(key=lambda pair: pair[0])
-        lines.append(f"Real software, over the system's {system} alone: {_range(gains)}")
+    system, newest = system_libgcc()[0], _newest_libgcc(results)
+    for kind, peer in [(Kind.SOFTWARE, system), (Kind.JIT, newest), (Kind.FIRST, newest)]:
+        if leads := ranked(results, kind, peer):
+            lines.append(f"{kind.value}, over {peer} alone: {_range(leads)}")
     return lines
 
 
