@@ -30,6 +30,12 @@ static void take_sample(int number, siginfo_t *info, void *ucontext) {
     samples[index].depth = uncoil_backtrace_from(ucontext, samples[index].addresses, MAX_DEPTH);
 }
 
+/* Rust's and Java's names may hold the semicolon that parts frames, and a JIT's anything at all. */
+static void put_name(const char *name, FILE *stream) {
+  for (; *name != '\0'; name++)
+    fputc(*name == ';' ? ':' : (unsigned char)*name < ' ' ? '?' : *name, stream);
+}
+
 /* "outermost;...;innermost", to be freed. */
 static char *fold(const struct sample *sample) {
   char *text;
@@ -41,7 +47,7 @@ static char *fold(const struct sample *sample) {
     const uncoil_location *at = uncoil_process_locate(self, (uintptr_t)sample->addresses[i], i > 0);
     char *demangled = uncoil_demangle(at->function);
     if (at->function != NULL)
-      fputs(demangled != NULL ? demangled : at->function, stream);
+      put_name(demangled != NULL ? demangled : at->function, stream);
     else
       fprintf(stream, "[%s]", at->module != NULL ? at->module->path : "unknown");
     fputs(i > 0 ? ";" : "", stream);

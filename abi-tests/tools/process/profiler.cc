@@ -7,6 +7,7 @@
 // RUN: %cxx -O2 %s -o %t && PROFILE=%t.folded LD_PRELOAD=%t.so %t
 // RUN: FileCheck %s <%t.folded
 //
+// CHECK: {{^}}_start;{{.*}};main;a::<[u8: 3]>;work::spin(int) {{[1-9][0-9]*$}}
 // CHECK: {{^}}_start;{{.*}};main;work::first();work::spin(int) {{[1-9][0-9]*$}}
 // CHECK: {{^}}_start;{{.*}};main;work::second();work::spin(int) {{[1-9][0-9]*$}}
 //
@@ -45,6 +46,13 @@ FRAME void second() {
   NO_TAIL_CALL;
 }
 
+// Its name is Rust's for a::<[u8; 3]>.
+FRAME void third() __asm__("_RIC1aAhj3_E");
+void third() {
+  spin(5);
+  NO_TAIL_CALL;
+}
+
 } // namespace work
 
 int main(int argc, char **) {
@@ -59,4 +67,5 @@ int main(int argc, char **) {
   sigaction(SIGPROF, &counting, nullptr);
   work::first();
   work::second();
+  work::third();
 }

@@ -79,7 +79,9 @@ static uint64_t find_descriptor(struct object *object) {
   Elf64_Sym symbol;
   if (elf_find_symbol(&exported, name, &symbol) || elf_find_symbol(&all, name, &symbol))
     return symbol.st_value;
-  if (all.entries.size != 0 || object_debug_file(object) == NULL)
+  /* MiniDebugInfo has no variables, and every module's would be expanded while the process waits. */
+  if (all.entries.size != 0 || elf_find_section(&object->elf, ".gnu_debugdata", &(Elf64_Shdr){0}) ||
+      object_debug_file(object) == NULL)
     return 0;
   const struct elf_symbols kept = elf_static_symbols(&object->debug.elf);
   return elf_find_symbol(&kept, name, &symbol) ? symbol.st_value + object->debug.shift : 0;
