@@ -21,9 +21,15 @@
 
 static int alive;
 struct Error {
-  Error() { alive++; }
-  Error(const Error &) { alive++; }
-  ~Error() { alive--; }
+  Error() {
+    alive++;
+  }
+  Error(const Error &) {
+    alive++;
+  }
+  ~Error() {
+    alive--;
+  }
 };
 
 // Each thrower notes where it will return to, which must be the second address of the trace.
@@ -78,7 +84,7 @@ int main() {
   stored = nullptr;
   REQUIRE(alive == 0);
 
-#ifndef _LIBCPP_VERSION // Its make_exception_ptr throws.
+#ifndef _LIBCPP_VERSION                      // Its make_exception_ptr throws.
   stored = std::make_exception_ptr(Error()); // At the address of the last.
   REQUIRE(uncoil_throw_trace(stored, addresses, 4) == 0);
 #endif

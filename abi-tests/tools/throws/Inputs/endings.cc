@@ -6,6 +6,9 @@
 #include <thread>
 
 #define APART __attribute__((noinline))
+#ifndef ONLY_INT // C++17 has no such specifications.
+#define ONLY_INT
+#endif
 
 static volatile int sink = 1;
 extern "C" void without_table(void (*callee)());
@@ -17,7 +20,9 @@ APART void culprit() {
 
 struct Guard {
   std::string text = std::string(sink + 40, 'x');
-  APART ~Guard() { sink = text[0]; }
+  APART ~Guard() {
+    sink = text[0];
+  }
 };
 
 APART void promised() noexcept {
@@ -88,7 +93,7 @@ APART void unwinds_loudly() {
     throw 1;
 }
 
-APART void specified() throw(int) {
+APART void specified() ONLY_INT {
   culprit();
   sink = 9;
 }
