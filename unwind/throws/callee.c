@@ -3,15 +3,17 @@
 #include "unwind.h"
 #include "unwind/core/base/text.h"
 #include "unwind/core/modules/dynamic.h"
+#include "unwind/core/step/lookup.h"
 
+enum { CALL = 0xe8, INDIRECT = 0xff, HINT = MAP_0F + 0x1e, MOVE_CONSTANT = 0xb8 };
 enum {
-  CALL = 0xe8,
-  INDIRECT = 0xff,
-  INDIRECT_JUMP = 4,
-  HINT = MAP_0F + 0x1e,
-  MOVE_CONSTANT = 0xb8
+  PUSH_OR_POP = 0x50,
+  ARITHMETIC = 0x83,
+  MOVE = 0x89,
+  LOAD = 0x8b,
+  LOAD_ADDRESS = 0x8d,
+  MAX_PROLOGUE = 4
 };
-enum { PUSH = 0x50, MOVE = 0x89, MAX_PROLOGUE = 4 };
 
 static const struct {
   char name[24];
@@ -99,13 +101,18 @@ static enum callee named_callee(const struct module *module, const struct instru
                                  : CALLEE_UNNAMED;
 }
 
+static bool is_prologue(const struct instruction *step) {
+  return step->opcode == HINT || (step->opcode & ~15U) == PUSH_OR_POP || step->opcode == MOVE ||
+         (step->opcode == ARITHMETIC && !step->is_memory && step->rm == CPU_RSP);
+}
+
 /* Clang puts a hidden __clang_call_terminate in each module: a prologue and two calls. Where the
    runtime is linked in too, neither has a name. */
 static bool is_clang_terminate(const struct module *module, uint64_t address) {
   struct reader code = code_at(module, address);
   struct instruction step;
   for (int i = 0; i < MAX_PROLOGUE && instruction_read(&code, &step); i++)
-    if (step.opcode != HINT && (step.opcode & ~7U) != PUSH && step.opcode != MOVE)
+    if (!is_prologue(&step))
       break;
   static const enum callee expected[] = {CALLEE_BEGINS_CATCH, CALLEE_TERMINATES};
   for (size_t i = 0; i < COUNT_OF(expected); i++) {
@@ -117,11 +124,35 @@ static bool is_clang_terminate(const struct module *module, uint64_t address) {
   return true;
 }
 
+/* A std::terminate that the module has linked in fetches the handler, and ends with a call. */
+static NOINLINE bool is_private_terminate(const struct module *module, uint64_t address) {
+  struct reader code = code_at(module, address);
+  struct instruction step;
+  for (int i = 0; i < 2 * MAX_PROLOGUE && instruction_read(&code, &step); i++) {
+    const uint64_t next = address_of(code.at);
+    if (step.opcode != CALL) {
+      if (!is_prologue(&step) && step.opcode != LOAD && step.opcode != LOAD_ADDRESS)
+        break;
+      continue;
+    }
+    struct lookup lookup;
+    if (named_callee(module, &step, next) != CALLEE_UNNAMED)
+      break;
+    if (lookup_code(address, &lookup) == UNCOIL_OK && lookup.provider == NULL &&
+        lookup.fde.end == next)
+      return true;
+  }
+  return false;
+}
+
 enum callee callee_of(const struct module *module, const struct instruction *call, uint64_t next,
                       bool is_given_exception) {
   const enum callee callee = named_callee(module, call, next);
-  return callee == CALLEE_UNNAMED && is_given_exception && call->opcode == CALL &&
-                 is_clang_terminate(module, next + (uint64_t)call->immediate)
+  if (callee != CALLEE_UNNAMED || call->opcode != CALL)
+    return callee;
+  const uint64_t target = next + (uint64_t)call->immediate;
+  return (is_given_exception && is_clang_terminate(module, target)) ||
+                 is_private_terminate(module, target)
              ? CALLEE_TERMINATES
-             : callee;
+             : CALLEE_UNNAMED;
 }

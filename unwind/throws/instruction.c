@@ -62,9 +62,9 @@ static void read_operands(struct reader *code, uint8_t rex, struct instruction *
     const uint8_t sib = read_byte(code);
     const bool lacks_base = mode == 0 && (sib & 7) == CPU_RBP;
     is_long |= lacks_base;
-    instruction->rm = lacks_base || extend(sib >> 3, rex, REX_X) != CPU_RSP
-                          ? BASE_OTHER
-                          : extend(sib, rex, REX_B);
+    instruction->rm = lacks_base ? BASE_NONE : extend(sib, rex, REX_B);
+    instruction->index = extend(sib >> 3, rex, REX_X);
+    instruction->scale = (uint8_t)(instruction->index != CPU_RSP ? 1 << (sib >> 6) : 0);
   } else if (mode == 0 && (modrm & 7) == CPU_RBP) {
     is_long = true;
     instruction->rm = BASE_RIP;
@@ -87,7 +87,7 @@ bool instruction_read(struct reader *code, struct instruction *instruction) {
     read_operands(code, rex, instruction);
   if (form == 't' && instruction->reg % 8 < 2)
     form = instruction->opcode % 2 == 0 ? 'b' : 'z';
-  const bool is_wide = (rex & REX_W) != 0;
+  const bool is_wide = instruction->is_64_bit = (rex & REX_W) != 0;
   if (form == 'b' || form == 'B')
     instruction->immediate = (int64_t)read_signed(code, 1);
   else if (form == 'v' && is_wide)

@@ -55,14 +55,17 @@ static void follow_path(struct pad_search *search, uint64_t address, struct pad_
     struct reader code = code_at(search->module, address);
     if (!instruction_read(&code, &step))
       break;
-    const uint64_t next = address_of(code.at), target = next + (uint64_t)step.immediate;
     const uint32_t opcode = step.opcode, indirect = opcode == 0xff ? step.reg % 8U : 0;
-    bool is_taken = opcode == 0xe9 || opcode == 0xeb;
-    if (opcode == 0xc3 || (indirect >= 3 && indirect <= 5)) /* ret, or a computed jump */
+    const uint64_t next = address_of(code.at);
+    const uint64_t target = indirect == INDIRECT_JUMP
+                                ? pad_values_target(values, search->module, &step)
+                                : next + (uint64_t)step.immediate;
+    bool is_taken = opcode == 0xe9 || opcode == 0xeb || indirect == INDIRECT_JUMP; /* jmp */
+    if (opcode == 0xc3)                                                            /* ret */
       break;
     if (opcode == 0xcc || opcode == MAP_0F + 0x0b) /* int3, ud2 */
       return;
-    if (opcode == 0xe8 || indirect == 2) {
+    if (opcode == 0xe8 || indirect == INDIRECT_CALL) {
       if (!pass_call(search, &step, next, values))
         return;
     } else if (opcode / 16 == 0x7 || opcode / 16 == (MAP_0F + 0x80) / 16) {
@@ -72,7 +75,7 @@ static void follow_path(struct pad_search *search, uint64_t address, struct pad_
         is_taken = false;
       }
     } else if (!is_taken) {
-      pad_values_apply(values, &step);
+      pad_values_apply(values, search->module, &step, next);
     }
     address = is_taken ? target : next;
   }

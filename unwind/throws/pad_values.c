@@ -5,11 +5,12 @@ enum { ADD = 0, SUBTRACT = 5, COMPARE = 7 };
 static const struct pad_value unknown = {VALUE_UNKNOWN, 0};
 
 static struct pad_value constant(int64_t number) {
-  return (struct pad_value){VALUE_CONSTANT, (int32_t)number};
+  return (struct pad_value){VALUE_CONSTANT, number};
 }
 
 static bool is_at(const struct spilled_value *spilled, const struct instruction *instruction) {
-  return spilled->base == instruction->rm && spilled->displacement == instruction->displacement;
+  return instruction->scale == 0 && spilled->base == instruction->rm &&
+         spilled->displacement == instruction->displacement;
 }
 
 static struct pad_value read_rm(const struct pad_values *values,
@@ -35,7 +36,7 @@ static void write_rm(struct pad_values *values, const struct instruction *instru
     if (values->spilled[i].value.kind == VALUE_UNKNOWN)
       vacant = &values->spilled[i];
   }
-  if (vacant != NULL && value.kind != VALUE_CONSTANT &&
+  if (vacant != NULL && instruction->scale == 0 && value.kind != VALUE_CONSTANT &&
       (instruction->rm == CPU_RSP || instruction->rm == CPU_RBP))
     *vacant = (struct spilled_value){instruction->rm, instruction->displacement, value};
 }
@@ -45,10 +46,12 @@ static struct pad_value calculate(struct pad_values *values, unsigned operation,
                                   struct pad_value left, struct pad_value right) {
   const bool is_known = left.kind == VALUE_OF_SELECTOR && right.kind == VALUE_CONSTANT;
   values->knows_flags = is_known && (operation == SUBTRACT || operation == COMPARE);
-  values->left = left.number;
-  values->right = right.number;
+  values->left = (int32_t)left.number;
+  values->right = (int32_t)right.number;
   if (operation == COMPARE)
     return left;
+  if (operation == ADD && left.kind == VALUE_CONSTANT && right.kind == VALUE_CONSTANT)
+    return constant((int64_t)((uint64_t)left.number + (uint64_t)right.number));
   if (!is_known || (operation != SUBTRACT && operation != ADD))
     return unknown;
   const uint32_t change = operation == ADD ? (uint32_t)right.number : -(uint32_t)right.number;
@@ -74,16 +77,52 @@ static bool only_sets_flags(const struct instruction *instruction) {
          ((opcode & ~1U) == 0xf6 && operation == 0);
 }
 
+static struct pad_value effective_address(const struct pad_values *values,
+                                          const struct instruction *instruction, uint64_t next) {
+  const struct pad_value index =
+      instruction->scale != 0 ? values->registers[instruction->index] : constant(0);
+  const struct pad_value base = instruction->rm < CPU_REGISTERS
+                                    ? values->registers[instruction->rm]
+                                    : constant(instruction->rm == BASE_RIP ? (int64_t)next : 0);
+  if ((base.kind != VALUE_CONSTANT && base.kind != VALUE_OF_SELECTOR) ||
+      (index.kind != VALUE_CONSTANT && index.kind != VALUE_OF_SELECTOR))
+    return unknown;
+  return (struct pad_value){index.kind == VALUE_OF_SELECTOR ? index.kind : base.kind,
+                            (int64_t)((uint64_t)base.number + (uint64_t)instruction->displacement +
+                                      (uint64_t)index.number * instruction->scale)};
+}
+
+/* With many handlers, the selector indexes a table of addresses or of offsets. */
+static struct pad_value load_rm(const struct pad_values *values, const struct module *module,
+                                const struct instruction *instruction) {
+  const struct pad_value address =
+      instruction->is_memory ? effective_address(values, instruction, 0) : unknown;
+  if (address.kind != VALUE_OF_SELECTOR ||
+      !module_holds(module, (uint64_t)address.number, sizeof(uint64_t)))
+    return read_rm(values, instruction);
+  const uint64_t item = load_word((uint64_t)address.number);
+  const bool is_address =
+      instruction->opcode == 0xff || (instruction->opcode == 0x8b && instruction->is_64_bit);
+  return constant(is_address ? (int64_t)item : (int32_t)item);
+}
+
+uint64_t pad_values_target(const struct pad_values *values, const struct module *module,
+                           const struct instruction *jump) {
+  const struct pad_value target = load_rm(values, module, jump);
+  return target.kind == VALUE_CONSTANT ? (uint64_t)target.number : 0;
+}
+
 /* Moves, and what else leaves the flags alone. */
-static bool apply_move(struct pad_values *values, const struct instruction *instruction) {
+static bool apply_move(struct pad_values *values, const struct module *module,
+                       const struct instruction *instruction, uint64_t next) {
   const uint32_t opcode = instruction->opcode;
   struct pad_value *reg = &values->registers[instruction->reg];
   if (opcode == 0x89)
     write_rm(values, instruction, *reg);
   else if (opcode == 0x8b || opcode == 0x63)
-    *reg = read_rm(values, instruction);
+    *reg = load_rm(values, module, instruction);
   else if (opcode == 0x8d)
-    *reg = unknown;
+    *reg = effective_address(values, instruction, next);
   else if (opcode == 0xc7)
     write_rm(values, instruction, constant(instruction->immediate));
   else if ((opcode & ~7U) == 0xb8)
@@ -93,7 +132,9 @@ static bool apply_move(struct pad_values *values, const struct instruction *inst
     values->registers[instruction->opcode_register] = values->registers[CPU_RAX];
     values->registers[CPU_RAX] = other;
   } else {
-    return (opcode & ~1U) == MAP_0F + 0x1e || opcode == MAP_VECTOR + MAP_0F + 0x77;
+    /* cltq, endbr64, a long nop, vzeroupper */
+    return opcode == 0x98 || (opcode & ~1U) == MAP_0F + 0x1e ||
+           opcode == MAP_VECTOR + MAP_0F + 0x77;
   }
   return true;
 }
@@ -120,8 +161,9 @@ static bool apply_arithmetic(struct pad_values *values, const struct instruction
   return true;
 }
 
-void pad_values_apply(struct pad_values *values, const struct instruction *instruction) {
-  if (apply_move(values, instruction) ||
+void pad_values_apply(struct pad_values *values, const struct module *module,
+                      const struct instruction *instruction, uint64_t next) {
+  if (apply_move(values, module, instruction, next) ||
       (!instruction->is_16_bit && apply_arithmetic(values, instruction)))
     return;
   values->knows_flags = false;

@@ -190,15 +190,14 @@ void recorder_land(const struct exception *exception) {
   flight_end(exception);
 }
 
-void recorder_fail(const struct exception *exception, enum throw_outcome outcome,
-                   const struct watched_frame *frame) {
+void recorder_fail(const struct exception *exception, struct throw_verdict verdict,
+                   uncoil_status status) {
   struct flight *flight = counted_flight(exception);
   if (flight == NULL)
     return;
-  const bool has_frame = outcome != OUTCOME_NO_HANDLER;
-  const struct recorded_ending ending = {flight->stack, (uint16_t)outcome, (uint16_t)frame->status,
-                                         has_frame ? frame_at(attached, frame->ip) : 0};
+  const struct recorded_ending ending = {flight->stack, (uint16_t)verdict.outcome, (uint16_t)status,
+                                         verdict.ip != 0 ? frame_at(attached, verdict.ip) : 0};
   if ((flight->ending = recording_add(attached, key_of(&ending), 0)) != 0)
-    count_ending(attached, flight, ending.frame, has_frame ? frame->ip : 0);
+    count_ending(attached, flight, ending.frame, verdict.ip);
   flight_end(exception);
 }

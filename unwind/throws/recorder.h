@@ -11,5 +11,5 @@ bool recorder_is_on(void);
 void recorder_begin(const struct exception *exception, const struct watched_frame *thrower);
 void recorder_find_handler(const struct exception *exception, const struct watched_frame *frame);
 void recorder_land(const struct exception *exception);
-void recorder_fail(const struct exception *exception, enum throw_outcome outcome,
-                   const struct watched_frame *frame);
+void recorder_fail(const struct exception *exception, struct throw_verdict verdict,
+                   uncoil_status status);

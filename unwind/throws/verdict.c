@@ -71,19 +71,31 @@ static bool cleanup_terminates(uint64_t ip, bool is_interrupted) {
   return pad != 0 && pad_fate_of(&module, pad, 0).terminates;
 }
 
-/* The first frame before the handler's whose cleanup terminates, or 0. */
-static NOINLINE uint64_t find_terminating_cleanup(const struct watched_frame *handler) {
+/* The first frame before `last` whose cleanup terminates, or 0. */
+static NOINLINE uint64_t find_terminating_cleanup(const struct watched_frame *last) {
   uncoil_cursor cursor;
-  uint64_t last = 0;
+  uint64_t previous = 0;
   for (uncoil_status status = uncoil_cursor_init(&cursor);
-       status == UNCOIL_OK && uncoil_cursor_sp(&cursor) != handler->sp;
+       status == UNCOIL_OK && uncoil_cursor_sp(&cursor) != last->sp;
        status = uncoil_cursor_step(&cursor)) {
     const uint64_t ip = uncoil_cursor_address(&cursor);
-    if (ip != last && cleanup_terminates(ip, uncoil_cursor_registers(&cursor)->interrupted != 0))
+    if (ip != previous &&
+        cleanup_terminates(ip, uncoil_cursor_registers(&cursor)->interrupted != 0))
       return ip;
-    last = ip;
+    previous = ip;
   }
   return 0;
+}
+
+/* GCC hides the handlers around a call that it knows cannot throw. */
+struct throw_verdict verdict_at_failure(const struct exception *exception,
+                                        const struct watched_frame *frame) {
+  const uint64_t cleanup = cxx_is_native(exception) ? find_terminating_cleanup(frame) : 0;
+  if (cleanup != 0)
+    return (struct throw_verdict){OUTCOME_NOEXCEPT, cleanup, 0};
+  return frame->status == UNCOIL_END_OF_STACK
+             ? (struct throw_verdict){OUTCOME_NO_HANDLER, 0, 0}
+             : (struct throw_verdict){OUTCOME_BAD_FRAME, frame->ip, 0};
 }
 
 struct throw_verdict verdict_at_handler(const struct exception *exception,

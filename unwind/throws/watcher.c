@@ -42,12 +42,16 @@ static void find_handler(const struct exception *exception, const struct watched
     log_termination(exception, verdict.outcome, verdict.ip);
 }
 
-static void ask(const struct exception *exception, const struct watched_frame *frame) {
-  if (!(recorder_is_on() || setting_is_on(SETTING_LOG)) || !asking_terminates(exception, frame))
-    return;
-  recorder_fail(exception, OUTCOME_NOEXCEPT, frame);
-  if (setting_is_on(SETTING_LOG))
-    log_termination(exception, OUTCOME_NOEXCEPT, frame->ip);
+static void fail(const struct exception *exception, struct throw_verdict verdict,
+                 uncoil_status status) {
+  recorder_fail(exception, verdict, status);
+  /* The phases log the failures that they know of. */
+  if (setting_is_on(SETTING_LOG) && verdict.outcome == OUTCOME_NOEXCEPT)
+    log_termination(exception, verdict.outcome, verdict.ip);
+}
+
+static bool wants_verdicts(void) {
+  return recorder_is_on() || setting_is_on(SETTING_LOG);
 }
 
 void hook_watch_throw(enum throw_event event, const struct exception *exception,
@@ -60,7 +64,8 @@ void hook_watch_throw(enum throw_event event, const struct exception *exception,
     recorder_begin(exception, frame);
     break;
   case THROW_ASKS:
-    ask(exception, frame);
+    if (wants_verdicts() && asking_terminates(exception, frame))
+      fail(exception, (struct throw_verdict){OUTCOME_NOEXCEPT, frame->ip, 0}, UNCOIL_OK);
     break;
   case THROW_FINDS_HANDLER:
     find_handler(exception, frame);
@@ -70,9 +75,8 @@ void hook_watch_throw(enum throw_event event, const struct exception *exception,
     kept_traces_land(exception);
     break;
   case THROW_FAILS:
-    recorder_fail(exception,
-                  frame->status == UNCOIL_END_OF_STACK ? OUTCOME_NO_HANDLER : OUTCOME_BAD_FRAME,
-                  frame);
+    if (wants_verdicts())
+      fail(exception, verdict_at_failure(exception, frame), frame->status);
     break;
   }
 }

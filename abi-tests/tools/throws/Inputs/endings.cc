@@ -45,6 +45,14 @@ APART void promised_with_try() noexcept {
     sink = 3;
   } catch (const std::logic_error &) {
     sink = 4;
+  } catch (char) { // Enough for a jump table.
+    sink = 11;
+  } catch (long) {
+    sink = 12;
+  } catch (short) {
+    sink = 13;
+  } catch (float) {
+    sink = 14;
   }
 }
 
