@@ -8,6 +8,7 @@
 
 #include <cxxabi.h>
 #include <exception>
+#include <initializer_list>
 #include <pthread.h>
 #include <unwind.h>
 
@@ -157,4 +158,12 @@ int main() {
   REQUIRE_OK(uncoil_jit_commit(builder, code, RELAY_BYTES));
   REQUIRE(throws_through(write_relay(code, 8)));
   puts("");
+
+  // To the C++ personality, a pad that catches looks like `catch (...)`.
+  for (uncoil_pad_kind kind : {UNCOIL_PAD_CATCH, UNCOIL_PAD_CATCH_OR_CLEANUP})
+    exit_through(generate(kind, [](auto *builder) {
+      uncoil_jit_set_personality(builder, __gxx_personality_v0, nullptr);
+    }));
+  // CHECK-NEXT: exit: exited
+  // CHECK-NEXT: exit: cleanup(7) exited
 }

@@ -1,7 +1,11 @@
 /* A frame provider for trampolines in Mono's style. Compiled methods enter the runtime through one
    shared trampoline, whose frame has no fixed size and no frame pointer. The way back is a context
-   that it saves, which goes on a chain. trampolines-gdb.py is the provider's twin for GDB. */
+   that it saves, which goes on a chain.
+
+   The chain is described as data, or with the argument `callback` by functions, whose twin for GDB
+   is trampolines-gdb.py. This file is C and C++ alike. */
 #include <err.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -20,7 +24,7 @@ struct saved_context {
   const struct saved_context *previous;
 };
 
-static _Thread_local const struct saved_context *newest_context;
+static __thread const struct saved_context *newest_context;
 
 /* Both take a method and the function of the runtime to call. A method also takes the trampoline. */
 extern const uint8_t trampoline_template[], method_template[], templates_end[];
@@ -74,7 +78,31 @@ static const uint8_t *load(const uint8_t *begin, const uint8_t *end) {
   void *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (code == MAP_FAILED || mprotect(memcpy(code, begin, size), size, PROT_READ | PROT_EXEC) != 0)
     err(1, "cannot map code");
-  return code;
+  return (const uint8_t *)code;
+}
+
+static void describe_as_data(const uint8_t *trampoline, size_t size) {
+  static const uncoil_saved_register saved[] = {{UNCOIL_RBX, offsetof(struct saved_context, rbx)},
+                                                {UNCOIL_RBP, offsetof(struct saved_context, rbp)},
+                                                {UNCOIL_RSP, offsetof(struct saved_context, rsp)},
+                                                {UNCOIL_RIP, offsetof(struct saved_context, rip)}};
+  const uncoil_context_chain chain = {
+      .size = sizeof chain,
+      .root = UNCOIL_ROOT_THREAD_LOCAL,
+      .variable = &newest_context,
+      .previous = offsetof(struct saved_context, previous),
+      .key = offsetof(struct saved_context, trampoline_rsp),
+      .key_register = UNCOIL_RSP,
+      .saved = saved,
+      .saved_count = sizeof saved / sizeof *saved,
+      .to_name = {
+          2, {offsetof(struct saved_context, method), offsetof(struct method, trampoline_name)}}};
+  check(uncoil_jit_add_chain_provider(trampoline, size, "trampolines", &chain));
+}
+
+static void describe_by_callbacks(const uint8_t *trampoline, size_t size) {
+  const uncoil_provider provider = {.size = sizeof provider, .step = step, .name = name};
+  check(uncoil_jit_add_provider(trampoline, size, "trampolines", &provider));
 }
 
 static void print_stack(void) {
@@ -119,11 +147,13 @@ static void enter_runtime(struct saved_context *context) {
     print_stack();
 }
 
-int main(void) {
+int main(int argc, char **argv) {
   const size_t size = (size_t)(method_template - trampoline_template);
   trampoline = load(trampoline_template, method_template);
-  const uncoil_provider provider = {sizeof provider, .step = step, .name = name};
-  check(uncoil_jit_add_provider(trampoline, size, "trampolines", &provider));
+  if (argc > 1 && strcmp(argv[1], "callback") == 0)
+    describe_by_callbacks(trampoline, size);
+  else
+    describe_as_data(trampoline, size);
 
   static const struct method initializer = {"Config:.cctor", "<icall trampoline>", NULL};
   static const struct method entry = {"Program:Main", "<class init trampoline>", &initializer};

@@ -4,9 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "unwind/core/base/message.h"
+#include "unwind/core/base/settings.h"
+#include "unwind/core/base/status_text.h"
 #include "unwind/jit/claims.h"
 #include "unwind/jit/gdb.h"
+#include "unwind/jit/other_unwinders.h"
 #include "unwind/jit/pads.h"
+#include "unwind/jit/perf_map.h"
 #include "unwind/jit/store.h"
 
 PUBLIC uncoil_jit_builder *uncoil_jit_begin(const char *name) {
@@ -15,7 +20,8 @@ PUBLIC uncoil_jit_builder *uncoil_jit_begin(const char *name) {
   uncoil_jit_builder *builder = malloc(sizeof *builder + name_size);
   if (builder == NULL)
     return NULL;
-  *builder = (uncoil_jit_builder){.status = name != NULL ? UNCOIL_OK : UNCOIL_INVALID_ARGUMENT};
+  *builder = (uncoil_jit_builder){.status = name != NULL ? UNCOIL_OK : UNCOIL_INVALID_ARGUMENT,
+                                  .blamed_offset = SIZE_MAX};
   builder->frame.instructions =
       writer_in(builder->instruction_storage, sizeof builder->instruction_storage);
   builder->frame.now.stack_depth = WORD_BYTES;
@@ -35,6 +41,7 @@ PUBLIC void uncoil_jit_discard(uncoil_jit_builder *builder) {
 
 PUBLIC void uncoil_jit_set_personality(uncoil_jit_builder *builder, void (*personality)(void),
                                        const void *data) {
+  builder_blame(builder, SIZE_MAX);
   if (!builder_require(builder, personality != NULL, UNCOIL_INVALID_ARGUMENT))
     return;
   builder->personality = (uintptr_t)personality;
@@ -45,18 +52,25 @@ static bool has_pads(const uncoil_jit_builder *builder) {
   return builder->pads.end != 0;
 }
 
+static bool require_below(uncoil_jit_builder *builder, size_t offset, size_t limit) {
+  builder_blame(builder, offset);
+  return builder_require(builder, offset < limit, UNCOIL_OFFSET_OUT_OF_RANGE);
+}
+
 /* The checks that had to wait for the whole description. */
 static bool is_complete(uncoil_jit_builder *builder, size_t size) {
   const struct pad_description *pads = &builder->pads;
   const bool has_two_tables = builder->personality_data != NULL && has_pads(builder);
   const bool has_idle_filter = builder->personality != 0 && pads->filter != NULL;
-  return builder_require(builder, size <= MAX_CODE_SIZE && !has_two_tables && !has_idle_filter,
-                         UNCOIL_INVALID_ARGUMENT) &&
-         builder_require(builder,
-                         builder->frame.offset <= size && builder->lines.offset < size &&
-                             pads->end <= size && pads->last_pad < size,
-                         UNCOIL_OFFSET_OUT_OF_RANGE) &&
-         builder_require(builder, !builder->frame.is_in_epilogue, UNCOIL_BAD_FRAME_SHAPE) &&
+  const bool is_sound =
+      builder_require(builder, size <= MAX_CODE_SIZE && !has_two_tables && !has_idle_filter,
+                      UNCOIL_INVALID_ARGUMENT) &&
+      require_below(builder, builder->lines.offset, size) &&
+      require_below(builder, pads->end, size + 1) && require_below(builder, pads->last_pad, size) &&
+      require_below(builder, builder->frame.offset, size + 1) &&
+      builder_require(builder, !builder->frame.is_in_epilogue, UNCOIL_BAD_FRAME_SHAPE);
+  builder_blame(builder, SIZE_MAX);
+  return is_sound &&
          builder_require(builder, !builder->frame.instructions.failed, UNCOIL_NO_MEMORY);
 }
 
@@ -75,22 +89,23 @@ static uint8_t *place_record(struct cie_plan *cie, const struct fde_plan *fde, s
 /* Writes what record.h lays out, and registers it. */
 static uncoil_status add_record(const uncoil_jit_builder *builder, const struct writer *pad_table,
                                 const struct gdb_function *shown, struct code *code) {
-  struct cie_plan cie = {.personality = builder->personality};
+  struct cie_plan cie = {.personality = personality_for(&builder->pads, builder->personality)};
   struct fde_plan fde = {code->start, code->end - code->start,
                          address_of(builder->personality_data), builder->frame.instructions.data,
                          builder->frame.instructions.size};
   const size_t name_size = strlen(builder->name) + 1;
   const size_t shown_size = shown != NULL ? sizeof(uint64_t) : 0;
-  if (has_pads(builder) && cie.personality == 0)
-    cie.personality = default_personality();
-  uint8_t *record = place_record(&cie, &fde, pad_table->size + name_size + shown_size, code);
+  const size_t terminator_size = builder->is_for_others ? sizeof(uint32_t) : 0;
+  uint8_t *record =
+      place_record(&cie, &fde, terminator_size + pad_table->size + name_size + shown_size, code);
   if (record == NULL)
     return UNCOIL_NO_MEMORY;
   if (has_pads(builder))
-    fde.lsda = address_of(record) + fde_size(&cie, &fde);
+    fde.lsda = address_of(record) + fde_size(&cie, &fde) + terminator_size;
 
   struct writer out = writer_in(record, code->readable_after);
   put_fde(&out, &cie, code->readable_before, &fde);
+  put_number(&out, 0, terminator_size);
   put_bytes(&out, pad_table);
   code->owner = record + out.size;
   put_block(&out, builder->name, name_size);
@@ -122,26 +137,70 @@ static uncoil_status add_function(const uncoil_jit_builder *builder, const struc
   return status;
 }
 
-PUBLIC uncoil_status uncoil_jit_commit(uncoil_jit_builder *builder, const void *code, size_t size) {
-  if (builder == NULL)
-    return UNCOIL_NO_MEMORY;
+static void commit(uncoil_jit_builder *builder, const void *code, size_t size) {
   struct code claimed;
   struct writer pad_table = {0};
+  builder_blame(builder, SIZE_MAX);
   if (builder_require(builder, claim_range(code, size, &claimed), UNCOIL_INVALID_ARGUMENT) &&
       is_complete(builder, size) && has_pads(builder))
-    put_pad_table(&pad_table, &builder->pads, size);
+    put_pad_table(&pad_table, &builder->pads, size, builder->personality);
   if (builder_require(builder, !pad_table.failed, UNCOIL_NO_MEMORY)) {
+    builder->is_for_others = other_unwinders_exist();
     registry_lock();
     builder->status = add_function(builder, &pad_table, &claimed);
     registry_unlock();
   }
-  const uncoil_status status = builder->status;
   writer_free(&pad_table);
+  if (builder->status == UNCOIL_OK) {
+    other_unwinders_add(claimed.data);
+    perf_map_add(claimed.start, size, builder->name);
+  }
+}
+
+static void log_failure(const uncoil_jit_builder *builder) {
+  if (builder->blamed_offset == SIZE_MAX)
+    message("cannot commit %s: %s", builder->name, status_text(builder->status));
+  else
+    message("cannot commit %s: at offset %zu: %s", builder->name, builder->blamed_offset,
+            status_text(builder->status));
+}
+
+static uncoil_status commit_and_free(uncoil_jit_builder *builder, const void *code, size_t size,
+                                     size_t *bad_offset) {
+  if (builder != NULL)
+    commit(builder, code, size);
+  if (bad_offset != NULL)
+    *bad_offset = builder != NULL ? builder->blamed_offset : SIZE_MAX;
+  if (builder == NULL)
+    return UNCOIL_NO_MEMORY;
+  const uncoil_status status = builder->status;
+  if (status != UNCOIL_OK && setting_is_on(SETTING_LOG))
+    log_failure(builder);
   uncoil_jit_discard(builder);
   return status;
 }
 
+PUBLIC uncoil_status uncoil_jit_commit(uncoil_jit_builder *builder, const void *code, size_t size) {
+  return commit_and_free(builder, code, size, NULL);
+}
+
+PUBLIC uncoil_status uncoil_jit_commit_explained(uncoil_jit_builder *builder, const void *code,
+                                                 size_t size, size_t *bad_offset) {
+  return commit_and_free(builder, code, size, bad_offset);
+}
+
+static void withdraw_from_others(const void *code) {
+  registry_lock();
+  const struct code_entry *entry = claim_at(CODE_BUILT, code);
+  const void *fde = entry != NULL ? entry->code.data : NULL;
+  registry_unlock();
+  if (fde != NULL)
+    other_unwinders_remove(fde);
+}
+
 PUBLIC uncoil_status uncoil_jit_remove(const void *code) {
+  if (other_unwinders_exist())
+    withdraw_from_others(code);
   registry_lock();
   struct code_entry *entry = claim_at(CODE_BUILT, code);
   if (entry != NULL) {

@@ -40,11 +40,13 @@ struct line_description {
 
 struct uncoil_jit_builder {
   uncoil_status status; /* The first error. */
+  size_t blamed_offset; /* What that is about, or what is being checked; SIZE_MAX for no offset. */
   struct frame_description frame;
   struct pad_description pads;
   struct line_description lines;
   uint64_t personality; /* 0 for the default. */
   const void *personality_data;
+  bool is_for_others; /* Other unwinders will be given the FDE. */
   uint8_t instruction_storage[96];
   char name[];
 };
@@ -60,8 +62,15 @@ static inline bool builder_require(uncoil_jit_builder *builder, bool holds, unco
   return builder_is_sound(builder);
 }
 
+/* Says which offset the next checks are about. */
+static inline void builder_blame(uncoil_jit_builder *builder, size_t offset) {
+  if (builder_is_sound(builder))
+    builder->blamed_offset = offset;
+}
+
 static inline bool builder_require_offset(uncoil_jit_builder *builder, size_t offset,
                                           size_t lowest) {
+  builder_blame(builder, offset);
   return builder_require(builder, offset <= MAX_CODE_SIZE, UNCOIL_OFFSET_OUT_OF_RANGE) &&
          builder_require(builder, offset >= lowest, UNCOIL_OFFSET_OUT_OF_ORDER);
 }

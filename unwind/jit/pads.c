@@ -14,17 +14,21 @@ struct __attribute__((packed)) catch_tables {
     uint8_t selector, distance_to_next;
   } only_catch, first_catch, then_cleanup;
   uint32_t any_type;
-  uncoil_catch_filter filter; /* Beyond the end of what other personalities read. */
+  /* Beyond the end of what other personalities read. */
+  union {
+    uncoil_catch_filter filter;   /* For jit_personality. */
+    _Unwind_Personality_Fn inner; /* For guard_personality. */
+  };
 };
 
-enum action {
+enum pad_action {
   ACTION_CLEANUP = 0,
   ACTION_CATCH = 1 + offsetof(struct catch_tables, only_catch),
   ACTION_CATCH_OR_CLEANUP = 1 + offsetof(struct catch_tables, first_catch),
 };
 
 static void add_call_site(struct pad_description *pads, size_t end, size_t pad,
-                          enum action action) {
+                          enum pad_action action) {
   if (end == pads->end)
     return;
   put_uleb128(&pads->call_sites, pads->end);
@@ -39,17 +43,22 @@ static void add_gap(struct pad_description *pads, size_t end) {
   add_call_site(pads, end, 0, ACTION_CLEANUP);
 }
 
+static bool require_pad(uncoil_jit_builder *builder, size_t pad) {
+  builder_blame(builder, pad);
+  return builder_require(builder, pad != 0, UNCOIL_OFFSET_OUT_OF_RANGE);
+}
+
 PUBLIC void uncoil_jit_landing_pad(uncoil_jit_builder *builder, size_t begin, size_t end,
                                    size_t pad, uncoil_pad_kind kind) {
   if (builder == NULL || !builder_require_offset(builder, begin, builder->pads.end) ||
-      !builder_require_offset(builder, end, begin + 1) ||
-      !builder_require(builder, pad != 0, UNCOIL_OFFSET_OUT_OF_RANGE) ||
+      !builder_require_offset(builder, end, begin + 1) || !require_pad(builder, pad) ||
       !builder_require(builder, kind >= UNCOIL_PAD_CLEANUP && kind <= UNCOIL_PAD_CATCH_OR_CLEANUP,
                        UNCOIL_INVALID_ARGUMENT))
     return;
-  static const enum action actions[] = {[UNCOIL_PAD_CLEANUP] = ACTION_CLEANUP,
-                                        [UNCOIL_PAD_CATCH] = ACTION_CATCH,
-                                        [UNCOIL_PAD_CATCH_OR_CLEANUP] = ACTION_CATCH_OR_CLEANUP};
+  static const enum pad_action actions[] = {[UNCOIL_PAD_CLEANUP] = ACTION_CLEANUP,
+                                            [UNCOIL_PAD_CATCH] = ACTION_CATCH,
+                                            [UNCOIL_PAD_CATCH_OR_CLEANUP] =
+                                                ACTION_CATCH_OR_CLEANUP};
   struct pad_description *pads = &builder->pads;
   add_gap(pads, begin);
   add_call_site(pads, end, pad, actions[kind]);
@@ -63,7 +72,8 @@ PUBLIC void uncoil_jit_set_catch_filter(uncoil_jit_builder *builder, uncoil_catc
     builder->pads.filter = filter;
 }
 
-void put_pad_table(struct writer *out, struct pad_description *pads, size_t size) {
+void put_pad_table(struct writer *out, struct pad_description *pads, size_t size,
+                   uint64_t personality) {
   add_gap(pads, size);
   uint8_t storage[16];
   struct writer call_sites_header = writer_in(storage, sizeof storage);
@@ -77,10 +87,12 @@ void put_pad_table(struct writer *out, struct pad_description *pads, size_t size
                          offsetof(struct catch_tables, filter));
   put_bytes(out, &call_sites_header);
   put_bytes(out, &pads->call_sites);
-  const struct catch_tables tables = {.only_catch = {SELECTOR_CATCH, 0},
-                                      .first_catch = {SELECTOR_CATCH, 1},
-                                      .then_cleanup = {SELECTOR_CLEANUP, 0},
-                                      .filter = pads->filter};
+  struct catch_tables tables = {.only_catch = {SELECTOR_CATCH, 0},
+                                .first_catch = {SELECTOR_CATCH, 1},
+                                .then_cleanup = {SELECTOR_CLEANUP, 0},
+                                .filter = pads->filter};
+  if (personality != 0)
+    tables.inner = (_Unwind_Personality_Fn)pointer_at(personality);
   if (pads->catches)
     put_block(out, &tables, sizeof tables);
 }
@@ -99,11 +111,15 @@ static bool find_pad(struct _Unwind_Context *context, struct lsda *lsda, struct 
          site->landing_pad != 0;
 }
 
+static const struct catch_tables *catch_tables_of(const struct lsda *lsda) {
+  return pointer_at(lsda->call_sites + lsda->call_sites_size);
+}
+
 static bool pad_catches(const struct lsda *lsda, const struct call_site *site,
                         struct _Unwind_Exception *exception) {
   if (site->action == ACTION_CLEANUP)
     return false;
-  const struct catch_tables *tables = pointer_at(lsda->call_sites + lsda->call_sites_size);
+  const struct catch_tables *tables = catch_tables_of(lsda);
   return tables->filter == NULL || tables->filter(exception, pointer_at(site->landing_pad));
 }
 
@@ -131,6 +147,26 @@ static _Unwind_Reason_Code jit_personality(int version, _Unwind_Action actions,
   return _URC_INSTALL_CONTEXT;
 }
 
-uint64_t default_personality(void) {
-  return (uintptr_t)jit_personality;
+/* To the C++ personality our pads are `catch (...)`, which a forced unwind enters. So this stands
+   before the JIT's choice, and passes on all other questions. */
+static _Unwind_Reason_Code guard_personality(int version, _Unwind_Action actions,
+                                             _Unwind_Exception_Class exception_class,
+                                             struct _Unwind_Exception *exception,
+                                             struct _Unwind_Context *context) {
+  struct lsda lsda = {0};
+  struct call_site site;
+  const bool is_forced_at_catch = find_pad(context, &lsda, &site) &&
+                                  site.action != ACTION_CLEANUP &&
+                                  (actions & _UA_FORCE_UNWIND) != 0;
+  if (is_forced_at_catch)
+    return jit_personality(version, actions, exception_class, exception, context);
+  if (lsda.call_sites == 0)
+    return _URC_FATAL_PHASE1_ERROR;
+  return catch_tables_of(&lsda)->inner(version, actions, exception_class, exception, context);
+}
+
+uint64_t personality_for(const struct pad_description *pads, uint64_t chosen) {
+  if (chosen == 0)
+    return pads->end != 0 ? (uintptr_t)jit_personality : 0;
+  return pads->catches ? (uintptr_t)guard_personality : chosen;
 }

@@ -1,10 +1,11 @@
 /* What the registry holds for a built function or a provider. Other processes read this, so a
-   change takes a new NOTE_CODE_INDEX.
+   change that would mislead them takes a new NOTE_CODE_INDEX.
 
    A record is the `readable_after` bytes at `data`:
 
-     CODE_BUILT      FDE | call-site table, if any | name | what GDB is shown, if anything
-     CODE_PROVIDER   the callbacks | name
+     CODE_BUILT      FDE | zero length, for other unwinders | call-site table, if any | name
+                     | what GDB is shown, if anything
+     CODE_PROVIDER   the callbacks | the chain, if any | name
 
    `owner` points to the name, which ends in a zero byte. An FDE is in .eh_frame's format, with
    pointers that are absolute or pc-relative. Its CIE is shared, and lies in the `readable_before`

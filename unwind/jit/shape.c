@@ -197,6 +197,7 @@ PUBLIC void uncoil_jit_set_cfa(uncoil_jit_builder *builder, size_t offset, uncoi
 
 PUBLIC void uncoil_jit_set_cfa_indirect(uncoil_jit_builder *builder, size_t offset,
                                         uncoil_register reg, int32_t displacement, int32_t addend) {
+  builder_blame(builder, offset);
   if (!require_register(builder, reg, BASE_REGISTERS))
     return;
   uint8_t storage[16]; /* Four operators, and two numbers of at most five bytes. */
@@ -220,6 +221,8 @@ PUBLIC void uncoil_jit_set_cfa_expression(uncoil_jit_builder *builder, size_t of
 }
 
 PUBLIC void uncoil_jit_begin_epilogue(uncoil_jit_builder *builder) {
+  if (builder != NULL)
+    builder_blame(builder, builder->frame.offset);
   if (builder == NULL || !require_shape(builder, !builder->frame.is_in_epilogue))
     return;
   put_byte(&builder->frame.instructions, DW_CFA_remember_state);

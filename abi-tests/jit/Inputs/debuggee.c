@@ -42,9 +42,14 @@ static void between(void) {
   inner(innermost);
 }
 
+static void enable_gdb(void) {
+  if (getenv("UNPREPARED") == NULL)
+    REQUIRE_OK(uncoil_jit_enable_gdb(1));
+}
+
 /* Two objects, so that GDB must read the whole list. */
 static void nested(void) {
-  REQUIRE_OK(uncoil_jit_enable_gdb(1));
+  enable_gdb();
   const relay outer = add(0, "Outer::run(int)", 10);
   if (other_jit_register != NULL)
     other_jit_register();
@@ -100,7 +105,7 @@ static void one_by_one(void) {
 }
 
 static void in_scratch_register(void) {
-  REQUIRE_OK(uncoil_jit_enable_gdb(1));
+  enable_gdb();
   struct assembler a = {code, 0};
   uncoil_jit_builder *builder = uncoil_jit_begin("vm");
   uncoil_jit_push(builder, EMIT(&a, "\x53"), UNCOIL_RBX);
@@ -110,6 +115,33 @@ static void in_scratch_register(void) {
   REQUIRE_OK(uncoil_jit_commit(builder, code, a.size));
   uint64_t vm_state[32];
   ((void (*)(int, uint64_t *))code)(0, vm_state);
+}
+
+/* Every kind of change of shape. GDB steps through it, and %rbx and %rbp are wrong for a while. */
+static void every_shape(void) {
+  struct assembler a = {code, 0};
+  uncoil_jit_builder *b = uncoil_jit_begin("shapes\033[2J");
+  EMIT(&a, "\xcc");
+  uncoil_jit_push(b, EMIT(&a, "\x55"), UNCOIL_RBP);
+  uncoil_jit_set_frame_register(b, EMIT(&a, "\x48\x89\xe5"), UNCOIL_RBP, 0);
+  uncoil_jit_push(b, EMIT(&a, "\x53"), UNCOIL_RBX);
+  EMIT(&a, "\x31\xdb\x48\x83\xe4\x80"); /* xor %ebx, %ebx; and $-128, %rsp */
+  /* The CFA in a roundabout way: %rbp + (1 != 0 ? 2 << 3 : 0). */
+  uncoil_jit_set_cfa_expression(b, EMIT(&a, "\x90"), "\x76\0\x31\x28\1\0\x30\x32\x08\3\x24\x22",
+                                12);
+  uncoil_jit_set_cfa(b, EMIT(&a, "\x90"), UNCOIL_RBP, 16);
+  EMIT(&a, "\xe9\x2c\x01\0\0"); /* jmp over 300 bytes */
+  a.size += 300;
+  uncoil_jit_reset_stack(b, EMIT(&a, "\x48\x8d\x65\xf8"), -8);
+  EMIT(&a, "\xeb\x03"); /* jmp over the first epilogue */
+  for (int i = 0; i < 2; i++) {
+    uncoil_jit_begin_epilogue(b);
+    uncoil_jit_pop(b, EMIT(&a, "\x5b"), UNCOIL_RBX);
+    uncoil_jit_pop(b, EMIT(&a, "\x5d"), UNCOIL_RBP);
+    uncoil_jit_end_epilogue(b, EMIT(&a, "\xc3"));
+  }
+  REQUIRE_OK(uncoil_jit_commit(b, code, a.size));
+  __asm__ volatile("mov $77, %%ebx; call *%0" : : "r"(code) : "rbx", "memory");
 }
 
 int main(int argc, char **argv) {
@@ -125,6 +157,8 @@ int main(int argc, char **argv) {
     one_by_one();
   else if (strcmp(argv[1], "expression") == 0)
     in_scratch_register();
+  else if (strcmp(argv[1], "shapes") == 0)
+    every_shape();
   else
     nested();
   return 0;

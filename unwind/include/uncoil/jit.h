@@ -27,6 +27,11 @@ uncoil_jit_builder *uncoil_jit_begin(const char *name);
    2 GiB long. */
 uncoil_status uncoil_jit_commit(uncoil_jit_builder *builder, const void *code, size_t size);
 
+/* The same, and stores the offset that was wrong, or the one given to the call that failed. It is
+   SIZE_MAX if the commit worked, or if the error is about no offset. */
+uncoil_status uncoil_jit_commit_explained(uncoil_jit_builder *builder, const void *code,
+                                          size_t size, size_t *bad_offset);
+
 /* Frees a builder that will not be committed. Cannot fail. */
 void uncoil_jit_discard(uncoil_jit_builder *builder);
 
@@ -107,7 +112,8 @@ void uncoil_jit_set_catch_filter(uncoil_jit_builder *builder, uncoil_catch_filte
 
 /* Replaces the default personality by any other, cast. _Unwind_GetLanguageSpecificData gives it
    `data`, which is not copied, or else the landing pads as an LSDA in GCC's format. A null
-   personality, or both data and pads, is UNCOIL_INVALID_ARGUMENT. */
+   personality, or both data and pads, is UNCOIL_INVALID_ARGUMENT. It is not asked about a forced
+   unwind at a pad that catches: that follows the pad's kind. */
 void uncoil_jit_set_personality(uncoil_jit_builder *builder, void (*personality)(void),
                                 const void *data);
 
@@ -137,6 +143,51 @@ typedef struct uncoil_provider {
    another provider has part of the range. */
 uncoil_status uncoil_jit_add_provider(const void *code, size_t size, const char *name,
                                       const uncoil_provider *provider);
+
+/* A way from one pointer to another: `length` times, add an offset and load the pointer there. */
+typedef struct uncoil_pointer_path {
+  uint32_t length; /* At most 3. */
+  int32_t offset[3];
+} uncoil_pointer_path;
+
+typedef enum uncoil_chain_root {
+  UNCOIL_ROOT_GLOBAL = 1,       /* The pointer in `variable`. */
+  UNCOIL_ROOT_THREAD_LOCAL = 2, /* That in the frame's own thread. It must be in static TLS: in the
+                                   program, a library loaded with it, or declared initial-exec. */
+  UNCOIL_ROOT_REGISTER = 3      /* The frame's `root_register`. */
+} uncoil_chain_root;
+
+typedef struct uncoil_saved_register {
+  uncoil_register reg;
+  int32_t offset; /* Of the word in a context that holds the caller's value. */
+} uncoil_saved_register;
+
+/* A linked list of contexts, one for each frame, each of which holds registers of that frame's
+   caller. Being data, it can be followed from another process, in a core file and by GDB. */
+typedef struct uncoil_context_chain {
+  size_t size; /* sizeof(uncoil_context_chain) */
+  uncoil_chain_root root;
+  const void *variable; /* Its address, as the calling thread sees it. */
+  uncoil_register root_register;
+  uncoil_pointer_path
+      to_newest;    /* From the root to the newest context; empty if that is the root. */
+  int32_t previous; /* The offset of a context's pointer to the one before, or null. */
+  /* A frame's context is the newest whose word at `key` equals the frame's `key_register`. Both that
+     and `root_register` must be %rsp or callee-saved. */
+  int32_t key;
+  uncoil_register key_register;
+  /* These must include RSP. Without RIP, the return address is the word below the caller's RSP; if
+     it is 0, there is no caller. Other callee-saved registers keep the frame's values. */
+  const uncoil_saved_register *saved;
+  size_t saved_count;
+  uncoil_pointer_path
+      to_name; /* From a context to the frame's name; empty for that of the range. */
+} uncoil_context_chain;
+
+/* As uncoil_jit_add_provider, with a chain in place of callbacks. A frame that has no context ends
+   the walk with UNCOIL_PROVIDER_FAILED. Also fails with UNCOIL_UNKNOWN_REGISTER. */
+uncoil_status uncoil_jit_add_chain_provider(const void *code, size_t size, const char *name,
+                                            const uncoil_context_chain *chain);
 
 /* Removes the provider whose range starts at `code`, on the terms of uncoil_jit_remove. */
 uncoil_status uncoil_jit_remove_provider(const void *code);

@@ -18,7 +18,7 @@ typedef enum uncoil_status {
   UNCOIL_UNREADABLE_MEMORY = 8, /* A rule points at memory that cannot be read. */
   UNCOIL_REGISTER_LOST = 9,     /* A rule needs a register that a callee did not preserve. */
   UNCOIL_NO_PROGRESS = 10,      /* The frames go round in a circle. */
-  UNCOIL_PROVIDER_FAILED = 11,  /* A frame provider failed, or runs in another process. */
+  UNCOIL_PROVIDER_FAILED = 11,  /* A frame provider failed, or is another process's callback. */
   UNCOIL_INVALID_ARGUMENT = 12,
   UNCOIL_NO_MEMORY = 13,
   UNCOIL_OVERLAP = 14,             /* The address range holds registered code already. */

@@ -21,11 +21,10 @@ static void find_code_indexes(uncoil_process *process, struct module_map *map) {
   map->code_indexes = arena_allocate(&map->arena, map->modules.count, sizeof *map->code_indexes);
   for (size_t i = 0; map->code_indexes != NULL && i < map->modules.count; i++) {
     struct elf_note note;
-    int32_t offset;
     if (module_find_note(map->modules.at[i].item, &memory, &scratch, NOTE_NAME, NOTE_CODE_INDEX,
                          &note) &&
-        span_read(note.content, 0, &offset, sizeof offset))
-      map->code_indexes[map->code_index_count++] = note.address + (uint64_t)(int64_t)offset;
+        elf_note_target(&note) != 0)
+      map->code_indexes[map->code_index_count++] = elf_note_target(&note);
   }
   arena_release(&scratch);
 }

@@ -17,7 +17,16 @@ bool registered_find(uncoil_process *process, uint64_t address, struct registere
 /* Null if it has none. Valid until the next call. */
 const char *registered_name(uncoil_process *process, const struct registered *found);
 
-/* Copies the FDE and its CIE, which last until the next call. A provider has none, and cannot be
-   called from outside: UNCOIL_PROVIDER_FAILED. */
+/* Copies the FDE and its CIE, which last until the next call. A provider has none:
+   UNCOIL_PROVIDER_FAILED. */
 uncoil_status registered_fde(uncoil_process *process, const struct registered *found,
                              uncoil_fde_location *location);
+
+/* Turns the registers of a provider's frame into its caller's, by its chain of contexts. UNCOIL_OK,
+   UNCOIL_END_OF_STACK, or UNCOIL_PROVIDER_FAILED if it has only callbacks or the frame no context. */
+uncoil_status registered_step(uncoil_process *process, const struct registered *found,
+                              uncoil_registers *registers);
+
+/* As registered_name, unless a chain has a name for this frame. */
+const char *registered_frame_name(uncoil_process *process, const struct registered *found,
+                                  const uncoil_registers *registers);

@@ -1,0 +1,93 @@
+#include "unwind/jit/other_unwinders.h"
+
+#include <dlfcn.h>
+
+#include "unwind/core/modules/module.h"
+#include "unwind/core/registry/registry.h"
+#include "unwind/jit/eh_frame_writer.h"
+
+/* Before glibc 2.34 it is in libdl. Without that, we can only be in the program's own scope. */
+#pragma weak dlsym
+
+struct unwinder {
+  void (*add)(const void *fde), (*remove)(const void *fde);
+};
+
+/* The one that the program's scope has, and the libgcc_s that glibc cancels threads with. A library
+   that was opened with RTLD_LOCAL may be bound to that too. */
+struct unwinders {
+  struct unwinder found[2];
+  size_t count;
+};
+
+/* Written once, under the registry's lock, before `is_known` is set. */
+static struct unwinders others;
+static _Atomic bool is_known;
+
+/* Gives it a table for some data, and looks where that lands. Comparing addresses would be misled
+   by PLT stubs, by wrappers, and by a libgcc_s whose calls to itself are bound to us. */
+static bool leads_to_us(struct unwinder unwinder) {
+  uint8_t table[64] = {0};
+  struct writer out = writer_in(table, sizeof table);
+  put_cie(&out, &(struct cie_plan){0});
+  const uint8_t *fde = table + out.size;
+  put_fde(&out, &(struct cie_plan){0}, out.size,
+          &(struct fde_plan){.start = address_of(table), .size = 1});
+  unwinder.add(fde);
+  struct found_code found;
+  const bool has_arrived = registry_find(address_of(table), &found);
+  unwinder.remove(fde);
+  return has_arrived;
+}
+
+/* Adds the unwinder that a handle leads to, if any. Returns whether that is this one instead. */
+static bool include(struct unwinders *unwinders, void *library) {
+  const struct unwinder its = {(void (*)(const void *))dlsym(library, "__register_frame"),
+                               (void (*)(const void *))dlsym(library, "__deregister_frame")};
+  if (its.add == NULL || its.remove == NULL || its.add == unwinders->found[0].add)
+    return false;
+  if (leads_to_us(its))
+    return true;
+  unwinders->found[unwinders->count++] = its;
+  return false;
+}
+
+/* The handles stay open, since the libraries must outlast our functions. */
+static struct unwinders find_others(void) {
+  struct unwinders unwinders = {0};
+  struct module program;
+  if (dlsym == NULL || !module_of_program(&program) || module_header(&program, PT_INTERP) == NULL)
+    return unwinders;
+  /* A reference to dlopen would draw a warning from every static link. */
+  void *(*open)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_DEFAULT, "dlopen");
+  void *scope = open != NULL ? open(NULL, RTLD_LAZY) : NULL;
+  /* libgcc_s asks the scope's _Unwind_Find_FDE rather than its own. */
+  if (scope == NULL || include(&unwinders, scope))
+    return unwinders;
+  void *libgcc = open("libgcc_s.so.1", RTLD_NOW);
+  if (libgcc != NULL)
+    include(&unwinders, libgcc);
+  return unwinders;
+}
+
+bool other_unwinders_exist(void) {
+  if (!atomic_load_explicit(&is_known, memory_order_acquire)) {
+    const struct unwinders found = find_others();
+    registry_lock();
+    if (!is_known)
+      others = found;
+    is_known = true;
+    registry_unlock();
+  }
+  return others.count != 0;
+}
+
+void other_unwinders_add(const void *fde) {
+  for (size_t i = 0; i < others.count; i++)
+    others.found[i].add(fde);
+}
+
+void other_unwinders_remove(const void *fde) {
+  for (size_t i = 0; i < others.count; i++)
+    others.found[i].remove(fde);
+}
