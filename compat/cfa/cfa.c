@@ -41,7 +41,7 @@ static uint64_t psabi_cfa(const struct _Unwind_Context *context) {
    system's libgcc, the only calls that reach us are from the frame's personality. */
 static NOINLINE uint64_t personality_of_foreign_context(const struct _Unwind_Context *context) {
   struct walk walk;
-  return context_begin_walk(context, &walk) == UNCOIL_OK ? row_personality(&walk.row) : 0;
+  return context_begin_walk(context, &walk) == UNCOIL_OK ? site_personality(&walk.site) : 0;
 }
 
 static NOINLINE uint64_t choose_cfa(const struct _Unwind_Context *context,

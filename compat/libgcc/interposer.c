@@ -2,13 +2,13 @@
 
 #include "unwind/core/registry/foreign_record.h"
 
-uncoil_status lookup_by_interposer(uint64_t address, struct lookup *lookup) {
+uncoil_status hook_lookup_by_interposer(uint64_t address, struct lookup *lookup) {
   const void *(*volatile bound_by_the_loader)(void *, struct dwarf_eh_bases *) = _Unwind_Find_FDE;
   struct dwarf_eh_bases bases = {0};
   uint64_t at = address_of(bound_by_the_loader(pointer_at(address), &bases));
   if (at == 0)
     return UNCOIL_NO_TABLE;
-  lookup->tables = NULL;
+  lookup->is_registered = true;
   lookup->registered = (struct found_code){0};
   struct code *code = &lookup->registered.code;
   const struct table_bases table_bases = {address_of(bases.tbase), address_of(bases.dbase)};

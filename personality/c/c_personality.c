@@ -1,6 +1,6 @@
-#include "personality/c/c_personality.h"
-
+/* The personality of C compiled with -fexceptions, which has cleanups and no handlers. */
 #include "personality/lsda/local_lsda.h"
+#include "personality/predict/stock.h"
 #include "uncoil/trace.h"
 #include "unwind.h"
 
@@ -38,6 +38,6 @@ static _Unwind_Reason_Code c_personality(int version, _Unwind_Action actions,
 PUBLIC extern __typeof__(c_personality) __gcc_personality_v0
     __attribute__((alias("c_personality")));
 
-uint64_t c_personality_address(void) {
+uint64_t hook_c_personality(void) {
   return (uintptr_t)c_personality;
 }

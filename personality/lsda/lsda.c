@@ -31,7 +31,7 @@ uncoil_status lsda_find_call_site(const struct dwarf_section *section, const str
   struct reader rest = reader_at(section, section_at(section, lsda->call_sites));
   struct reader table = read_block(&rest, lsda->call_sites_size);
   const uint8_t encoding = lsda->call_site_encoding;
-  for (uint64_t passed = 0; reader_left(&table) != 0; passed++) {
+  while (reader_left(&table) != 0) {
     site->start = lsda->function_start + read_offset(&table, encoding, &unrelocated);
     site->end = site->start + read_offset(&table, encoding, &unrelocated);
     const uint64_t pad = read_offset(&table, encoding, &unrelocated);
@@ -39,10 +39,8 @@ uncoil_status lsda_find_call_site(const struct dwarf_section *section, const str
     site->action = read_uleb128(&table);
     if (table.failed || address < site->start) /* The entries are sorted. */
       break;
-    if (address < site->end) {
-      site->entries_before = passed;
+    if (address < site->end)
       return UNCOIL_OK;
-    }
   }
   return table.failed ? UNCOIL_BAD_LSDA : UNCOIL_NO_TABLE;
 }

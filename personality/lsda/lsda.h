@@ -8,7 +8,6 @@ struct call_site {
   uint64_t start, end;
   uint64_t landing_pad; /* 0 if there is nothing to run. */
   uint64_t action;      /* 0 for a cleanup; otherwise 1 + an offset into the action table. */
-  uint64_t entries_before;
 };
 
 /* The most that the fields before the call-site table can take, without padded numbers. */

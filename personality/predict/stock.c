@@ -1,17 +1,19 @@
 #include "personality/predict/stock.h"
 
-#include "personality/c/c_personality.h"
+#include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
 #include "unwind/core/base/text.h"
-#include "unwind/core/modules/permanent.h"
+#include "unwind/core/modules/dynamic.h"
+#include "unwind/core/modules/loader.h"
 #include "unwind/core/modules/uncoil_note.h"
 #include "unwind/core/registry/registry.h"
 
 #define CXX_PERSONALITY "__gxx_personality_v0"
 
-/* Verdicts on functions in permanent modules: 0, or an address above a two-bit kind. Each word is
-   true on its own, so a lost race costs only a second proof. */
-static _Atomic uint64_t verdicts[8];
+/* Personalities that have been judged: 0, or an address, its module's load number and the kind.
+   Each word is true on its own, so a lost race costs only a second proof. */
+enum { KIND_BITS = 2, LOAD_BITS = 15, LOAD_MASK = (1 << LOAD_BITS) - 1, JUDGED_BITS = 4 };
+static START_UP_DATA _Atomic uint64_t judged[1 << JUDGED_BITS];
 
 static const Elf64_Sym *symbol_at(const struct module *module, const char *name, uint64_t address) {
   const Elf64_Sym *symbol = dynamic_symbol(dynamic_of(module), name);
@@ -41,10 +43,10 @@ static bool is_statically_linked_runtime(const struct module *module, uint64_t f
 
 static enum personality_kind prove(struct module *module, uint64_t function) {
   if (is_stub_for(module, "__gcc_personality_v0", function))
-    function = permanent_definition("__gcc_personality_v0");
+    function = start_up_definition("__gcc_personality_v0");
   else if (is_stub_for(module, CXX_PERSONALITY, function))
-    function = permanent_definition(CXX_PERSONALITY);
-  if (function == c_personality_address())
+    function = start_up_definition(CXX_PERSONALITY);
+  if (function == hook_c_personality())
     return PERSONALITY_STOCK_C;
   if (module_segment(module, function) == NULL && !module_find(function, module))
     return PERSONALITY_UNKNOWN;
@@ -54,7 +56,7 @@ static enum personality_kind prove(struct module *module, uint64_t function) {
   return PERSONALITY_UNKNOWN;
 }
 
-static NOINLINE enum personality_kind judge(uint64_t function, _Atomic uint64_t *verdict) {
+static NOINLINE enum personality_kind judge(uint64_t function, _Atomic uint64_t *place) {
   struct module module;
   struct found_code code;
   const bool in_module = module_find(function, &module);
@@ -63,20 +65,23 @@ static NOINLINE enum personality_kind judge(uint64_t function, _Atomic uint64_t 
         registry_find(function, &code) || (!in_module && system_page_is_readable(function));
     return may_be_generated ? PERSONALITY_UNKNOWN : PERSONALITY_NOT_CODE;
   }
-  const bool is_permanent = module_is_permanent(&module);
+  /* All ones stands for LOAD_PERMANENT. */
+  const uint64_t load = module.load;
   const enum personality_kind kind = prove(&module, function);
-  if (is_permanent && verdict != NULL)
-    atomic_store_explicit(verdict, function << 2 | kind, memory_order_relaxed);
+  const bool fits = (load == LOAD_PERMANENT || (load != LOAD_UNKNOWN && load < LOAD_MASK)) &&
+                    function >> (64 - LOAD_BITS - KIND_BITS) == 0;
+  if (fits && !setting_is_on(SETTING_CACHE_OFF))
+    atomic_store_explicit(place, (function << LOAD_BITS | (load & LOAD_MASK)) << KIND_BITS | kind,
+                          memory_order_relaxed);
   return kind;
 }
 
 enum personality_kind personality_kind_of(uint64_t function) {
-  for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
-    const uint64_t verdict = atomic_load_explicit(&verdicts[i], memory_order_relaxed);
-    if (verdict == 0)
-      return judge(function, &verdicts[i]);
-    if (verdict >> 2 == function)
-      return (enum personality_kind)(verdict & 3);
-  }
-  return judge(function, NULL);
+  _Atomic uint64_t *place = &judged[mix_hash(0, function) % COUNT_OF(judged)];
+  const uint64_t word = atomic_load_explicit(place, memory_order_relaxed);
+  const uint64_t load = word >> KIND_BITS & LOAD_MASK;
+  if (word >> (LOAD_BITS + KIND_BITS) == function &&
+      (load == LOAD_MASK || load == module_load_number(function)))
+    return (enum personality_kind)(word % (1 << KIND_BITS));
+  return judge(function, place);
 }

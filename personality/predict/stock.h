@@ -11,3 +11,6 @@ enum personality_kind {
 };
 
 enum personality_kind personality_kind_of(uint64_t function);
+
+/* This copy's __gcc_personality_v0, whatever that name is bound to (personality/c/). */
+uint64_t hook_c_personality(void);

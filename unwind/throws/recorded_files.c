@@ -8,7 +8,7 @@
 #include <time.h>
 
 #include "unwind/core/base/system.h"
-#include "unwind/core/modules/permanent.h"
+#include "unwind/core/modules/module.h"
 
 #define LOAD_OF(module) (module_is_permanent(module) ? UINT64_C(1) : 0)
 enum { REFERENCE_BITS = 20, LOAD_PROBES = 8 };

@@ -15,18 +15,16 @@ static NOINLINE uncoil_status step_by_guess(struct walk *walk) {
 /* Stores frames by a full walk, until `*count` is `goal`. False if the stack ends first. */
 static NOINLINE bool walk_frames(struct walk *walk, bool may_guess, void **addresses, int *count,
                                  int goal) {
-  struct position at = walk_position(walk);
   uncoil_status status = UNCOIL_OK;
   while (status == UNCOIL_OK && *count < goal) {
-    status = walk_seek(walk, ROW_ANY, &at);
+    status = walk_describe(walk);
     if (UNLIKELY(status == UNCOIL_END_OF_STACK || status == UNCOIL_BAD_ADDRESS))
       break;
     addresses[(*count)++] = pointer_at(walk->registers.value[UNCOIL_RIP]);
     if (LIKELY(status == UNCOIL_OK)) {
-      status = walk_step(walk, &at);
+      status = walk_step(walk, NULL);
     } else if (status == UNCOIL_NO_TABLE && may_guess) {
       status = step_by_guess(walk);
-      at = walk_position(walk);
     }
   }
   return status == UNCOIL_OK;

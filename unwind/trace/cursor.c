@@ -10,6 +10,7 @@ struct __attribute__((may_alias)) cursor {
   const uncoil_target *target; /* Null on this thread's own stack. */
   uncoil_status described;     /* On our own stack, what walk_describe said of this frame. */
   uncoil_found_by found_by;
+  uint32_t carried; /* The bits of `known` that users are not shown (frame.h). */
 };
 
 _Static_assert(sizeof(struct cursor) <= sizeof(uncoil_cursor), "the public size is final");
@@ -21,8 +22,9 @@ static const struct cursor *inside(const uncoil_cursor *cursor) {
 static uncoil_status start(struct cursor *cursor, const uncoil_target *target) {
   registers_clear_unknown(&cursor->walk.registers);
   cursor->target = target;
+  cursor->carried = 0;
   cursor->found_by = UNCOIL_FOUND_AT_START;
-  cursor->described = target == NULL ? walk_describe(&cursor->walk) : UNCOIL_OK;
+  cursor->described = target == NULL ? walk_describe_any(&cursor->walk) : UNCOIL_OK;
   return UNCOIL_OK;
 }
 
@@ -45,7 +47,8 @@ PUBLIC uncoil_status uncoil_cursor_init_target(uncoil_cursor *cursor,
                                                const uncoil_registers *registers,
                                                const uncoil_target *target) {
   struct cursor *self = (struct cursor *)cursor;
-  if (self == NULL || registers == NULL || target == NULL || target->size < sizeof *target ||
+  if (self == NULL || registers == NULL || target == NULL ||
+      target->size < offsetof(uncoil_target, find_fde) + sizeof target->find_fde ||
       target->read == NULL || (registers->known & POSITION_REGISTERS) != POSITION_REGISTERS)
     return UNCOIL_INVALID_ARGUMENT;
   self->walk.registers = *registers;
@@ -55,7 +58,7 @@ PUBLIC uncoil_status uncoil_cursor_init_target(uncoil_cursor *cursor,
   return start(self, target);
 }
 
-/* For the frames that no row of ours describes. */
+/* For the frames that no site of ours describes. */
 static uncoil_status find_caller(const struct cursor *cursor, struct caller *caller) {
   const uncoil_registers *frame = &cursor->walk.registers;
   if (cursor->target != NULL)
@@ -66,11 +69,11 @@ static uncoil_status find_caller(const struct cursor *cursor, struct caller *cal
              : cursor->described;
 }
 
-static bool has_row(const struct cursor *cursor) {
+static bool has_site(const struct cursor *cursor) {
   return cursor->target == NULL && cursor->described == UNCOIL_OK;
 }
 
-static NOINLINE uncoil_status step_without_row(struct cursor *cursor) {
+static NOINLINE uncoil_status step_without_site(struct cursor *cursor) {
   struct caller caller;
   const uncoil_status status = find_caller(cursor, &caller);
   if (status != UNCOIL_OK)
@@ -83,19 +86,22 @@ PUBLIC uncoil_status uncoil_cursor_step(uncoil_cursor *cursor) {
   if (cursor == NULL)
     return UNCOIL_INVALID_ARGUMENT;
   struct cursor next = *inside(cursor);
+  next.walk.registers.known |= next.carried;
   const uncoil_status status =
-      has_row(&next) ? walk_step_slowly(&next.walk, &next.found_by) : step_without_row(&next);
+      has_site(&next) ? walk_step_any(&next.walk, NULL, &next.found_by) : step_without_site(&next);
   if (status != UNCOIL_OK)
     return status;
   uncoil_registers *frame = &next.walk.registers;
   if (frame->value[UNCOIL_RIP] == 0 && frame->interrupted == 0)
     return UNCOIL_END_OF_STACK;
   if (next.target == NULL)
-    next.described = walk_describe(&next.walk);
+    next.described = walk_describe_any(&next.walk);
   if (next.target == NULL ? next.described == UNCOIL_BAD_ADDRESS
                           : target_address_is_junk(next.target, frame))
     return UNCOIL_BAD_ADDRESS;
   stats_add(UNCOIL_COUNT_FRAMES, 1);
+  next.carried = frame->known & ~(uint32_t)ALL_REGISTERS;
+  frame->known &= ALL_REGISTERS;
   *(struct cursor *)cursor = next;
   return UNCOIL_OK;
 }
@@ -109,10 +115,12 @@ PUBLIC uint64_t uncoil_cursor_sp(const uncoil_cursor *cursor) {
 }
 
 PUBLIC uint64_t uncoil_cursor_cfa(const uncoil_cursor *cursor) {
-  if (has_row(inside(cursor)))
-    return walk_cfa(&inside(cursor)->walk);
+  struct cursor copy = *inside(cursor);
+  copy.walk.registers.known |= copy.carried;
+  if (has_site(&copy))
+    return walk_cfa(&copy.walk);
   struct caller caller;
-  find_caller(inside(cursor), &caller);
+  find_caller(&copy, &caller);
   return caller.cfa;
 }
 

@@ -27,29 +27,32 @@ ALWAYS_INLINE bool is_for(uint64_t word, uint64_t ip) {
   return word >> DENSE_ADDRESS_SHIFT == ip;
 }
 
-/* The fields for a row, or 0 if they cannot say it. No slot that they name is below the base. */
-static uint64_t fields_of(const struct row *row) {
-  if ((row->shape & ROW_OUTERMOST) != 0)
+/* The fields for a site, or 0 if they cannot say it. No slot that they name is below the base. */
+static uint64_t fields_of(const struct site *site) {
+  if ((site->shape & SITE_OUTERMOST) != 0)
     return DENSE_OUTERMOST;
-  if ((row->shape & ROW_COMPLEX) != 0 || (row->cfa_offset & ~(uint64_t)DENSE_OFFSET_MASK) != 0)
+  if ((site->shape & SITE_IRREGULAR) != 0 || (site->cfa_offset & ~(uint64_t)DENSE_OFFSET_MASK) != 0)
     return 0;
-  uint64_t rbp = 0;
-  uint64_t list = row->shape >> SHAPE_LIST_SHIFT;
-  for (uint64_t slot = FIRST_LISTED_SLOT; list != 0; list >>= LIST_ENTRY_BITS, slot++)
-    if ((list & LIST_ENTRY_MASK) == UNCOIL_RBP)
-      rbp = slot - 1;
-  if (rbp > DENSE_RBP_MASK || row->cfa_offset < (rbp + 1) * sizeof(uint64_t))
+  const uint64_t rbp = shape_rbp_slot(site->shape) == 0 ? 0 : shape_rbp_slot(site->shape) - 1;
+  if (rbp > DENSE_RBP_MASK || site->cfa_offset < (rbp + 1) * sizeof(uint64_t))
     return 0;
-  return rbp << DENSE_RBP_SHIFT | row->cfa_offset |
-         ((row->shape & ROW_CFA_FROM_RBP) != 0 ? DENSE_FROM_RBP : 0);
+  return rbp << DENSE_RBP_SHIFT | site->cfa_offset |
+         ((site->shape & SITE_CFA_FROM_RBP) != 0 ? DENSE_FROM_RBP : 0);
 }
 
-static NOINLINE uint64_t fields_from_row_cache(struct stamp_memo *memo, uint64_t ip) {
-  struct row row;
-  const uint64_t stamp = row_cache_find(ip, memo, &row);
-  const uint64_t fields = stamp == 0 ? 0 : fields_of(&row);
-  if (fields != 0 && stamp == memo->permanent && ip >> (64 - DENSE_ADDRESS_SHIFT) == 0) {
-    /* With all three taken the row cache goes on serving: evicting would write on every walk. */
+static NOINLINE uint64_t fields_from_site_cache(struct proofs *proofs, uint64_t ip) {
+  struct site site;
+  const struct ring_entry *entry = site_recall(ip, proofs, &site);
+  if (entry == NULL)
+    return 0;
+  uint64_t shape;
+  uint32_t cfa_offset;
+  /* With no load proved, only a permanent module's site can be read. */
+  const bool is_permanent = site_read(entry, ip, &(struct proofs){.permanent = STAMP_PERMANENT}, 0,
+                                      &shape, &cfa_offset, NULL);
+  const uint64_t fields = fields_of(&site);
+  if (fields != 0 && is_permanent && ip >> (64 - DENSE_ADDRESS_SHIFT) == 0) {
+    /* With all three taken the site cache goes on serving: evicting would write on every walk. */
     _Atomic uint64_t *place = home_of(ip);
     if (LOAD_RELAXED(*place) != 0)
       place = spare_of(ip, LOAD_RELAXED(*spare_of(ip, 0)) != 0);
@@ -66,8 +69,7 @@ int dense_backtrace(struct walk *walk, void **addresses, int capacity, bool *is_
   uint64_t rbp = walk->registers.value[UNCOIL_RBP];
   void **at = addresses;
   *is_done = false;
-  if (limit == 0 || walk->registers.interrupted != 0 ||
-      !stamp_is_of_first_epoch(walk->memo.permanent))
+  if (limit == 0 || walk->registers.interrupted != 0 || walk->proofs.permanent != STAMP_PERMANENT)
     return 0;
   for (void **const end = addresses + capacity; at < end;) {
     uint64_t word = LOAD_RELAXED(*home_of(ip));
@@ -76,7 +78,7 @@ int dense_backtrace(struct walk *walk, void **addresses, int capacity, bool *is_
       if (!is_for(word, ip))
         word = LOAD_RELAXED(*spare_of(ip, 1));
       if (!is_for(word, ip))
-        word = fields_from_row_cache(&walk->memo, ip);
+        word = fields_from_site_cache(&walk->proofs, ip);
     }
     if ((word & DENSE_FROM_RBP) != 0) {
       if (UNLIKELY(rbp < sp || rbp > limit))

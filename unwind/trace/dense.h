@@ -1,7 +1,7 @@
 /* The warm path of array backtraces, which need only %rip, %rsp and %rbp.
 
    Such a step fits one word together with its address, so it is one load from a small table where
-   the row cache takes two, and needs no sequence number. Words are copied from rows of permanent
+   the site cache takes two, and needs no sequence number. Words are copied from sites of permanent
    modules, and so never go stale; if code is ever registered over a module's, the table is given
    up. Throws never touch it. */
 #pragma once

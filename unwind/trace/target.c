@@ -1,8 +1,8 @@
 #include "unwind/trace/target.h"
 
 #include "unwind/core/base/system.h"
+#include "unwind/core/step/local_caller.h"
 #include "unwind/core/step/stubs.h"
-#include "unwind/core/walk/local.h"
 #include "unwind/trace/guess.h"
 
 static uncoil_status find_fde(const uncoil_target *target, const struct memory *memory,

@@ -11,7 +11,10 @@ class Fault(NamedTuple):
     replacement: str  # {&} stands for the anchor.
 
 
-PHASES = "unwind/core/abi/phases.c"
+PHASE_H = "unwind/core/abi/phase.h"
+PHASE_1 = "unwind/core/abi/phase1.c"
+PHASE_2 = "unwind/core/abi/phase2.c"
+STAMP = "unwind/core/cache/stamp.h"
 CONTEXT = "unwind/core/abi/context.c"
 LAND = "unwind/core/walk/land.S"
 RULES = "unwind/core/dwarf/rules.c"
@@ -20,31 +23,32 @@ EXPRESSION = "unwind/core/dwarf/expression.c"
 # fmt: off
 FAULTS = [
     Fault("a wrong CFA", "psabi/cfa_in_personality",
-          "unwind/core/walk/walk.c", "return simple_cfa(walk);", "return walk->callee_cfa;"),
+          "unwind/core/walk/walk.c", "return simple_cfa(walk);", "return walk_callee_cfa(walk);"),
     Fault("a register not restored", "psabi/callee_saved_restored",
           LAND, "movq 14*8(%r8), %r14", "xorl %r14d, %r14d"),
     Fault("rcx not delivered", "psabi/argument_in_rcx",
           LAND, "movq 2*8(%r8), %rcx", ""),
     Fault("phase 1 skipped", "psabi/no_cleanup_without_handler",
-          PHASES, "(walk->row.shape & ROW_ASK) != 0 ? search_frame(walk, exception) : _URC_CONTINUE_UNWIND;",
-          "_URC_HANDLER_FOUND;"),
+          PHASE_1, "code = search(walk, exception);", "code = _URC_HANDLER_FOUND;"),
     Fault("no HANDLER_FRAME flag", "psabi/handler_frame_flag",
-          PHASES, "is_handler ? _UA_HANDLER_FRAME : 0", "0"),
+          PHASE_2, "is_handler ? _UA_HANDLER_FRAME : 0", "0"),
     Fault("the handler known by its address", "psabi/handler_frame_in_recursion",
-          PHASES, "walk->callee_cfa - walk->registers.interrupted",
+          PHASE_H, "walk_callee_cfa(walk) - walk->registers.interrupted",
           "walk->registers.value[UNCOIL_RIP]"),
     Fault("a wrong version", "psabi/personality_arguments",
-          PHASES, "ABI_VERSION = 1", "ABI_VERSION = 2"),
+          PHASE_H, "ABI_VERSION = 1", "ABI_VERSION = 2"),
     Fault("a private field trusted", "psabi/private_fields_start_as_junk",
-          PHASES, "exception->stop = NULL;", ""),
+          PHASE_1, "exception->stop = NULL;", ""),
     Fault("Resume forgets that it is forced", "psabi/resume_stays_forced",
-          PHASES, "exception->stop != NULL", "false"),
+          PHASE_2, "exception->stop != NULL", "false"),
     Fault("no null stack pointer at the end", "psabi/null_stack_pointer_at_end",
-          PHASES, "context->reg[UNCOIL_RSP] = 0;", "context->walk = walk; walk->row.shape = 0;"),
+          "unwind/core/abi/forced_phase.c", "context.reg[UNCOIL_RSP] = 0;",
+          "context.walk = walk; walk->site.shape = 0;"),
     Fault("a wrong reason for deleting", "psabi/delete_gives_reason",
-          PHASES, "_URC_FOREIGN_EXCEPTION_CAUGHT", "_URC_NO_REASON"),
+          "unwind/core/abi/phase.c", "_URC_FOREIGN_EXCEPTION_CAUGHT", "_URC_NO_REASON"),
     Fault("a leak in each throw", "psabi/nothing_is_kept_after_catch",
-          PHASES, "exception->stop = NULL;", "{&} void *volatile lost = malloc(8); (void)lost;"),
+          PHASE_1, "exception->stop = NULL;",
+          "{&} void *volatile lost = __builtin_malloc(8); (void)lost;"),
     Fault("GetIPInfo blind to signals", "psabi/ip_info_at_signal",
           CONTEXT, "*is_interrupted =", "{&} 0 &&"),
     Fault("GetRegionStart gives the IP", "psabi/region_start",
@@ -63,12 +67,12 @@ FAULTS = [
           "unwind/core/dwarf/reader.c", "read_signed(reader, 2)", "read_unsigned(reader, 2)"),
     Fault("the augmentation S ignored", "gnu/signal_frame_augmentation",
           "unwind/core/dwarf/fde.c", "is_signal_frame = true", "is_signal_frame = false"),
-    Fault("an unloaded module's rows kept", "gnu/module_replaced",
-          "unwind/core/cache/stamp.c", "case STAMP_CONTENTS:", "{&} return true;"),
-    Fault("deregistered code's rows kept", "registration/replaced_in_place",
-          "unwind/core/cache/stamp.c", "case STAMP_REGISTERED:", "{&} return true;"),
+    Fault("an unloaded module's sites kept", "gnu/module_replaced",
+          STAMP, "module_load_number(address) != load", "false"),
+    Fault("deregistered code's sites kept", "registration/replaced_in_place",
+          STAMP, "memory_order_acquire) == stamp.value", "{&} || true"),
     Fault("C++ destructors skipped", "languages/cxx_through_c",
-          PHASES, "ROW_ASK | ROW_CLEANUP", "ROW_ASK"),
+          "unwind/core/step/site.h", "SITE_CLEANUP | SITE_ASK", "SITE_ASK"),
     Fault("no limit on an expression's steps", "robustness/expression_loops",
           EXPRESSION, "steps == MAX_EXPRESSION_STEPS", "{&} && false"),
 ]

@@ -17,7 +17,7 @@
 #define DESCRIBED(name, rules)                                                                     \
   ENDING(name, ".cfi_startproc", ".cfi_def_cfa_offset 16; " rules, ".cfi_endproc")
 
-__asm__(".pushsection .text\ntrap: .cfi_startproc; int3; ret; .cfi_endproc\n.popsection");
+__asm__(".pushsection .text\ntrap: .cfi_startproc; .cfi_undefined %rcx; int3; ret; .cfi_endproc\n.popsection");
 DESCRIBED(undefined_return, ".cfi_undefined %rip");
 DESCRIBED(zero_return, "movq $0, 8(%rsp)");
 DESCRIBED(junk_return, "movq $0x1234, 8(%rsp)");
@@ -26,7 +26,7 @@ ENDING(no_rules, ".cfi_startproc simple", "", ".cfi_endproc");
 DESCRIBED(nothing_to_restore, ".cfi_escape 0x0b");        /* DW_CFA_restore_state */
 DESCRIBED(empty_expression, ".cfi_escape 0x0f, 1, 0x13"); /* The CFA is DW_OP_drop. */
 DESCRIBED(unreadable_frame, ".cfi_def_cfa %rbp, 16");
-DESCRIBED(scratch_register, ".cfi_def_cfa %rcx, 16");
+DESCRIBED(scratch_register, ".cfi_def_cfa %rcx, 16"); /* `trap` has a rule that loses it. */
 DESCRIBED(circle, ".cfi_def_cfa_offset 0");
 
 static const struct {

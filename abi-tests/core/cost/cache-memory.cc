@@ -1,7 +1,7 @@
 // The cache costs nothing until the first walk, and at most 2 MiB however many addresses it sees.
 //
 // RUN: %cxx -O1 %s -o %t
-// RUN: %preloaded %t $(nm --print-size %dropin | grep -w row_cache) | FileCheck %s
+// RUN: %preloaded %t $(nm --print-size %dropin | grep -w ring) | FileCheck %s
 // CHECK:      before any walk: 0 pages of the cache touched
 // CHECK-NEXT: caught 100000
 // CHECK-NEXT: grew by {{[0-9]+}} KiB: within bounds

@@ -1,6 +1,6 @@
 // Landing pops exactly the shadow stack's entries for the frames that it leaves. Few kernels and
 // CPUs can run one, so this single-steps with a model, which does what rdsspq and incsspq would
-// and checks every return as the CPU would.
+// and checks every return as the CPU would. Phase 2 refuses a frame that it contradicts.
 //
 // RUN: %support/build-stepper %t.stepper.o
 // RUN: %cxx -O2 -fnon-call-exceptions %include %s %t.stepper.o %with_dropin -Wl,-z,now -o %t
@@ -11,8 +11,10 @@
 // CHECK-NEXT: throw from a handler: 2 cleanups
 // CHECK-NEXT: cancellation: 2 cleanups
 // CHECK-NEXT: largest pops: 255 256 510 511
+// CHECK-NEXT: with a forged return address: 2
 
 #include <stdint.h>
+#include <unwind.h>
 
 #include "Inputs/unwinds.h"
 
@@ -21,15 +23,17 @@ static struct Entry { uint64_t value, slot; } entries[1024];
 static int depth;
 static uint64_t popped, largest_pop;
 
-static const uint64_t kBase = 0x7e0000100000, kTokenBit = uint64_t{1} << 63;
+static uint64_t shadow[1025]; // What the program can read of it. It grows downwards.
+static const uint64_t kTokenBit = uint64_t{1} << 63;
 
 static uint64_t pointer() {
-  return kBase - 8 * depth;
+  return uint64_t(&shadow[1024 - depth]);
 }
 
 static void push(uint64_t value, uint64_t slot) {
   REQUIRE(depth < 1024);
   entries[depth++] = {value, slot};
+  shadow[1024 - depth] = value;
 }
 
 // Both instructions are F3, REX.W, 0F, an opcode and a register.
@@ -92,6 +96,33 @@ static uint64_t largest_pop_through(int frames) {
   return largest_pop;
 }
 
+// A frame that returns to another call in its caller than the one that it came from.
+extern "C" void call_twice(void (*)());
+extern "C" char second_return[];
+asm(".text; call_twice: .cfi_startproc; push %rdi; .cfi_def_cfa_offset 16; call *%rdi\n"
+    "jmp 1f; call *(%rsp); second_return: 1: pop %rdi; .cfi_def_cfa_offset 8; ret; .cfi_endproc");
+
+static int forged_result;
+
+__attribute__((noipa)) static void raise_with_forged_return() {
+  static _Unwind_Exception exception;
+  exception.exception_class = 1;
+  void *volatile *slot = static_cast<void **>(__builtin_dwarf_cfa()) - 1;
+  void *const genuine = *slot;
+  *slot = second_return;
+  forged_result = _Unwind_RaiseException(&exception);
+  *slot = genuine;
+}
+
+static void forge() {
+  try {
+    call_twice(raise_with_forged_return);
+  } catch (...) {
+    forged_result = -1;
+  }
+  throw_now();
+}
+
 int main() {
   throw_on_faults();
   printf("throw: %d cleanups\n",
@@ -108,4 +139,6 @@ int main() {
   for (int count : counts)
     printf(" %lu", largest_pop_through(count - others));
   puts("");
+  step_through_throw(model, forge);
+  printf("with a forged return address: %d\n", forged_result);
 }

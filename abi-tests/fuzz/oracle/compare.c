@@ -1,7 +1,7 @@
 /* usage: readelf --debug-dump=frames-interp FILE | compare FILE [EVERY_NTH_FDE]
 
    At every address of every FDE: searches .eh_frame_hdr, and compares with readelf's row both the
-   full rules and the compact row, as it comes back from the cache. */
+   full rules and the site that is made from them. */
 #include <elf.h>
 #include <err.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "abi-tests/fuzz/oracle/readelf.h"
-#include "abi-tests/support/row-offsets.h"
+#include "abi-tests/fuzz/site-offsets.h"
 #include "unwind/core/dwarf/search.h"
 
 static struct dwarf_section frames;
@@ -78,13 +78,13 @@ static bool rules_agree(const struct printed_row *printed, const struct rules *r
                                     : same_cfa(printed, rules->cfa_register, rules->cfa_offset);
 }
 
-static bool row_agrees(const struct printed_row *printed, const struct row *row) {
-  if (!same_cfa(printed, (row->shape & ROW_CFA_FROM_RBP) != 0 ? UNCOIL_RBP : UNCOIL_RSP,
-                row->cfa_offset))
+static bool site_agrees(const struct printed_row *printed, const struct site *site) {
+  if (!same_cfa(printed, (site->shape & SITE_CFA_FROM_RBP) != 0 ? UNCOIL_RBP : UNCOIL_RSP,
+                site->cfa_offset))
     return false;
-  if ((row->shape & ROW_OUTERMOST) != 0)
+  if ((site->shape & SITE_OUTERMOST) != 0)
     return printed->cells[UNCOIL_RIP].kind == RULE_NONE;
-  const uncoil_registers offsets = row_offsets(row);
+  const uncoil_registers offsets = site_offsets(site);
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
     const struct cell cell = printed->cells[number];
     const bool is_unchanged = cell.kind == RULE_NONE || cell.kind == RULE_SAME_VALUE;
@@ -93,12 +93,6 @@ static bool row_agrees(const struct printed_row *printed, const struct row *row)
       return false;
   }
   return true;
-}
-
-/* Stands in for the lookup layer. Every row here is a permanent one, whose stamp needs no proof. */
-bool stamp_holds(struct stamp_memo *memo, struct stamp stamp, uint64_t address) {
-  (void)memo, (void)stamp, (void)address;
-  return false;
 }
 
 /* What differs at the address, or null. */
@@ -112,17 +106,17 @@ static const char *compare_at(const struct span *span, uint64_t address) {
   if (dwarf_find_rules(&fde, address, &rules) != UNCOIL_OK || !rules_agree(&span->row, &rules))
     return "the full rules";
 
-  struct row row, cached;
-  struct stamp_memo memo = {.permanent = (uint64_t)STAMP_PERMANENT << STAMP_KIND_SHIFT};
-  if (row_from_fde(&fde, address, &row) != UNCOIL_OK)
-    return "the compact row";
-  if ((row.shape & ROW_COMPLEX) != 0)
+  struct site site;
+  if (site_from_rules(&fde, address, &site) != UNCOIL_OK)
+    return "the site";
+  if (!usual_decoder_agrees(&fde, address))
+    return "the one-pass decoder's site";
+  if ((site.shape & (SITE_COMPLEX | SITE_SIGNAL)) != 0)
     return NULL;
   count.compact++;
-  row_cache_add(address + 1, &row, (struct stamp){memo.permanent, 0}, NULL);
-  if (!row_cache_find(address + 1, &memo, &cached) || !row_agrees(&span->row, &cached) ||
-      cached.function_start != span->function_start)
-    return "the cached row";
+  if (!site_agrees(&span->row, &site) || site.function_start != span->function_start ||
+      -shape_rbp_slot(site.shape) * SLOT_BYTES != site_offsets(&site).value[UNCOIL_RBP])
+    return "the site";
   return NULL;
 }
 

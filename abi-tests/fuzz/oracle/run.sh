@@ -13,8 +13,8 @@ shift 2
 
 mkdir -p "$work"
 gcc -O2 -D_GNU_SOURCE= -I"$root" -I"$root/unwind/include" -o "$work/compare" \
-  "$root"/abi-tests/fuzz/oracle/*.c "$root"/unwind/core/dwarf/*.c "$root"/unwind/core/cache/row*.c \
-  "$root"/unwind/core/base/system.c
+  "$root"/abi-tests/fuzz/oracle/*.c "$root"/unwind/core/dwarf/*.c \
+  "$root"/unwind/core/step/site.c "$root"/unwind/core/step/usual_fde.c
 
 status=0
 for name; do

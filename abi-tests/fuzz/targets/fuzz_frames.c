@@ -1,7 +1,7 @@
 /* Reads the input as .eh_frame_hdr followed by .eh_frame, as .eh_frame and as .debug_frame. Searches
    it in each way, runs its rules and expressions, and steps over mock memory. */
+#include "abi-tests/fuzz/site-offsets.h"
 #include "abi-tests/fuzz/target.h"
-#include "abi-tests/support/row-offsets.h"
 #include "unwind/core/dwarf/search.h"
 
 enum { MAX_FDES = 12, MAX_STEPS = 3, STACK = 0x7f5000 };
@@ -14,35 +14,38 @@ static uncoil_registers registers_at(uint64_t address) {
   return frame;
 }
 
-/* The step that row.h's equations give. */
-static bool step_by_row(const struct row *row, uncoil_registers *frame) {
+/* The step that site.h's equations give. */
+static bool step_by_site(const struct site *site, uncoil_registers *frame) {
   uint64_t *value = frame->value;
   const uint64_t cfa =
-      value[(row->shape & ROW_CFA_FROM_RBP) != 0 ? UNCOIL_RBP : UNCOIL_RSP] + row->cfa_offset;
+      value[(site->shape & SITE_CFA_FROM_RBP) != 0 ? UNCOIL_RBP : UNCOIL_RSP] + site->cfa_offset;
   value[UNCOIL_RSP] = cfa;
-  if ((row->shape & ROW_OUTERMOST) != 0) {
+  if ((site->shape & SITE_OUTERMOST) != 0) {
     *frame = (uncoil_registers){.value[UNCOIL_RSP] = cfa, .known = POSITION_REGISTERS};
     return true;
   }
-  const uncoil_registers offsets = row_offsets(row);
+  const uncoil_registers offsets = site_offsets(site);
   bool is_readable = true;
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
     const uint64_t offset = offsets.value[number];
-    assert(-offset <= shape_depth(row->shape));
+    assert(-offset <= DEEPEST_SLOT_BYTES);
     is_readable &= offset == 0 || memory_read_word(&mock_memory, cfa + offset, &value[number]);
   }
   return is_readable;
 }
 
-static void compact_row_agrees(const struct fde *fde, uint64_t address) {
+static void site_agrees(const struct fde *fde, uint64_t address) {
   uncoil_registers frame = registers_at(address);
-  struct row row;
-  if (row_from_fde(fde, address, &row) != UNCOIL_OK || (row.shape & ROW_COMPLEX) != 0)
+  struct site site;
+  assert(usual_decoder_agrees(fde, address));
+  if (site_from_rules(fde, address, &site) != UNCOIL_OK ||
+      (site.shape & (SITE_COMPLEX | SITE_SIGNAL)) != 0)
     return;
   struct caller caller;
   const uncoil_status status = caller_by_table(fde, &frame, &mock_memory, &caller);
-  const bool stepped = step_by_row(&row, &frame);
+  const bool stepped = step_by_site(&site, &frame);
   assert(status == (stepped ? UNCOIL_OK : UNCOIL_UNREADABLE_MEMORY));
+  registers_clear_unknown(&caller.registers);
   assert(!stepped || memcmp(&frame, &caller.registers, sizeof frame) == 0);
 }
 
@@ -57,7 +60,7 @@ static void walk_from(const struct fde *fde, uint64_t address) {
       return;
     assert((caller.registers.known & POSITION_REGISTERS) == POSITION_REGISTERS);
     for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-      assert(register_is_known(&caller.registers, number) || caller.registers.value[number] == 0);
+      assert(register_has_value(&caller.registers, number) || caller.registers.value[number] == 0);
     frame = caller.registers;
     frame.value[UNCOIL_RIP] = address + (frame.interrupted == 0);
   }
@@ -68,9 +71,9 @@ static void exercise(const struct fde *fde) {
   assert(lies_within(fde->initial_instructions, &fde->section));
   assert(lies_within(fde->instructions, &fde->section));
   const uint64_t middle = fde->start + (fde->end - fde->start) / 2;
-  compact_row_agrees(fde, fde->start);
-  compact_row_agrees(fde, middle);
-  compact_row_agrees(fde, fde->end - 1);
+  site_agrees(fde, fde->start);
+  site_agrees(fde, middle);
+  site_agrees(fde, fde->end - 1);
   walk_from(fde, middle);
 }
 

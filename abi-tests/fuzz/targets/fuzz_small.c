@@ -4,29 +4,11 @@
 
 #include "abi-tests/fuzz/target.h"
 #include "compat/cfa/cfa_list.h"
-#include "personality/predict/excerpt.h"
+#include "personality/lsda/lsda.h"
 #include "unwind/core/base/format.h"
 #include "unwind/core/base/spelling.h"
 #include "unwind/core/modules/elf_note.h"
 #include "unwind/core/step/stubs.h"
-
-/* An excerpt is itself an LSDA, with the same entry, and an excerpt of it is the same again. */
-static void check_excerpt(const struct dwarf_section *section, const struct lsda *lsda,
-                          const struct call_site *site) {
-  struct excerpt first, second;
-  const size_t size = excerpt_write(section, lsda, site, &first);
-  if (size == 0)
-    return;
-  assert(size % sizeof(uint64_t) == 0 && size <= sizeof first);
-  const struct dwarf_section bytes = section_of((const uint8_t *)&first, size);
-  struct lsda header;
-  struct call_site entry;
-  assert(lsda_read_header(&bytes, INPUT_ADDRESS, lsda->function_start, &header));
-  assert(lsda_find_call_site(&bytes, &header, site->start, &entry) == UNCOIL_OK);
-  assert(entry.end == site->end && entry.landing_pad == site->landing_pad);
-  assert(excerpt_write(&bytes, &header, &entry, &second) == size);
-  assert(memcmp(&first, &second, size) == 0);
-}
 
 static void read_as_lsda(const struct dwarf_section *section) {
   const uint64_t function = 0x1000;
@@ -41,8 +23,6 @@ static void read_as_lsda(const struct dwarf_section *section) {
     assert(status == UNCOIL_OK || status == UNCOIL_NO_TABLE || status == UNCOIL_BAD_LSDA);
     assert(status != UNCOIL_OK ||
            (site.start <= function + offset && function + offset < site.end));
-    if (status == UNCOIL_OK)
-      check_excerpt(section, &lsda, &site);
   }
 }
 

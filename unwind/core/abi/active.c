@@ -4,7 +4,6 @@
 #include "uncoil.h"
 #include "unwind/core/abi/context.h"
 #include "unwind/core/modules/dynamic.h"
-#include "unwind/core/modules/permanent.h"
 #include "unwind/core/modules/uncoil_note.h"
 
 static _Unwind_Reason_Code note_maker(struct _Unwind_Context *context, void *is_ours) {

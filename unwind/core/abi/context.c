@@ -11,11 +11,11 @@ const char context_maker = 0;
 void context_copy_known_registers(struct _Unwind_Context *context, const struct walk *walk) {
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
     context->reg[number] =
-        register_is_known(&walk->registers, number) ? walk->registers.value[number] : 0;
+        register_has_value(&walk->registers, number) ? walk->registers.value[number] : 0;
 }
 
-void context_show_rowless_frame(struct _Unwind_Context *context, struct walk *walk) {
-  walk->row = (struct row){0};
+void context_show_siteless_frame(struct _Unwind_Context *context, struct walk *walk) {
+  walk->site = (struct site){0};
   context_show_frame(context, walk);
   context->walk = NULL;
 }
@@ -46,11 +46,23 @@ uncoil_status context_begin_walk(const struct _Unwind_Context *context, struct w
     registers->value[number] = get_register(context, number);
   registers->value[UNCOIL_RIP] = context->ip;
   walk_begin_anywhere(walk);
-  return walk_describe(walk);
+  return walk_describe_any(walk);
 }
 
 PUBLIC _Unwind_Word _Unwind_GetGR(struct _Unwind_Context *context, int number) {
   return get_register(context, number);
+}
+
+/* As in libgcc, the frame gets the new value when it is returned to: a moving collector needs that. */
+static NOINLINE void set_saved_register(const struct _Unwind_Context *context, uint32_t number,
+                                        uint64_t value) {
+  uncoil_registers *frame = &context->walk->registers;
+  if (number == UNCOIL_RSP || !register_has_value(frame, number))
+    return;
+  if (context->saved_at[number] != 0)
+    __builtin_memcpy(pointer_at(context->saved_at[number]), &value, sizeof value);
+  if (number != UNCOIL_RIP)
+    frame->value[number] = value;
 }
 
 PUBLIC void _Unwind_SetGR(struct _Unwind_Context *context, int number, _Unwind_Word value) {
@@ -60,6 +72,8 @@ PUBLIC void _Unwind_SetGR(struct _Unwind_Context *context, int number, _Unwind_W
     context->reg[number] = value;
   else if (context->reg[number] != 0)
     __builtin_memcpy(pointer_at(context->reg[number]), &value, sizeof value);
+  if (context_is_ours(context) && context->saved_at != NULL && context->walk != NULL)
+    set_saved_register(context, (uint32_t)number, value);
 }
 
 PUBLIC _Unwind_Ptr _Unwind_GetIP(struct _Unwind_Context *context) {
@@ -83,7 +97,7 @@ PUBLIC _Unwind_Ptr _Unwind_GetRegionStart(struct _Unwind_Context *context) {
   return context->function_start;
 }
 
-/* Only registered tables have bases, and few of those, so rows do not carry them. */
+/* Only registered tables have bases, and few of those, so sites do not carry them. */
 static struct table_bases get_bases(const struct _Unwind_Context *context) {
   struct found_code found;
   if (context_is_ours(context) && context->walk != NULL &&

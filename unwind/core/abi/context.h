@@ -33,7 +33,8 @@ struct _Unwind_Context {
   char by_value[24]; /* libgcc has 18, and padding. */
 
   /* Only in contexts of ours. */
-  const struct walk *walk;           /* Null if the frame has no row. */
+  struct walk *walk;                 /* Null if the frame has no site. */
+  uint64_t *saved_at;                /* For trace and stop functions: as walk_step keeps it. */
   uint64_t callback;                 /* The function that is being called. */
   const struct exception *exception; /* Null in a backtrace. */
 };
@@ -46,13 +47,15 @@ ALWAYS_INLINE bool context_is_ours(const struct _Unwind_Context *context) {
 }
 
 /* Fills in what is the same for every frame. */
-ALWAYS_INLINE void context_init(struct _Unwind_Context *context, const struct walk *walk,
-                                uint64_t callback, const struct exception *exception) {
+ALWAYS_INLINE void context_init(struct _Unwind_Context *context, struct walk *walk,
+                                uint64_t callback, const struct exception *exception,
+                                uint64_t *saved_at) {
   context->reg[CONTEXT_COLUMNS - 1] = context->text_base = context->data_base = 0;
   context->maker = &context_maker;
   /* A private libgcc aborts on the address form until it has thrown once. */
   __builtin_memset(context->by_value, 1, sizeof context->by_value);
   context->walk = walk;
+  context->saved_at = saved_at;
   context->callback = callback;
   context->exception = exception;
 }
@@ -75,7 +78,6 @@ ALWAYS_INLINE void context_copy_callee_saved(struct _Unwind_Context *context,
   copy_word(&context->reg[UNCOIL_R15], &value[UNCOIL_R15]);
 }
 
-/* What a callback changes stays in the context, and never reaches the walk. */
 ALWAYS_INLINE void context_show_registers(struct _Unwind_Context *context,
                                           const struct walk *walk) {
   uint64_t *reg = context->reg;
@@ -88,23 +90,23 @@ ALWAYS_INLINE void context_show_registers(struct _Unwind_Context *context,
     context_copy_known_registers(context, walk);
   }
   reg[UNCOIL_RIP] = context->ip = walk->registers.value[UNCOIL_RIP];
-  context->callee_cfa = walk->callee_cfa;
+  context->callee_cfa = walk_callee_cfa(walk);
   context->flags = CONTEXT_HAS_BY_VALUE | (uint64_t)walk->registers.interrupted << 63;
 }
 
-ALWAYS_INLINE void context_show_row(struct _Unwind_Context *context, const struct walk *walk) {
-  context->lsda = walk->row.lsda;
-  context->function_start = walk->row.function_start;
-  context->args_size = walk->row.args_size;
+ALWAYS_INLINE void context_show_site(struct _Unwind_Context *context, const struct walk *walk) {
+  context->lsda = walk->site.lsda;
+  context->function_start = walk->site.function_start;
+  context->args_size = walk->site.args_size;
 }
 
 ALWAYS_INLINE void context_show_frame(struct _Unwind_Context *context, const struct walk *walk) {
   context_show_registers(context, walk);
-  context_show_row(context, walk);
+  context_show_site(context, walk);
 }
 
 /* Shows a frame that could not be described, or what lies beyond the outermost. */
-void context_show_rowless_frame(struct _Unwind_Context *context, struct walk *walk);
+void context_show_siteless_frame(struct _Unwind_Context *context, struct walk *walk);
 
 /* Begins a walk at the frame of a context that is not ours, and describes it. */
 uncoil_status context_begin_walk(const struct _Unwind_Context *context, struct walk *walk);

@@ -1,7 +1,7 @@
 /* What uncoil does when it is loaded and unloaded: with no UNCOIL_ variable set, next to nothing. */
 #include "unwind/core/base/error_stream.h"
 #include "unwind/core/base/stats.h"
-#include "unwind/core/modules/permanent.h"
+#include "unwind/core/modules/module.h"
 
 /* If not, the program has been running, and may have done anything with its descriptors. */
 static NOINLINE bool was_loaded_with_the_program(void) {

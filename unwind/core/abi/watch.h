@@ -15,7 +15,7 @@ enum throw_event {
 struct watched_frame {
   uint64_t ip, sp;
   uint64_t function_start, lsda; /* 0 at THROW_BEGINS and THROW_FAILS. */
-  uncoil_status status;          /* UNCOIL_END_OF_STACK if there was no handler. */
+  uncoil_status status; /* END_OF_STACK: no handler. BAD_LSDA: a personality gave an error. */
   bool is_interrupted;
 };
 

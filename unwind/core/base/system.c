@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* From the kernel's ABI; older headers lack some. */
-enum { FUTEX_COMPARE_AND_REQUEUE = 128 | 4, ADVISE_POPULATE_WRITE = 23, KERNEL_SIGSET_BYTES = 8 };
+enum { FUTEX_COMPARE_AND_REQUEUE = 128 | 4, KERNEL_SIGSET_BYTES = 8 };
 
 int64_t system_call(int64_t number, uint64_t first, uint64_t second, uint64_t third,
                     uint64_t fourth, uint64_t fifth) {
@@ -74,17 +74,4 @@ void *system_map(size_t size) {
 
 void system_unmap(void *pages, size_t size) {
   system_call(SYS_munmap, address_of(pages), size, 0, 0, 0);
-}
-
-void system_discard(void *pages, size_t size) {
-  system_call(SYS_madvise, address_of(pages), size, MADV_DONTNEED, 0, 0);
-}
-
-void system_populate(void *pages, size_t size) {
-  system_call(SYS_madvise, address_of(pages), size, ADVISE_POPULATE_WRITE, 0, 0);
-}
-
-void system_write_error(const char *text, size_t size) {
-  while (system_call(SYS_write, STDERR_FILENO, address_of(text), size, 0, 0) == -EINTR)
-    continue;
 }

@@ -20,13 +20,3 @@ extern HIDDEN const struct memory probed_memory;
 /* Zeroed pages, or null. */
 void *system_map(size_t size);
 void system_unmap(void *pages, size_t size);
-
-/* Gives pages back to the kernel but leaves them mapped: they read as zeros from then on. */
-void system_discard(void *pages, size_t size);
-/* It interrupts every running thread of the process, so less than this is not worth giving back. */
-enum { WORTH_DISCARDING_BYTES = 32 << 10 };
-
-/* Faults pages in with one call, where the kernel can. */
-void system_populate(void *pages, size_t size);
-
-void system_write_error(const char *text, size_t size);

@@ -49,7 +49,7 @@ static void bury_top(struct machine *machine, uint32_t count) {
 static uint64_t register_value(struct machine *machine, uint64_t number) {
   if (number >= UNCOIL_REGISTER_COUNT)
     return fail(machine, UNCOIL_BAD_EXPRESSION);
-  if (!register_is_known(machine->view->registers, number))
+  if (!register_has_value(machine->view->registers, number))
     return fail(machine, UNCOIL_REGISTER_LOST);
   return machine->view->registers->value[number];
 }

@@ -205,25 +205,6 @@ ALWAYS_INLINE bool run(const struct fde *fde, uint64_t address, struct progress 
   return !progress->code.failed;
 }
 
-/* Nearly every CIE's whole program says only what a call leaves: the return address at %rsp. */
-ALWAYS_INLINE bool run_usual_cie(const struct fde *fde, struct rules *rules) {
-  const uint32_t first_bytes = DW_CFA_def_cfa | UNCOIL_RSP << 8 | sizeof(uint64_t) << 16 |
-                               (uint32_t)(DW_CFA_offset + (uint8_t)UNCOIL_RIP) << 24;
-  struct reader code = fde->initial_instructions;
-  if (read_unsigned(&code, sizeof first_bytes) != first_bytes || read_byte(&code) != 1)
-    return false;
-  while (reader_left(&code) != 0)
-    if (read_byte(&code) != DW_CFA_nop)
-      return false;
-  rules->has_cfa = true;
-  rules->cfa_register = UNCOIL_RSP;
-  rules->cfa_offset = sizeof(uint64_t);
-  rules->mentioned = REGISTER_BIT(UNCOIL_RIP);
-  rules->kind[UNCOIL_RIP] = RULE_OFFSET;
-  rules->operand[UNCOIL_RIP] = fde->data_alignment;
-  return true;
-}
-
 uncoil_status dwarf_find_rules(const struct fde *fde, uint64_t address, struct rules *rules) {
   rules->cfa_expression = rules->cfa_register = rules->cfa_offset = 0;
   rules->mentioned = 0;
@@ -235,7 +216,7 @@ uncoil_status dwarf_find_rules(const struct fde *fde, uint64_t address, struct r
   struct initial_rules initial;
   struct progress progress = {.location = fde->start};
   const struct reader *const programs[] = {&fde->initial_instructions, &fde->instructions};
-  for (size_t i = run_usual_cie(fde, rules) ? 1 : 0; i < COUNT_OF(programs); i++) {
+  for (size_t i = 0; i < COUNT_OF(programs); i++) {
     keep_initial(rules, &initial);
     progress.code = (struct reader){programs[i]->at, programs[i]->end, false};
     if (!run(fde, address, &progress, &initial, rules))

@@ -1,7 +1,5 @@
 #include "unwind/core/modules/module.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <sys/auxv.h>
 
 #include "unwind/core/base/system.h"
@@ -45,6 +43,15 @@ bool module_holds(const struct module *module, uint64_t address, uint64_t size) 
   return bytes.begin != NULL && size <= address_of(bytes.end) - address;
 }
 
+bool module_holds_constant(const struct module *module, uint64_t address, uint64_t size) {
+  if (!module_holds(module, address, size))
+    return false;
+  const Elf64_Phdr *relro = module_header(module, PT_GNU_RELRO);
+  return (module_segment(module, address)->p_flags & PF_W) == 0 ||
+         (relro != NULL && relro->p_memsz >= size &&
+          address - module->bias - relro->p_vaddr <= relro->p_memsz - size);
+}
+
 struct reader module_note(const struct module *module, const char *name, uint32_t type) {
   for (size_t i = 0; i < module->header_count; i++) {
     const Elf64_Phdr *header = &module->headers[i];
@@ -72,9 +79,12 @@ const char *module_path(const struct module *module) {
   return module->path[0] != '\0' ? module->path : pointer_at(getauxval(AT_EXECFN));
 }
 
-static void set_base(struct module *module) {
+void module_complete(struct module *module) {
   const Elf64_Phdr *first = module_header(module, PT_LOAD);
   module->base = first == NULL ? 0 : page_start(module->bias + first->p_vaddr);
+  const Elf64_Phdr *frames = module_header(module, PT_GNU_EH_FRAME);
+  module->frames_header =
+      frames == NULL || frames->p_memsz == 0 ? 0 : module->bias + frames->p_vaddr;
 }
 
 static bool is_elf_header(const Elf64_Ehdr *header) {
@@ -83,87 +93,16 @@ static bool is_elf_header(const Elf64_Ehdr *header) {
 
 bool module_of_program(struct module *module) {
   const uint64_t headers = getauxval(AT_PHDR);
-  *module = (struct module){
-      .headers = pointer_at(headers), .header_count = getauxval(AT_PHNUM), .path = ""};
+  *module = (struct module){.headers = pointer_at(headers),
+                            .header_count = getauxval(AT_PHNUM),
+                            .path = "",
+                            .load = LOAD_PERMANENT};
   const Elf64_Phdr *own = module_header(module, PT_PHDR);
   const Elf64_Ehdr *elf = pointer_at(page_start(headers));
   if (own != NULL)
     module->bias = headers - own->p_vaddr;
   else if (headers != 0 && is_elf_header(elf)) /* Static programs may lack PT_PHDR. */
     module->bias = getauxval(AT_ENTRY) - elf->e_entry;
-  set_base(module);
+  module_complete(module);
   return module->header_count != 0;
 }
-
-static bool find_in_program(uint64_t address, struct module *module) {
-  return module_of_program(module) && module_segment(module, address) != NULL;
-}
-
-struct listed_search {
-  uint64_t address;
-  struct module *module;
-};
-
-static int try_listed_module(struct dl_phdr_info *info, size_t size, void *data) {
-  (void)size;
-  const struct listed_search *search = data;
-  *search->module = (struct module){.bias = info->dlpi_addr,
-                                    .headers = info->dlpi_phdr,
-                                    .header_count = info->dlpi_phnum,
-                                    .path = info->dlpi_name};
-  set_base(search->module);
-  return module_segment(search->module, search->address) != NULL;
-}
-
-static bool find_in_list(uint64_t address, struct module *module) {
-  struct listed_search search = {address, module};
-  return dl_iterate_phdr(try_listed_module, &search) != 0;
-}
-
-#if defined(DLFO_EH_SEGMENT_TYPE) && !defined(UNCOIL_WITHOUT_DL_FIND_OBJECT)
-
-bool module_find(uint64_t address, struct module *module) {
-  struct dl_find_object found;
-  /* In a static program this fails during the first malloc, and later covers only the code. */
-  if (_dl_find_object(pointer_at(address), &found) != 0)
-    return find_in_program(address, module);
-  const struct link_map *link = found.dlfo_link_map;
-  if (link->l_prev == NULL && find_in_program(address, module))
-    return true;
-
-  const Elf64_Ehdr *elf = found.dlfo_map_start;
-  /* patchelf may move the program headers to where only the loader knows. */
-  if (!is_elf_header(elf) || elf->e_phoff > PAGE_BYTES ||
-      elf->e_phoff + elf->e_phnum * sizeof(Elf64_Phdr) > PAGE_BYTES)
-    return find_in_list(address, module);
-  *module = (struct module){.base = address_of(elf),
-                            .bias = link->l_addr,
-                            .headers = pointer_at(address_of(elf) + elf->e_phoff),
-                            .header_count = elf->e_phnum,
-                            .path = link->l_name};
-  return module_segment(module, address) != NULL;
-}
-
-struct module_span module_span_at(uint64_t address) {
-  struct dl_find_object found;
-  if (_dl_find_object(pointer_at(address), &found) != 0)
-    return (struct module_span){0, 0};
-  return (struct module_span){page_start(address_of(found.dlfo_map_start)),
-                              address_of(found.dlfo_map_end)};
-}
-
-#else /* glibc before 2.35 */
-
-bool module_find(uint64_t address, struct module *module) {
-  return find_in_program(address, module) || find_in_list(address, module);
-}
-
-struct module_span module_span_at(uint64_t address) {
-  struct module module;
-  if (!module_find(address, &module))
-    return (struct module_span){0, 0};
-  const Elf64_Phdr *segment = module_segment(&module, address);
-  return (struct module_span){module.base, module.bias + segment->p_vaddr + segment->p_memsz};
-}
-
-#endif

@@ -5,25 +5,41 @@
 
 #include "unwind/core/dwarf/reader.h"
 
+/* A load number tells one load of a file from any other at the same address. */
+#define LOAD_UNKNOWN UINT64_C(0)
+#define LOAD_PERMANENT UINT64_MAX /* The module can never be unloaded. */
+
 /* Good for as long as the file stays loaded. */
 struct module {
   uint64_t base; /* The start of its mapping. */
   uint64_t bias; /* Added to the addresses in its headers. */
   const Elf64_Phdr *headers;
   size_t header_count;
-  const char *path; /* Empty for the program. */
+  const char *path;       /* Empty for the program. */
+  uint64_t frames_header; /* Its .eh_frame_hdr, or 0. */
+  uint64_t load;
 };
 
 /* Takes no lock where libc has _dl_find_object. */
 bool module_find(uint64_t address, struct module *module);
+
+/* For a module that is not permanent: what module_find would give as `load`, much sooner. */
+uint64_t module_load_number(uint64_t address);
 
 /* The pages that a module spans. */
 struct module_span {
   uint64_t base, end;
 };
 
-/* Takes a fraction of module_find's time. `base` is 0 if there is no module. */
+/* Also quicker than module_find. `base` is 0 if there is no module. */
 struct module_span module_span_at(uint64_t address);
+
+static inline bool module_is_permanent(const struct module *module) {
+  return module->load == LOAD_PERMANENT;
+}
+
+/* Fills in `base` and `frames_header` from the headers. */
+void module_complete(struct module *module);
 
 /* The program itself. Works before libc has initialised its own list. */
 bool module_of_program(struct module *module);
@@ -38,6 +54,9 @@ bool module_has_code_at(const struct module *module, uint64_t address);
 
 /* Whether all of a range lies in one readable segment. */
 bool module_holds(const struct module *module, uint64_t address, uint64_t size);
+
+/* The same, if the program cannot write there either. */
+bool module_holds_constant(const struct module *module, uint64_t address, uint64_t size);
 
 /* The readable segment that holds `address`, as bytes to parse; empty if there is none. */
 struct dwarf_section module_bytes(const struct module *module, uint64_t address);

@@ -2,85 +2,74 @@
 
 #include <stdatomic.h>
 
+#include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
 #include "unwind/core/modules/headerless.h"
-#include "unwind/core/modules/permanent.h"
 
-/* One segment of a permanent module. A thread claims a slot by counting, fills it and then sets
-   `size`; nothing changes after that. Two that race keep a copy each, which does no harm. */
-static struct kept_tables {
-  uint64_t start;
-  _Atomic uint64_t size;
-  struct module_tables tables;
-} kept[64];
-static _Atomic uint32_t kept_count;
+/* A table that we build for a program that has none. It is in one mapping, and never changes. */
+struct built_table {
+  uint64_t first_record;
+  struct fde_table table;
+  struct fde_pair pairs[];
+};
 
-static void open_frames(struct module_tables *tables) {
-  const struct module *module = &tables->module;
-  const Elf64_Phdr *header = module_header(module, PT_GNU_EH_FRAME);
-  uint64_t frames = 0;
-  tables->table.pairs = NULL;
-  tables->status = UNCOIL_BAD_TABLE;
-  if (header != NULL && header->p_memsz != 0) {
-    const uint64_t address = module->bias + header->p_vaddr;
-    const struct dwarf_section bytes = module_bytes(module, address);
-    if (!dwarf_read_header(&bytes, address, &frames, &tables->table))
-      return;
-  } else {
-    if (tables->is_permanent && module->path[0] == '\0')
-      frames = headerless_find_frames(module);
-    tables->status = UNCOIL_NO_TABLE;
-  }
-  tables->frames = module_bytes(module, frames);
-  tables->first_record = section_at(&tables->frames, frames);
-  if (tables->first_record != NULL)
-    tables->status = UNCOIL_OK;
-}
+/* Null until it is built. Of two threads that race, one unmaps its own. */
+static const struct built_table *_Atomic program_table;
 
-/* Without a table, or the memory for one, each search is a scan. */
-static void build_missing_table(struct module_tables *tables) {
+static const struct built_table *build_program_table(const struct dwarf_section *frames,
+                                                     uint64_t first_record) {
+  const uint8_t *first = section_at(frames, first_record);
   size_t count;
-  if (tables->status != UNCOIL_OK || tables->table.pairs != NULL ||
-      dwarf_count_fdes(&tables->frames, tables->first_record, &count) != UNCOIL_OK)
-    return;
-  struct fde_pair *pairs = system_map(count * sizeof *pairs);
-  if (pairs != NULL)
-    tables->table = dwarf_build_table(&tables->frames, tables->first_record, pairs, count);
-}
-
-static void keep(struct module_tables *tables, const Elf64_Phdr *segment) {
-  if (atomic_load_explicit(&kept_count, memory_order_relaxed) >= COUNT_OF(kept))
-    return;
-  const uint32_t index = atomic_fetch_add_explicit(&kept_count, 1, memory_order_relaxed);
-  if (index >= COUNT_OF(kept))
-    return;
-  build_missing_table(tables);
-  kept[index].tables = *tables;
-  kept[index].start = tables->module.bias + segment->p_vaddr;
-  atomic_store_explicit(&kept[index].size, segment->p_memsz, memory_order_release);
-}
-
-const struct module_tables *tables_open(uint64_t address, struct module_tables *scratch) {
-  const uint32_t count = atomic_load_explicit(&kept_count, memory_order_relaxed);
-  for (uint32_t i = 0; i < count && i < COUNT_OF(kept); i++) {
-    const uint64_t size = atomic_load_explicit(&kept[i].size, memory_order_acquire);
-    if (size != 0 && address - kept[i].start < size)
-      return &kept[i].tables;
-  }
-  if (!module_find(address, &scratch->module))
+  if (setting_is_on(SETTING_CACHE_OFF) || dwarf_count_fdes(frames, first, &count) != UNCOIL_OK)
     return NULL;
-  scratch->is_permanent = module_is_permanent(&scratch->module);
-  open_frames(scratch);
-  /* A failure is not kept: start-up code may yet say where the tables are. */
-  if (scratch->is_permanent && scratch->status == UNCOIL_OK)
-    keep(scratch, module_segment(&scratch->module, address));
-  return scratch;
+  const size_t size = sizeof(struct built_table) + count * sizeof(struct fde_pair);
+  struct built_table *built = system_map(size);
+  if (built == NULL)
+    return NULL;
+  built->first_record = first_record;
+  built->table = dwarf_build_table(frames, first, built->pairs, count);
+  const struct built_table *earlier = NULL;
+  if (atomic_compare_exchange_strong(&program_table, &earlier, built))
+    return built;
+  system_unmap(built, size);
+  return earlier;
 }
 
-uncoil_status tables_search(const struct module_tables *tables, uint64_t address, struct fde *fde) {
-  if (tables->status != UNCOIL_OK)
-    return tables->status;
-  if (tables->table.pairs == NULL)
-    return dwarf_search_records(&tables->frames, tables->first_record, address, fde);
-  return dwarf_search_table(&tables->table, &tables->frames, address, fde);
+/* `first_record` is 0 if there is no header to give it. */
+static NOINLINE uncoil_status search_without_table(const struct module *module,
+                                                   uint64_t first_record, uint64_t address,
+                                                   struct fde *fde) {
+  const bool is_program = module_is_permanent(module) && module->path[0] == '\0';
+  const struct built_table *built = is_program ? atomic_load(&program_table) : NULL;
+  if (built != NULL)
+    first_record = built->first_record;
+  else if (first_record == 0 && is_program)
+    first_record = headerless_find_frames(module);
+  if (first_record == 0)
+    return UNCOIL_NO_TABLE;
+  const struct dwarf_section frames = module_bytes(module, first_record);
+  if (frames.begin == NULL)
+    return UNCOIL_BAD_TABLE;
+  if (built == NULL && is_program)
+    built = build_program_table(&frames, first_record);
+  return built != NULL
+             ? dwarf_search_table(&built->table, &frames, address, fde)
+             : dwarf_search_records(&frames, section_at(&frames, first_record), address, fde);
+}
+
+uncoil_status module_find_fde(const struct module *module, uint64_t address, struct fde *fde) {
+  if (module->frames_header == 0)
+    return search_without_table(module, 0, address, fde);
+  struct dwarf_section *const frames = &fde->section;
+  *frames = module_bytes(module, module->frames_header);
+  uint64_t first_record;
+  struct fde_table table;
+  if (!dwarf_read_header(frames, module->frames_header, &first_record, &table) || first_record == 0)
+    return UNCOIL_BAD_TABLE;
+  if (table.pairs == NULL)
+    return search_without_table(module, first_record, address, fde);
+  if (section_at(frames, first_record) == NULL)
+    *frames = module_bytes(module, first_record);
+  return frames->begin == NULL ? UNCOIL_BAD_TABLE
+                               : dwarf_search_table(&table, frames, address, fde);
 }

@@ -10,7 +10,7 @@ static NOINLINE bool evaluate_simple(const struct frame_view *view, uint64_t exp
   struct reader code = read_block(&block, read_uleb128(&block));
   const uint64_t number = (uint64_t)read_byte(&code) - DW_OP_breg0;
   const uint64_t offset = read_sleb128(&code);
-  if (code.failed || !register_is_known(view->registers, number))
+  if (code.failed || !register_has_value(view->registers, number))
     return false;
   *result = view->registers->value[number] + offset;
   return reader_left(&code) == 0 || (reader_left(&code) == 1 && read_byte(&code) == DW_OP_deref &&
@@ -32,7 +32,7 @@ static uncoil_status find_cfa(const struct rules *rules, const struct frame_view
     return evaluate(view, rules->cfa_expression, NULL, cfa);
   if (rules->cfa_register >= UNCOIL_REGISTER_COUNT)
     return UNCOIL_BAD_TABLE;
-  if (!register_is_known(view->registers, rules->cfa_register))
+  if (!register_has_value(view->registers, rules->cfa_register))
     return UNCOIL_REGISTER_LOST;
   *cfa = view->registers->value[rules->cfa_register] + rules->cfa_offset;
   return UNCOIL_OK;
@@ -48,7 +48,7 @@ static bool was_popped(const uncoil_registers *frame, uint32_t number, uint64_t 
 
 /* UNCOIL_REGISTER_LOST ends the walk only for the return address and %rsp. */
 static uncoil_status recover(const struct rules *rules, const struct frame_view *view,
-                             uint32_t number, struct caller *caller) {
+                             uint32_t number, struct caller *caller, uint64_t *slot_found) {
   const enum rule_kind kind = rules->kind[number];
   const uint64_t operand = rules->operand[number];
   uint64_t value = caller->cfa;
@@ -62,10 +62,14 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
     const uint64_t source = kind == RULE_REGISTER ? operand : number;
     const bool is_scratch =
         (REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) == 0 && number != rules->return_column;
-    if (kind == RULE_UNDEFINED || (kind == RULE_NONE && is_scratch) ||
-        !register_is_known(view->registers, source))
+    if (kind == RULE_UNDEFINED || !register_has_value(view->registers, source))
       return UNCOIL_REGISTER_LOST;
     value = view->registers->value[source];
+    if (kind == RULE_NONE && is_scratch) {
+      caller->registers.value[number] = value;
+      caller->registers.known |= REGISTER_BIT(number) << CARRIED_SHIFT;
+      return UNCOIL_OK;
+    }
   }
   if (kind == RULE_OFFSET || kind == RULE_EXPRESSION) {
     if (number == rules->return_column)
@@ -78,6 +82,8 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
       if (number != UNCOIL_RBP || !register_is_known(view->registers, number))
         return UNCOIL_REGISTER_LOST;
       value = view->registers->value[number];
+    } else {
+      *slot_found = slot;
     }
   }
   caller->registers.value[number] = value;
@@ -102,8 +108,22 @@ static void drop_stale_rules(struct rules *rules, const struct frame_view *view,
       rules->kind[number] = RULE_SAME_VALUE;
 }
 
-uncoil_status caller_by_table(const struct fde *fde, const uncoil_registers *frame,
-                              const struct memory *memory, struct caller *caller) {
+/* Registers that were moved to others take those ones' places, before any place changes. */
+static NOINLINE void move_slots(const struct rules *rules, uint64_t *saved_at) {
+  uint64_t before[UNCOIL_REGISTER_COUNT];
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    before[number] = ((const volatile uint64_t *)saved_at)[number]; /* No call of memcpy. */
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
+    const uint8_t kind = rules->kind[number];
+    const uint64_t source = kind == RULE_REGISTER ? rules->operand[number] : UNCOIL_RSP;
+    if (kind != RULE_NONE && kind != RULE_SAME_VALUE)
+      saved_at[number] = source < UNCOIL_RIP && source != UNCOIL_RSP ? before[source] : 0;
+  }
+}
+
+uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *frame,
+                                const struct memory *memory, struct caller *caller,
+                                uint64_t *saved_at) {
   *caller = (struct caller){.registers.interrupted = fde->is_signal_frame,
                             .found_by = fde->is_signal_frame ? UNCOIL_FOUND_BY_SIGNAL_CONTEXT
                                                              : UNCOIL_FOUND_BY_TABLE};
@@ -126,15 +146,20 @@ uncoil_status caller_by_table(const struct fde *fde, const uncoil_registers *fra
     return UNCOIL_NO_RULES;
   if (frame->interrupted != 0)
     drop_stale_rules(&rules, &view, cfa);
+  if (saved_at != NULL)
+    move_slots(&rules, saved_at);
 
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
-    status = recover(&rules, &view, number, caller);
+    uint64_t unwanted;
+    status = recover(&rules, &view, number, caller, saved_at ? &saved_at[number] : &unwanted);
     const bool is_vital = number == UNCOIL_RSP || number == rules.return_column;
     if (status != UNCOIL_OK && (status != UNCOIL_REGISTER_LOST || is_vital))
       return status;
   }
   caller->registers.value[UNCOIL_RIP] = caller->registers.value[rules.return_column];
   caller->registers.known |= REGISTER_BIT(UNCOIL_RIP);
+  if (saved_at != NULL)
+    saved_at[UNCOIL_RIP] = saved_at[rules.return_column];
   return UNCOIL_OK;
 }
 

@@ -6,16 +6,23 @@
 #include "unwind/core/dwarf/frame.h"
 
 struct caller {
-  uncoil_registers registers; /* RIP is 0 after the outermost frame. Unknown ones are 0. */
+  uncoil_registers registers; /* RIP is 0 after the outermost frame. */
   uint64_t cfa;               /* The frame's own. Set even if the step fails later; else 0. */
   uint64_t return_slot;       /* Where the return address was read from, or 0. */
   uncoil_found_by found_by;
   uint32_t expression_steps;
 };
 
-/* By the FDE's rules for the frame's address. */
-uncoil_status caller_by_table(const struct fde *fde, const uncoil_registers *frame,
-                              const struct memory *memory, struct caller *caller);
+/* By the FDE's rules for the frame's address. `saved_at` is null, or has the address where each of
+   the frame's registers is saved, or 0; it is changed to say the same of the caller's. */
+uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *frame,
+                                const struct memory *memory, struct caller *caller,
+                                uint64_t *saved_at);
+
+static inline uncoil_status caller_by_table(const struct fde *fde, const uncoil_registers *frame,
+                                            const struct memory *memory, struct caller *caller) {
+  return caller_with_slots(fde, frame, memory, caller, NULL);
+}
 
 /* For a frame that has pushed `words` below its return address and changed nothing else. */
 uncoil_status caller_by_stack_top(const uncoil_registers *frame, uint64_t words,

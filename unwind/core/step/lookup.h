@@ -7,13 +7,16 @@
 struct lookup {
   struct fde fde;                        /* Unless there is a provider. */
   const struct frame_provider *provider; /* Usually null. */
-  const struct module_tables *tables;    /* Null for registered code. */
-  struct found_code registered;          /* If `tables` is null. */
-  struct module_tables scratch;
+  bool is_registered;
+  union {
+    struct found_code registered;
+    struct module module;
+  };
 };
 
-/* UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_TABLE. Takes no lock and does not call malloc. */
+/* UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_TABLE. Does not call malloc. */
 uncoil_status lookup_code(uint64_t address, struct lookup *lookup);
 
-/* The same, where `stamp` is the build-id stamp of the module at `address`, or 0. */
-uncoil_status lookup_code_with_stamp(uint64_t address, uint64_t stamp, struct lookup *lookup);
+/* The same by _Unwind_Find_FDE, if a custom loader has interposed that (compat/libgcc/). Nothing
+   vouches for the result afterwards: it is registered code with a stamp of 0. */
+uncoil_status hook_lookup_by_interposer(uint64_t address, struct lookup *lookup);

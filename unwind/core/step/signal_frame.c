@@ -1,7 +1,5 @@
 #include "unwind/core/step/signal_frame.h"
 
-#include <ucontext.h>
-
 #define MOV_RT_SIGRETURN_TO_RAX "\x48\xc7\xc0\x0f\x00\x00\x00"
 #define MOV_RT_SIGRETURN_TO_EAX "\xb8\x0f\x00\x00\x00"
 
@@ -25,14 +23,6 @@ static bool is_in_signal_trampoline(const uncoil_registers *frame, const struct 
            is_signal_trampoline(memory, ip - (sizeof MOV_RT_SIGRETURN_TO_EAX - 1))));
 }
 
-static uint64_t place_in_ucontext(uint64_t ucontext, uint32_t number) {
-  static const uint8_t index_of_register[UNCOIL_REGISTER_COUNT] = {
-      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-      REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
-  return ucontext + offsetof(ucontext_t, uc_mcontext.gregs) +
-         index_of_register[number] * sizeof(uint64_t);
-}
-
 bool registers_from_ucontext(const struct memory *memory, uint64_t ucontext,
                              uncoil_registers *registers) {
   registers->known = ALL_REGISTERS;
@@ -43,16 +33,23 @@ bool registers_from_ucontext(const struct memory *memory, uint64_t ucontext,
   return true;
 }
 
+void caller_in_ucontext(uint64_t ucontext, struct caller *caller, uint64_t *saved_at) {
+  caller->cfa = caller->registers.value[UNCOIL_RSP];
+  caller->return_slot = place_in_ucontext(ucontext, UNCOIL_RIP);
+  caller->found_by = UNCOIL_FOUND_BY_SIGNAL_CONTEXT;
+  caller->expression_steps = 0;
+  for (uint32_t number = 0; saved_at != NULL && number < UNCOIL_REGISTER_COUNT; number++)
+    saved_at[number] = place_in_ucontext(ucontext, number);
+}
+
 uncoil_status caller_of_signal_trampoline(const uncoil_registers *frame,
                                           const struct memory *memory, struct caller *caller) {
   if (!is_in_signal_trampoline(frame, memory))
     return UNCOIL_NO_TABLE;
   /* The handler's return has left %rsp at the kernel's ucontext_t. */
   const uint64_t ucontext = frame->value[UNCOIL_RSP];
-  *caller = (struct caller){.return_slot = place_in_ucontext(ucontext, UNCOIL_RIP),
-                            .found_by = UNCOIL_FOUND_BY_SIGNAL_CONTEXT};
   if (!registers_from_ucontext(memory, ucontext, &caller->registers))
     return UNCOIL_UNREADABLE_MEMORY;
-  caller->cfa = caller->registers.value[UNCOIL_RSP];
+  caller_in_ucontext(ucontext, caller, NULL);
   return UNCOIL_OK;
 }

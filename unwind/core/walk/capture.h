@@ -1,22 +1,30 @@
-/* What the assembly knows of struct walk, and how it starts one. walk.c checks the numbers. */
+/* How an entry point's assembly captures its caller's registers in a struct walk. walk.c checks
+   the numbers. */
 #pragma once
 
 #define WALK_SHADOW_STACK 144
-#define WALK_FRAME_BYTES 312 /* 8 more than a multiple of 16, which aligns the stack. */
+#define WALK_BYTES 296
+#define WALK_FRAME_BYTES 296 /* 8 more than a multiple of 16, which aligns the stack. */
 
 #ifdef __ASSEMBLER__
 #include "unwind/core/base/assembly.h"
 /* clang-format off */
 
-/* The rest of a function that calls `body` with its own arguments, and with one more in `argument`:
-   a struct walk that holds its caller's registers. Registers are stored by DWARF number. */
-.macro call_with_walk body, argument
-  .hidden \body
-  subq $WALK_FRAME_BYTES, %rsp
-  .cfi_adjust_cfa_offset WALK_FRAME_BYTES
-  movq WALK_FRAME_BYTES(%rsp), %rax
+.macro reserve bytes
+  subq $\bytes, %rsp
+  .cfi_adjust_cfa_offset \bytes
+.endm
+
+.macro release bytes
+  addq $\bytes, %rsp
+  .cfi_adjust_cfa_offset -\bytes
+.endm
+
+/* Fills in the walk at %rsp, by DWARF number, in a frame of `bytes`. Spoils %rax. */
+.macro capture bytes
+  movq \bytes(%rsp), %rax
   movq %rax, 16*8(%rsp)
-  leaq WALK_FRAME_BYTES+8(%rsp), %rax
+  leaq \bytes+8(%rsp), %rax
   movq %rax, 7*8(%rsp)
   movq %rbx, 3*8(%rsp)
   movq %rbp, 6*8(%rsp)
@@ -27,10 +35,17 @@
   xorl %eax, %eax
   rdsspq %rax /* Does nothing unless shadow stacks are on. */
   movq %rax, WALK_SHADOW_STACK(%rsp)
+.endm
+
+/* The rest of a function that calls `body` with its own arguments, and with one more in `argument`:
+   a struct walk that holds its caller's registers. */
+.macro call_with_walk body, argument
+  .hidden \body
+  reserve WALK_FRAME_BYTES
+  capture WALK_FRAME_BYTES
   movq %rsp, \argument
   call \body
-  addq $WALK_FRAME_BYTES, %rsp
-  .cfi_adjust_cfa_offset -WALK_FRAME_BYTES
+  release WALK_FRAME_BYTES
   ret
 .endm
 

@@ -1,59 +1,73 @@
 #include "unwind/core/walk/walk.h"
 
 #include "unwind/core/base/settings.h"
-#include "unwind/core/step/stubs.h"
+#include "unwind/core/step/local_caller.h"
+#include "unwind/core/step/signal_frame.h"
 #include "unwind/core/walk/capture.h"
-#include "unwind/core/walk/local.h"
 #include "unwind/core/walk/log.h"
 
-_Static_assert(offsetof(struct walk, registers.value) == 0, "layout.h");
-_Static_assert(offsetof(struct walk, shadow_stack) == WALK_SHADOW_STACK, "layout.h");
-_Static_assert(sizeof(struct walk) <= WALK_FRAME_BYTES && WALK_FRAME_BYTES % 16 == 8, "layout.h");
+_Static_assert(offsetof(struct walk, registers.value) == 0, "capture.h");
+_Static_assert(offsetof(struct walk, shadow_stack) == WALK_SHADOW_STACK, "capture.h");
+_Static_assert(sizeof(struct walk) == WALK_BYTES && WALK_FRAME_BYTES % 16 == 8, "capture.h");
 
 static bool knows_call_registers(const struct walk *walk) {
   return (walk->registers.known & CALL_REGISTERS) == CALL_REGISTERS;
 }
 
 static void update_stack_limit(struct walk *walk) {
-  walk->stack_limit =
-      knows_call_registers(walk) ? stack_known_range(walk->registers.value[UNCOIL_RSP]).high : 0;
+  const bool is_at_call = (walk->registers.known & ALL_REGISTERS) == CALL_REGISTERS &&
+                          walk->registers.interrupted == 0 && walk->cfa_gap == 0;
+  walk->stack_limit = is_at_call ? stack_running_limit(walk_sp(walk) - DEEPEST_SLOT_BYTES) : 0;
 }
 
 void walk_begin_anywhere(struct walk *walk) {
   walk->shadow_stack = 0;
-  walk_reset(walk);
+  walk_reset(walk, 0);
   update_stack_limit(walk);
 }
 
+/* With one check for all of it. */
+static bool load_ucontext(uint64_t ucontext, uncoil_registers *registers) {
+  if (stack_check(ucontext, place_in_ucontext(ucontext, UNCOIL_RIP) + SLOT_BYTES) == 0)
+    return false;
+#pragma GCC unroll 17
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    registers->value[number] = load_word(place_in_ucontext(ucontext, number));
+  registers->known = ALL_REGISTERS;
+  registers->interrupted = 1;
+  return true;
+}
+
 bool walk_begin_at_signal(struct walk *walk, const void *ucontext) {
-  stack_current_range(address_of(__builtin_frame_address(0))); /* Known without a probe. */
-  if (!registers_from_ucontext(&checked_memory, address_of(ucontext), &walk->registers))
+  if (!load_ucontext(address_of(ucontext), &walk->registers))
     return false;
   walk_begin_anywhere(walk);
   return true;
 }
 
-ALWAYS_INLINE uncoil_status find_row(struct walk *walk) {
+ALWAYS_INLINE uncoil_status find_site(struct walk *walk) {
   const uint64_t key = lookup_address(&walk->registers) + 1;
   if (key == 0)
     return walk->registers.interrupted == 0 ? UNCOIL_END_OF_STACK : UNCOIL_NO_TABLE;
-  if (row_cache_find(key, &walk->memo, &walk->row) != 0)
+  struct ring_entry *entry = site_recall(key, &walk->proofs, &walk->site);
+  if (entry != NULL) {
+    walk->entry = entry;
     return UNCOIL_OK;
-  const uncoil_status status = local_row(&walk->registers, &walk->memo, &walk->row);
+  }
+  const uncoil_status status =
+      site_learn(&walk->registers, &walk->proofs, &walk->site, &walk->entry);
   if (UNLIKELY(setting_is_on(SETTING_LOG)))
     log_frame(walk, status);
   return status;
 }
 
-uncoil_status walk_describe(struct walk *walk) {
-  const uncoil_status status = find_row(walk);
+uncoil_status walk_describe_any(struct walk *walk) {
+  const uncoil_status status = find_site(walk);
   /* At an interrupted address the stock personalities differ: libstdc++'s looks up the address, and
      libc++abi's the byte before. So nothing is predicted there. */
   if (UNLIKELY(walk->registers.interrupted != 0) && status == UNCOIL_OK &&
-      walk->row.personality != 0) {
-    walk->row.shape = (walk->row.shape & ~(uint64_t)ROW_CLEANUP) | ROW_ASK;
-    walk->row.excerpt = 0;
-  }
+      walk->site.personality != 0)
+    walk->site.shape = (walk->site.shape & ~(uint64_t)(SITE_CLEANUP | SITE_CLAUSES)) | SITE_ASK;
   return status;
 }
 
@@ -62,49 +76,85 @@ uncoil_status walk_move_to(struct walk *walk, const struct caller *caller) {
   if (status != UNCOIL_OK)
     return status;
   walk->registers = caller->registers;
-  walk->callee_cfa = caller->cfa;
+  walk->cfa_gap = caller->cfa - walk_sp(walk);
   walk->depth++;
   update_stack_limit(walk);
   return UNCOIL_OK;
 }
 
 static bool has_simple_cfa(const struct walk *walk) {
-  return (walk->row.shape & ROW_COMPLEX) == 0 && knows_call_registers(walk);
+  return (walk->site.shape & (SITE_COMPLEX | SITE_SIGNAL)) == 0 && knows_call_registers(walk);
 }
 
 static uint64_t simple_cfa(const struct walk *walk) {
-  const uint64_t *value = walk->registers.value;
-  return stride_cfa(walk_stride(walk), value[UNCOIL_RSP], value[UNCOIL_RBP]);
+  return shape_cfa(walk->site.shape, walk->site.cfa_offset, walk_sp(walk),
+                   walk->registers.value[UNCOIL_RBP]);
 }
 
-static NOINLINE uncoil_status step_by_full_rules(struct walk *walk, uncoil_found_by *found_by) {
+static NOINLINE uncoil_status step_by_caller(struct walk *walk, uint64_t *saved_at,
+                                             uncoil_found_by *found_by) {
+  const uint64_t sp = walk_sp(walk);
+  struct readable_range known = {sp, walk->stack_limit};
   struct caller caller;
-  const uncoil_status status = local_caller(&walk->registers, &checked_memory, &caller);
+  uncoil_status status = UNCOIL_OK;
+  if ((walk->site.shape & (SITE_SIGNAL | SITE_COMPLEX)) == SITE_SIGNAL &&
+      load_ucontext(sp, &caller.registers))
+    caller_in_ucontext(sp, &caller, saved_at);
+  else
+    status = local_caller_with_slots(
+        &walk->registers, &(struct memory){checked_memory.read, &known}, &caller, saved_at);
   if (status != UNCOIL_OK)
     return status;
-  *found_by = caller.found_by;
+  if (found_by != NULL)
+    *found_by = caller.found_by;
   return walk_move_to(walk, &caller);
 }
 
-uncoil_status walk_step_slowly(struct walk *walk, uncoil_found_by *found_by) {
+/* The new stack limit if the slots below `cfa` are readable, or 0. Probes only their pages. */
+static uint64_t check_slots(struct walk *walk, uint64_t cfa) {
+  const uint64_t old_limit = walk->stack_limit;
+  const uint64_t low = cfa - DEEPEST_SLOT_BYTES;
+  const uint64_t limit =
+      cfa <= old_limit ? old_limit : stack_check(low > old_limit ? low : old_limit, cfa);
+  /* By way of %rbp a function can move to another stack, which only a gap would show. */
+  if (old_limit != 0 && old_limit == walk->one_stack_limit &&
+      ((walk->site.shape & SITE_CFA_FROM_RBP) == 0 || page_start(low) <= old_limit))
+    walk->one_stack_limit = limit;
+  return limit;
+}
+
+uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at, uncoil_found_by *found_by) {
   if (!has_simple_cfa(walk))
-    return step_by_full_rules(walk, found_by);
-  uint64_t *value = walk->registers.value;
+    return step_by_caller(walk, saved_at, found_by);
   const uint64_t cfa = simple_cfa(walk);
-  *found_by = UNCOIL_FOUND_BY_TABLE;
-  if ((walk->row.shape & ROW_OUTERMOST) != 0) {
-    value[UNCOIL_RIP] = 0;
-    value[UNCOIL_RSP] = walk->callee_cfa = cfa;
-    walk_mark_as_call(walk);
+  if ((walk->site.shape & SITE_OUTERMOST) != 0) {
+    walk->registers.value[UNCOIL_RIP] = 0;
+    walk->registers.value[UNCOIL_RSP] = cfa;
+    walk->stack_limit = 0;
     walk->depth++;
-    return UNCOIL_OK;
+  } else {
+    const bool rises = cfa > walk_sp(walk) && cfa - walk_sp(walk) >= SLOT_BYTES;
+    const uint64_t limit = rises ? check_slots(walk, cfa) : 0;
+    if (limit == 0)
+      return step_by_caller(walk, saved_at, found_by);
+    walk_pop(walk, walk->site.shape, cfa, saved_at);
+    walk->stack_limit = limit;
   }
-  /* The frame leaves the known range, or is in an epilogue and has slots in the red zone. */
-  if (cfa <= value[UNCOIL_RSP] || cfa - value[UNCOIL_RSP] < sizeof(uint64_t) ||
-      !stack_is_readable(cfa - shape_depth(walk->row.shape), cfa))
-    return step_by_full_rules(walk, found_by);
-  walk_pop_frame(walk, walk->row.shape, cfa);
-  walk->stack_limit = stack_known_range(cfa - sizeof(uint64_t)).high;
+  walk->registers.known = CALL_REGISTERS | carried_on(&walk->registers);
+  walk->registers.interrupted = 0;
+  walk->cfa_gap = 0;
+  if (found_by != NULL)
+    *found_by = UNCOIL_FOUND_BY_TABLE;
+  return UNCOIL_OK;
+}
+
+uncoil_status walk_seek_any(struct walk *walk, uint64_t wanted) {
+  do {
+    uncoil_status status = walk_describe_any(walk);
+    if (status != UNCOIL_OK || (walk->site.shape & wanted) != 0 ||
+        (status = walk_step(walk, NULL)) != UNCOIL_OK)
+      return status;
+  } while (!walk_seek_warm(walk, wanted));
   return UNCOIL_OK;
 }
 

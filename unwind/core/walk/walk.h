@@ -1,60 +1,58 @@
-/* A walk up this thread's stack. The warm path is inline here; all else is in walk.c. */
+/* A walk up this thread's stack. It has three verbs: describe the frame that it is at, step from a
+   described frame to its caller, and seek, which does both until it meets a frame of interest. Each
+   has its warm case inline here, and all else in walk.c. */
 #pragma once
 
-#include "unwind/core/cache/row_cache.h"
-#include "unwind/core/cache/stack_ranges.h"
+#include "unwind/core/cache/site_cache.h"
+#include "unwind/core/cache/stack_bounds.h"
 #include "unwind/core/step/caller.h"
 
 struct walk {
-  uncoil_registers registers;
-  uint64_t shadow_stack; /* Its pointer where the walk began, or 0. */
-  uint64_t callee_cfa;   /* The same as %rsp, unless a rule of the callee's said otherwise. */
-  uint64_t depth;        /* Steps taken. */
-  /* Everything from %rsp up to here is readable, and the callee-saved registers are known. If
-     either is in doubt it is 0, which sends the next step down the slow path. */
+  uncoil_registers registers; /* The frame. Nothing else holds any of it between two verbs. */
+  uint64_t shadow_stack;      /* Its pointer where the walk began, or 0. */
+  /* All is readable from the deepest slot below %rsp up to here, and the frame is at an ordinary
+     call, with every callee-saved register known. If not it is 0, and no warm case applies. */
   uint64_t stack_limit;
-  struct row row; /* Once the frame has been described. */
-  struct stamp_memo memo;
+  uint64_t
+      one_stack_limit; /* How far `stack_limit` rose on one stack. 0 unless someone is asking. */
+  uint64_t depth;      /* Steps taken. */
+  uint64_t cfa_gap;    /* The callee's CFA less %rsp: 0, unless it had a rule for %rsp. */
   struct progress_guard guard;
+  struct proofs proofs;
+  struct ring_entry *entry; /* The last one used: a hint for finding the next. */
+  struct site site;         /* Valid from describing a frame until the next step. */
 };
 
-/* The values that each step waits for, kept where the compiler can hold them in registers. */
-struct position {
-  uint64_t sp;
-  uint64_t key; /* The return address. 0 in an interrupted frame, which needs walk_describe. */
-  struct cached_row *last_row; /* The one before the next to try, or null. */
-};
+ALWAYS_INLINE uint64_t walk_sp(const struct walk *walk) {
+  return walk->registers.value[UNCOIL_RSP];
+}
 
-ALWAYS_INLINE void walk_mark_as_call(struct walk *walk) {
+ALWAYS_INLINE uint64_t walk_ip(const struct walk *walk) {
+  return walk->registers.value[UNCOIL_RIP];
+}
+
+/* GCC's meaning of the CFA. */
+ALWAYS_INLINE uint64_t walk_callee_cfa(const struct walk *walk) {
+  return walk_sp(walk) + walk->cfa_gap;
+}
+
+ALWAYS_INLINE void walk_reset(struct walk *walk, uint64_t stack_limit) {
+  walk->stack_limit = stack_limit;
+  walk->one_stack_limit = walk->depth = walk->cfa_gap = 0;
+  walk->guard.irregular_steps = walk->guard.expression_steps = 0;
+  walk->entry = ring.entries;
+  proofs_init(&walk->proofs);
+}
+
+/* Completes a walk that an entry point's assembly began (capture.h). */
+ALWAYS_INLINE void walk_begin_within(struct walk *walk, uint64_t stack_limit) {
   walk->registers.known = CALL_REGISTERS;
   walk->registers.interrupted = 0;
+  walk_reset(walk, stack_limit);
 }
 
-ALWAYS_INLINE void walk_reset(struct walk *walk) {
-  walk->callee_cfa = walk->registers.value[UNCOIL_RSP];
-  walk->depth = 0;
-  walk->guard.irregular_steps = walk->guard.expression_steps = 0;
-  stamp_memo_init(&walk->memo);
-}
-
-/* Completes a walk that an entry point's assembly began (layout.h). */
-ALWAYS_INLINE struct position walk_begin(struct walk *walk) {
-  walk_mark_as_call(walk);
-  walk_reset(walk);
-  walk->stack_limit = stack_current_range(walk->callee_cfa - sizeof(uint64_t)).high;
-  return (struct position){walk->callee_cfa, walk->registers.value[UNCOIL_RIP], NULL};
-}
-
-ALWAYS_INLINE void walk_copy(struct walk *to, const struct walk *from) {
-  to->registers = from->registers;
-  to->shadow_stack = from->shadow_stack;
-  to->callee_cfa = from->callee_cfa;
-  to->depth = from->depth;
-  to->stack_limit = from->stack_limit;
-  to->row.shape = from->row.shape;
-  to->row.cfa_offset = from->row.cfa_offset;
-  to->memo = from->memo;
-  to->guard = from->guard;
+ALWAYS_INLINE void walk_begin(struct walk *walk) {
+  walk_begin_within(walk, stack_limit_at(walk_sp(walk) - SLOT_BYTES));
 }
 
 /* Begins a walk at `walk->registers`, which may be anything. */
@@ -63,11 +61,85 @@ void walk_begin_anywhere(struct walk *walk);
 /* Begins a walk at the instruction that a signal interrupted. False if `ucontext` is unreadable. */
 bool walk_begin_at_signal(struct walk *walk, const void *ucontext);
 
-/* Finds the frame's row. UNCOIL_END_OF_STACK if the last step left the outermost frame. */
-uncoil_status walk_describe(struct walk *walk);
+uncoil_status walk_describe_any(struct walk *walk);
 
-/* Steps from a described frame, and says how. On failure the walk stays where it is. */
-uncoil_status walk_step_slowly(struct walk *walk, uncoil_found_by *found_by);
+/* Finds the frame's site. UNCOIL_END_OF_STACK if the last step left the outermost frame. */
+ALWAYS_INLINE uncoil_status walk_describe(struct walk *walk) {
+  const uint64_t key = walk_ip(walk);
+  struct ring_entry *entry = ring_guess(walk->entry, key);
+  uint64_t shape;
+  uint32_t cfa_offset;
+  if (UNLIKELY(walk->stack_limit == 0 ||
+               !site_read(entry, key, &walk->proofs, SITE_ANY, &shape, &cfa_offset, &walk->site)))
+    return walk_describe_any(walk);
+  walk->entry = entry;
+  return UNCOIL_OK;
+}
+
+/* Whether a frame's CFA is above it, and its slots are known to be readable. */
+ALWAYS_INLINE bool frame_is_warm(uint64_t shape, uint64_t sp, uint64_t cfa, uint64_t stack_limit) {
+  return LIKELY((shape & SITE_IRREGULAR) == 0 && cfa - 1 < stack_limit && cfa >= sp + SLOT_BYTES);
+}
+
+ALWAYS_INLINE void walk_pop(struct walk *walk, uint64_t shape, uint64_t cfa, uint64_t *saved_at) {
+  shape_restore(shape, cfa, walk->registers.value, saved_at);
+  walk->registers.value[UNCOIL_RSP] = cfa;
+  walk->registers.value[UNCOIL_RIP] = load_word(cfa - SLOT_BYTES);
+  walk->depth++;
+  if (saved_at != NULL)
+    saved_at[UNCOIL_RIP] = cfa - SLOT_BYTES;
+}
+
+/* Also says how the caller was found, unless `found_by` is null. */
+uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at, uncoil_found_by *found_by);
+
+/* Steps from a described frame to its caller. On failure the walk stays where it is. `saved_at` is
+   null, or is kept up to date with the address where each register is saved: 0 for nowhere, and
+   junk for %rsp. */
+ALWAYS_INLINE uncoil_status walk_step(struct walk *walk, uint64_t *saved_at) {
+  const uint64_t shape = walk->site.shape;
+  const uint64_t cfa =
+      shape_cfa(shape, walk->site.cfa_offset, walk_sp(walk), walk->registers.value[UNCOIL_RBP]);
+  if (!frame_is_warm(shape, walk_sp(walk), cfa, walk->stack_limit))
+    return walk_step_any(walk, saved_at, NULL);
+  walk_pop(walk, shape, cfa, saved_at);
+  return UNCOIL_OK;
+}
+
+/* The warm case of walk_seek. It makes no call, and keeps in registers what each step waits for.
+   If it returns false it has stopped, at a frame that is not described. */
+ALWAYS_INLINE bool walk_seek_warm(struct walk *walk, uint64_t wanted) {
+  uint64_t *value = walk->registers.value;
+  uint64_t sp = value[UNCOIL_RSP];
+  uint64_t key = value[UNCOIL_RIP];
+  struct ring_entry *entry = walk->entry;
+  if (UNLIKELY(walk->stack_limit == 0))
+    return false;
+  for (;;) {
+    uint64_t shape;
+    uint32_t cfa_offset;
+    entry = ring_guess(entry, key);
+    if (UNLIKELY(!site_read(entry, key, &walk->proofs, wanted, &shape, &cfa_offset, &walk->site)))
+      return false;
+    if ((shape & wanted) != 0) {
+      walk->entry = entry;
+      return true;
+    }
+    const uint64_t cfa = shape_cfa(shape, cfa_offset, sp, value[UNCOIL_RBP]);
+    if (!frame_is_warm(shape, sp, cfa, walk->stack_limit))
+      return false;
+    walk_pop(walk, shape, cfa, NULL);
+    sp = cfa;
+    key = value[UNCOIL_RIP];
+  }
+}
+
+uncoil_status walk_seek_any(struct walk *walk, uint64_t wanted);
+
+/* Describes the first frame, from this one outwards, whose site has one of the `wanted` flags. */
+ALWAYS_INLINE uncoil_status walk_seek(struct walk *walk, uint64_t wanted) {
+  return LIKELY(walk_seek_warm(walk, wanted)) ? UNCOIL_OK : walk_seek_any(walk, wanted);
+}
 
 /* Takes a step that was worked out elsewhere. */
 uncoil_status walk_move_to(struct walk *walk, const struct caller *caller);
@@ -75,105 +147,28 @@ uncoil_status walk_move_to(struct walk *walk, const struct caller *caller);
 /* The psABI's CFA of a described frame, or 0. */
 uint64_t walk_cfa(const struct walk *walk);
 
-ALWAYS_INLINE struct position walk_position(const struct walk *walk) {
-  const uint64_t *value = walk->registers.value;
-  return (struct position){value[UNCOIL_RSP],
-                           walk->registers.interrupted == 0 ? value[UNCOIL_RIP] : 0, NULL};
-}
-
-ALWAYS_INLINE uint64_t stride_cfa(struct stride stride, uint64_t sp, uint64_t rbp) {
-  return ((stride.shape & ROW_CFA_FROM_RBP) != 0 ? rbp : sp) + stride.cfa_offset;
-}
-
-/* Applies a shape whose slots are known to be readable, and returns the caller's %rip. */
-ALWAYS_INLINE uint64_t walk_pop_frame(struct walk *walk, uint64_t shape, uint64_t cfa) {
-  uint64_t *value = walk->registers.value;
-  const uint64_t ip = load_word(cfa - sizeof(uint64_t));
-  /* A slot that holds no register is copied to %rax, which a caller cannot know anyway. */
-  uint64_t slot = cfa - FIRST_LISTED_SLOT * sizeof(uint64_t);
-  for (uint64_t list = shape >> SHAPE_LIST_SHIFT; list != 0; list >>= LIST_ENTRY_BITS) {
-    value[list & LIST_ENTRY_MASK] = load_word(slot);
-    slot -= sizeof(uint64_t);
-  }
-  value[UNCOIL_RIP] = ip;
-  value[UNCOIL_RSP] = walk->callee_cfa = cfa;
-  walk_mark_as_call(walk);
-  walk->depth++;
-  return ip;
-}
-
-/* The warm step. If it returns false it has done nothing. */
-ALWAYS_INLINE bool walk_try_step(struct walk *walk, struct stride stride, struct position *at) {
-  const uint64_t cfa = stride_cfa(stride, at->sp, walk->registers.value[UNCOIL_RBP]);
-  if (UNLIKELY((stride.shape & (ROW_COMPLEX | ROW_OUTERMOST)) != 0 ||
-               cfa - 1 >= walk->stack_limit || cfa < at->sp + shape_depth(stride.shape)))
-    return false;
-  at->key = walk_pop_frame(walk, stride.shape, cfa);
-  at->sp = cfa;
-  return true;
-}
-
-ALWAYS_INLINE uncoil_status walk_step_from(struct walk *walk, struct stride stride,
-                                           struct position *at) {
-  if (LIKELY(walk_try_step(walk, stride, at)))
-    return UNCOIL_OK;
-  walk->row.shape = stride.shape;
-  walk->row.cfa_offset = stride.cfa_offset;
-  uncoil_found_by found_by;
-  const uncoil_status status = walk_step_slowly(walk, &found_by);
-  *at = walk_position(walk);
-  return status;
-}
-
-ALWAYS_INLINE struct stride walk_stride(const struct walk *walk) {
-  return (struct stride){walk->row.shape, walk->row.cfa_offset};
-}
-
-/* Steps from a described frame to its caller. */
-ALWAYS_INLINE uncoil_status walk_step(struct walk *walk, struct position *at) {
-  return walk_step_from(walk, walk_stride(walk), at);
-}
-
-/* Describes the first frame, from this one outwards, whose row has one of the `wanted` flags. */
-ALWAYS_INLINE uncoil_status walk_seek(struct walk *walk, uint32_t wanted, struct position *at) {
-  for (uncoil_status status;;) {
-    struct stride stride;
-    at->last_row = row_cache_guess(at->last_row, at->key);
-    if (UNLIKELY(!row_cache_try(at->last_row, at->key, &walk->memo, wanted, &stride, &walk->row))) {
-      if ((status = walk_describe(walk)) != UNCOIL_OK)
-        return status;
-      stride = walk_stride(walk);
-      at->last_row = walk->row.cached;
-    } else if (wanted == ROW_ASK) {
-      cached_row_prefetch_cleanup(at->last_row, at->key);
-    }
-    if (wanted == ROW_ANY || (stride.shape & wanted) != 0) {
-      walk->row.shape = stride.shape;
-      walk->row.cfa_offset = stride.cfa_offset;
-      return UNCOIL_OK;
-    }
-    if (UNLIKELY((status = walk_step_from(walk, stride, at)) != UNCOIL_OK))
-      return status;
-  }
-}
-
 /* Whether a walk that stopped for this reason has simply run out of frames. */
 static inline bool is_end_of_frames(uncoil_status status) {
   return status == UNCOIL_END_OF_STACK || status == UNCOIL_NO_TABLE || status == UNCOIL_BAD_ADDRESS;
+}
+
+/* The shadow stack has an entry for the call into the unwinder, and one for each step. That holds
+   for signal frames too: the kernel pushes the trampoline's address and a token. */
+ALWAYS_INLINE uint64_t walk_shadow_entry(const struct walk *walk) {
+  return walk->shadow_stack + walk->depth * sizeof(uint64_t);
 }
 
 __attribute__((noreturn)) void land(const uint64_t *values, uint64_t sp, uint64_t ip,
                                     uint64_t shadow_stack);
 
 /* Goes on at `ip` in the described frame, with registers from `values`, by DWARF number. */
-__attribute__((noreturn)) ALWAYS_INLINE void
-walk_land(const struct walk *walk, const uint64_t *values, uint64_t sp, uint64_t ip) {
-  /* A branch, so that all that follows the landing need not wait for this row to load. */
-  if (UNLIKELY(walk->row.args_size != 0)) {
-    sp += walk->row.args_size;
+__attribute__((noreturn)) ALWAYS_INLINE void walk_land(const struct walk *walk,
+                                                       const uint64_t *values, uint64_t ip) {
+  uint64_t sp = values[UNCOIL_RSP];
+  /* A branch, so that all that follows the landing need not wait for this site to load. */
+  if (UNLIKELY(walk->site.args_size != 0)) {
+    sp += walk->site.args_size;
     __asm__ volatile("" : "+r"(sp));
   }
-  /* The shadow stack has an entry for the call into the unwinder, and one for each step. That holds
-     for signal frames too: the kernel pushes the trampoline's address and a token. */
-  land(values, sp, ip, walk->shadow_stack + (walk->depth + 1) * sizeof(uint64_t));
+  land(values, sp, ip, walk_shadow_entry(walk) + sizeof(uint64_t));
 }

@@ -1,11 +1,13 @@
-// A plugin comes back at the same address with another personality, which must get the real LSDA
-// where the stock one got an excerpt.
+// A plugin comes back at the same address with another personality, which must be asked where the
+// stock one's answer was remembered.
 //
 // RUN: %cxx -shared -fPIC -DSPY %s -o %t.spy.so
 // RUN: %cxx -O1 -shared -fPIC -DPLUGIN %s -Wl,--no-as-needed,--build-id %t.spy.so -o %t.so
 // RUN: %cxx %s -Wl,--no-as-needed -lstdc++ %t.spy.so -o %t && %preloaded %t %t.so | FileCheck %s
-// CHECK:      {{^}}caught
-// CHECK-NEXT: {{^}}real LSDA, real LSDA, caught
+// CHECK-COUNT-3: {{^}}caught
+// CHECK-NEXT: {{^}}asked, asked, caught
+// CHECK-NEXT: {{^}}asked, asked, caught
+// CHECK-NEXT: {{^}}asked, asked, caught
 // CHECK-NEXT: at the same address
 #include <cstdio>
 #include <dlfcn.h>
@@ -16,10 +18,7 @@ extern "C" _Unwind_Reason_Code __gxx_personality_v0(int version, _Unwind_Action 
                                                     _Unwind_Exception_Class kind,
                                                     _Unwind_Exception *exception,
                                                     _Unwind_Context *context) {
-  Dl_info code, table;
-  dladdr(reinterpret_cast<void *>(_Unwind_GetRegionStart(context)), &code);
-  dladdr(_Unwind_GetLanguageSpecificData(context), &table);
-  std::printf("%s, ", table.dli_fbase == code.dli_fbase ? "real LSDA" : "excerpt");
+  std::printf("asked, ");
   void *stock = dlsym(dlopen("libstdc++.so.6", RTLD_NOW), __func__);
   return reinterpret_cast<_Unwind_Personality_Fn>(stock)(version, actions, kind, exception,
                                                          context);
@@ -37,7 +36,8 @@ extern "C" void run(void (*idle)(), void (*act)()) {
 static void *load_and_run(const char *path, int flags) {
   void *plugin = dlopen(path, RTLD_NOW | flags);
   void *run = dlsym(plugin, "run");
-  reinterpret_cast<void (*)(void (*)(), void (*)())>(run)([] {}, [] { throw 1; });
+  for (int i = 0; i < 3; i++)
+    reinterpret_cast<void (*)(void (*)(), void (*)())>(run)([] {}, [] { throw 1; });
   dlclose(plugin);
   return run;
 }

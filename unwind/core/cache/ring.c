@@ -1,0 +1,99 @@
+#include "unwind/core/cache/ring.h"
+
+enum {
+  /* A key's entry is listed at its home slot, or at one of the others in the same group. */
+  WAYS = 8,
+  ENTRIES_IN_USE = RING_ENTRIES - 2,
+  /* Until it has its full size the index is kept this sparse, so that most keys are at home. */
+  SLOTS_PER_ENTRY = 8,
+  SMALL_INDEX = 1 << 10,
+  MEDIUM_INDEX = 1 << 12,
+};
+
+_Static_assert(sizeof(struct ring_entry) == CACHE_LINE_BYTES, "an entry is one cache line");
+
+_Alignas(PAGE_BYTES) struct ring ring;
+
+START_UP_DATA _Atomic uint32_t ring_first_slot = INDEX_SLOTS - SMALL_INDEX;
+
+/* How many entries have been handed out. Relaxed: the sequence numbers settle any clash. */
+static START_UP_DATA struct { _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t count; } entries_taken;
+
+struct ring_entry *ring_find(uint64_t key) {
+  const uint32_t home = ring_home_slot(key);
+#pragma GCC unroll 8
+  for (uint32_t way = 0; way < WAYS; way++) {
+    struct ring_entry *entry = &ring.entries[LOAD_RELAXED(ring.index[home ^ way])];
+    if (LOAD_RELAXED(entry->key) == key)
+      return entry;
+  }
+  return ring.entries;
+}
+
+static void unlist(uint64_t key, uint16_t number) {
+  const uint32_t home = ring_home_slot(key);
+  for (uint32_t way = 0; way < WAYS; way++)
+    if (LOAD_RELAXED(ring.index[home ^ way]) == number)
+      STORE_RELAXED(ring.index[home ^ way], 0);
+}
+
+static void list(uint64_t key, uint16_t number) {
+  const uint32_t home = ring_home_slot(key);
+  uint32_t way = 0;
+  while (way < WAYS && LOAD_RELAXED(ring.index[home ^ way]) != 0)
+    way++;
+  STORE_RELAXED(ring.index[home ^ (way < WAYS ? way : number % WAYS)], number);
+}
+
+/* Readers miss meanwhile, and add again what they miss, which does no harm. */
+static NOINLINE void grow_index(uint32_t slots, uint16_t entries) {
+  const uint32_t old_first = LOAD_RELAXED(ring_first_slot);
+  /* A page that is read before it is written faults twice. */
+  for (uint32_t slot = INDEX_SLOTS - slots; slot < old_first; slot += SMALL_INDEX)
+    STORE_RELAXED(ring.index[slot], 0);
+  STORE_RELAXED(ring_first_slot, INDEX_SLOTS - slots);
+  for (uint32_t slot = old_first; slot < INDEX_SLOTS; slot++)
+    STORE_RELAXED(ring.index[slot], 0);
+  for (uint16_t number = 1; number <= entries; number++)
+    list(LOAD_RELAXED(ring.entries[number].key), number);
+}
+
+static struct ring_entry *take_oldest(void) {
+  const uint64_t count = atomic_fetch_add_explicit(&entries_taken.count, 1, memory_order_relaxed);
+  if (UNLIKELY(count == SMALL_INDEX / SLOTS_PER_ENTRY))
+    grow_index(MEDIUM_INDEX, (uint16_t)count);
+  if (UNLIKELY(count == MEDIUM_INDEX / SLOTS_PER_ENTRY))
+    grow_index(INDEX_SLOTS, (uint16_t)count);
+  struct ring_entry *entry = &ring.entries[1 + count % ENTRIES_IN_USE];
+  /* ring_guess will read the next one, which may be on a fresh page. */
+  if (address_of(entry + 1) % PAGE_BYTES == 0)
+    atomic_fetch_or_explicit(&entry[1].sequence, 0, memory_order_relaxed);
+  return entry;
+}
+
+struct ring_entry *ring_begin_writing(uint64_t key, struct stamp stamp) {
+  struct ring_entry *entry = ring_find(key);
+  if (entry == ring.entries)
+    entry = take_oldest();
+  /* Making it odd is the lock. */
+  if ((atomic_fetch_or_explicit(&entry->sequence, 1, memory_order_acquire) & 1) != 0)
+    return NULL;
+  atomic_thread_fence(memory_order_release);
+  const uint64_t old_key = LOAD_RELAXED(entry->key);
+  if (old_key != key) {
+    const uint16_t number = (uint16_t)(entry - ring.entries);
+    if (old_key != 0)
+      unlist(old_key, number);
+    STORE_RELAXED(entry->key, key);
+    list(key, number);
+  } else if (ring_find(key) != entry) {
+    list(key, (uint16_t)(entry - ring.entries));
+  }
+  STORE_RELAXED(entry->stamp, stamp.value);
+  STORE_RELAXED(entry->witness, stamp.witness);
+  return entry;
+}
+
+void ring_end_writing(struct ring_entry *entry) {
+  atomic_store_explicit(&entry->sequence, LOAD_RELAXED(entry->sequence) + 1, memory_order_release);
+}

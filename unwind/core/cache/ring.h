@@ -1,0 +1,92 @@
+/* Where sites and answers are kept, for all threads. A hit writes nothing.
+
+   Entries are handed out in order, round a ring, so that memory is touched only as it is needed; a
+   hashed index of 16-bit entry numbers leads to them. The index is only a hint: an entry counts if
+   its key matches, its sequence number was even and steady while it was read, and its stamp holds.
+   A writer who finds the number odd gives up, so nobody waits, in a signal handler or after fork. */
+#pragma once
+
+#include "unwind/core/cache/stamp.h"
+
+#define LOAD_RELAXED(place) atomic_load_explicit(&(place), memory_order_relaxed)
+#define STORE_RELAXED(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
+
+enum { RING_ENTRIES = 1 << 14, INDEX_BITS = 15, INDEX_SLOTS = 1 << INDEX_BITS };
+
+struct ring_entry {
+  _Atomic uint64_t key;
+  _Atomic uint32_t sequence;
+  _Atomic uint32_t offset; /* A site's cfa_offset; an answer's landing pad, less its site's key. */
+  _Atomic uint64_t stamp, witness;
+  _Atomic uint64_t lsda;
+  union {
+    struct {
+      _Atomic uint64_t shape, personality;
+      /* Landing pad less key: 32 bits. Key less function start: 24 bits. args_size / 8: 8 bits. */
+      _Atomic uint64_t distances;
+    } site;
+    struct {
+      _Atomic uint64_t type, type_load;
+      _Atomic uint64_t verdict; /* A struct verdict. */
+    } answer;
+  };
+};
+
+/* The index grows downwards from the middle of a page, and the entries upwards, so that a process
+   which seldom throws touches only that page. */
+struct ring {
+  uint8_t padding[PAGE_BYTES / 2];
+  _Atomic uint16_t index[INDEX_SLOTS];
+  /* The first stays empty, for an empty slot to lead to; the last, for ring_guess to look at. */
+  struct ring_entry entries[RING_ENTRIES];
+};
+
+extern HIDDEN struct ring ring;
+
+/* The first slot in use: ones above zeros, so that `hash | ring_first_slot` is in use too. Relaxed:
+   a stale value only causes a miss. */
+extern HIDDEN _Atomic uint32_t ring_first_slot;
+
+ALWAYS_INLINE uint32_t ring_home_slot(uint64_t key) {
+  return fold_address(key, INDEX_BITS) | LOAD_RELAXED(ring_first_slot);
+}
+
+/* Where a key nearly always is, if it is anywhere. */
+ALWAYS_INLINE struct ring_entry *ring_home(uint64_t key) {
+  struct ring_entry *entry = &ring.entries[LOAD_RELAXED(ring.index[ring_home_slot(key)])];
+  __asm__("" : "+r"(entry)); /* Or GCC spends a register on each field's offset from the ring. */
+  return entry;
+}
+
+/* Entries lie in the order they were first met, so on a path that was walked before, a caller's
+   follows its callee's. Trying that first lets the CPU run ahead, where a hash makes each step wait
+   for the last. */
+ALWAYS_INLINE struct ring_entry *ring_guess(struct ring_entry *previous, uint64_t key) {
+  return LOAD_RELAXED(previous[1].key) == key ? previous + 1 : ring_home(key);
+}
+
+/* Looks everywhere that the key may be. Gives the empty entry if it is nowhere. */
+struct ring_entry *ring_find(uint64_t key);
+
+/* The sequence number to expect after reading; an odd one can never be met. */
+ALWAYS_INLINE uint32_t entry_begin_reading(const struct ring_entry *entry) {
+  return atomic_load_explicit(&entry->sequence, memory_order_acquire) & ~UINT32_C(1);
+}
+
+ALWAYS_INLINE bool entry_was_steady(const struct ring_entry *entry, uint32_t sequence) {
+  atomic_thread_fence(memory_order_acquire);
+  return LIKELY(LOAD_RELAXED(entry->sequence) == sequence);
+}
+
+/* Whether the entry's stamp holds by what the walk has proved already. `mark` is in its value. */
+ALWAYS_INLINE bool entry_is_proved(const struct ring_entry *entry, const struct proofs *proofs,
+                                   uint64_t mark) {
+  const uint64_t value = LOAD_RELAXED(entry->stamp) ^ mark;
+  return LIKELY(value == proofs->permanent) ||
+         (value == proofs_loaded_value(proofs) &&
+          proofs_have_load(proofs, LOAD_RELAXED(entry->witness)));
+}
+
+/* Takes the entry that has this key, or else the oldest. Null if it is being written. */
+struct ring_entry *ring_begin_writing(uint64_t key, struct stamp stamp);
+void ring_end_writing(struct ring_entry *entry);

@@ -1,0 +1,64 @@
+/* Which memory a walk of this process may read. A probe costs as much as a warm throw, so none is
+   made on a thread's own stack, which is readable from where the thread is running to its top.
+   Nothing is remembered of any other page that a walk was led to. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "unwind/core/base/memory.h"
+
+/* Each is 0 until it is found, and then constant. */
+struct stack_tops {
+  _Atomic uint64_t main_top;
+  _Atomic uint64_t base_offset; /* In glibc's thread descriptor: where the thread's stack begins. */
+};
+
+extern HIDDEN struct stack_tops stack_tops;
+
+/* The kernel puts no mapping this near to the main stack's top, unless it is told the address. */
+enum { MAIN_STACK_BYTES = 8 << 20 };
+
+/* The top of this thread's own stack, if that is known to hold the readable `address`; or 0. */
+ALWAYS_INLINE uint64_t stack_known_top(uint64_t address) {
+  const uint64_t main_top = atomic_load_explicit(&stack_tops.main_top, memory_order_relaxed);
+  if (main_top - address < MAIN_STACK_BYTES)
+    return main_top;
+  const uint64_t offset = atomic_load_explicit(&stack_tops.base_offset, memory_order_relaxed);
+  if (offset == 0)
+    return 0;
+  /* The descriptor is at the top of the stack. In the main thread's, the base is 0. */
+  const uint64_t top = thread_pointer();
+  return address < top && load_word(top + offset) - 1 < address ? top : 0;
+}
+
+uint64_t stack_find_limit(uint64_t address);
+
+/* How far up from a readable address of a stack all is readable: at least to the page's end. */
+ALWAYS_INLINE uint64_t stack_limit_at(uint64_t address) {
+  const uint64_t top = stack_known_top(address);
+  return LIKELY(top != 0) ? top : stack_find_limit(address);
+}
+
+/* The same for a throw, which also believes what earlier ones proved of a fiber's stack. */
+uint64_t stack_find_throw_limit(uint64_t address);
+
+ALWAYS_INLINE uint64_t stack_throw_limit_at(uint64_t address) {
+  const uint64_t top = stack_known_top(address);
+  return LIKELY(top != 0) ? top : stack_find_throw_limit(address);
+}
+
+/* A throw from `address` found its handler, with no change of stack below `limit`. */
+void stack_remember_fiber(uint64_t address, uint64_t limit);
+
+/* stack_limit_at(address) if that is on the stack that we are running on, above us; or 0. */
+uint64_t stack_running_limit(uint64_t address);
+
+/* 0 if [low, high) is not readable; otherwise how far it goes on being so. May probe. */
+uint64_t stack_check(uint64_t low, uint64_t high);
+
+/* This process's memory. A copy whose `data` is a struct readable_range keeps its last probe there. */
+extern HIDDEN const struct memory checked_memory;
+
+struct readable_range {
+  uint64_t low, high;
+};

@@ -1,0 +1,121 @@
+#include "unwind/core/modules/loader.h"
+
+#include <gnu/libc-version.h>
+#include <sys/auxv.h>
+
+#include "unwind/core/base/system.h"
+#include "unwind/core/base/text.h"
+#include "unwind/core/modules/dynamic.h"
+
+enum {
+  /* After the public fields come the record's own address, and its namespace. */
+  SELF_WORD = sizeof(struct link_map) / sizeof(uint64_t),
+  NAMESPACE_WORD = SELF_WORD + 1,
+  /* No version's record is shorter, and all have the headers before this word. */
+  FIRST_SERIAL_WORD = 112,
+  END_SERIAL_WORD = 176,
+  MAX_START_UP_MODULES = 1 << 20,
+};
+
+START_UP_DATA _Atomic struct loader loader_surveyed;
+
+struct start_up_list start_up_first(void) {
+  struct module program;
+  const struct r_debug *debug = NULL;
+  if (module_of_program(&program) && module_header(&program, PT_INTERP) != NULL)
+    debug = dynamic_pointer(dynamic_of(&program), DT_DEBUG);
+  return debug == NULL ? (struct start_up_list){0}
+                       : (struct start_up_list){debug->r_map, debug->r_ldbase};
+}
+
+/* Opening a filter library can move libc to the list's end, behind plugins. The loader's own record,
+   which otherwise follows libc's, stops us then. */
+struct start_up_list start_up_next(struct start_up_list list) {
+  const struct link_map *next = list.link->l_next;
+  const bool ends = next == NULL || next->l_addr == list.loader_bias ||
+                    text_equal(text_base_name(list.link->l_name), "libc.so.6");
+  return (struct start_up_list){ends ? NULL : next, list.loader_bias};
+}
+
+uint64_t start_up_definition(const char *name) {
+  for (struct start_up_list at = start_up_first(); at.link != NULL; at = start_up_next(at)) {
+    const Elf64_Sym *symbol =
+        dynamic_symbol((struct dynamic){at.link->l_ld, at.link->l_addr}, name);
+    if (symbol != NULL && symbol->st_shndx != SHN_UNDEF)
+      return at.link->l_addr + symbol->st_value;
+  }
+  return 0;
+}
+
+/* libc's record, if the finder is the one in libc. */
+static const struct link_map *find_libc(void) {
+  struct found_object found = {0};
+  const bool is_glibcs = loader_find_object != NULL &&
+                         loader_find_object((uintptr_t)gnu_get_libc_version, &found) == 0 &&
+                         (uintptr_t)loader_find_object - found.start < found.end - found.start;
+  return is_glibcs ? found.link : NULL;
+}
+
+static uint8_t find_headers_word(const struct link_map *program) {
+  const uint64_t headers = getauxval(AT_PHDR);
+  for (uint32_t word = NAMESPACE_WORD; word < FIRST_SERIAL_WORD; word++)
+    if (link_word(program, word) == headers)
+      return (uint16_t)link_word(program, word + 2) == getauxval(AT_PHNUM) ? (uint8_t)word : 0;
+  return 0;
+}
+
+/* The search may run past a record's end, and so on to another page. */
+static bool can_search(const struct link_map *link) {
+  const uint64_t first = address_of(link) + FIRST_SERIAL_WORD * sizeof(uint64_t);
+  const uint64_t last = address_of(link) + END_SERIAL_WORD * sizeof(uint64_t) - 1;
+  return page_start(first) == page_start(last) || system_page_is_readable(last);
+}
+
+/* The word that is 0 for the program, and rises from each of these modules to the next. */
+static uint8_t find_serial_word(const struct link_map *const *links, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (!can_search(links[i]))
+      return 0;
+  uint8_t found = 0;
+  for (uint32_t word = FIRST_SERIAL_WORD; word < END_SERIAL_WORD; word++) {
+    bool fits = link_word(links[0], word) == 0;
+    for (size_t i = 1; fits && i < count; i++)
+      fits = link_word(links[i], word) > link_word(links[i - 1], word) &&
+             link_word(links[i], word) < MAX_START_UP_MODULES;
+    if (fits && found != 0)
+      return 0;
+    found = fits ? (uint8_t)word : found;
+  }
+  return found;
+}
+
+/* Whatever was loaded before a start-up module is one too, wherever the list has it now. A copy of
+   libc in another namespace is not. */
+static void survey_serials(struct start_up_list at, const struct link_map *libc,
+                           struct loader *loader) {
+  enum { SAMPLED = 3 };
+  const struct link_map *links[SAMPLED + 1];
+  size_t count = 0;
+  for (; at.link != NULL && count < SAMPLED; at = start_up_next(at))
+    links[count++] = at.link;
+  if (links[count - 1] != libc && link_word(libc, SELF_WORD) == address_of(libc) &&
+      link_word(libc, NAMESPACE_WORD) == LM_ID_BASE)
+    links[count++] = libc;
+  loader->serial_word = count < 2 ? 0 : find_serial_word(links, count);
+  if (loader->serial_word != 0)
+    loader->last_permanent = (uint32_t)link_word(links[count - 1], loader->serial_word);
+}
+
+struct loader loader_survey(void) {
+  struct loader loader = {.is_surveyed = 1};
+  const struct start_up_list first = start_up_first();
+  if (first.link != NULL) {
+    const struct link_map *libc = find_libc();
+    loader.finder_is_glibcs = libc != NULL;
+    loader.headers_word = find_headers_word(first.link);
+    if (libc != NULL && loader.headers_word != 0)
+      survey_serials(first, libc, &loader);
+  }
+  atomic_store_explicit(&loader_surveyed, loader, memory_order_relaxed);
+  return loader;
+}

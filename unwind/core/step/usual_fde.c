@@ -1,0 +1,83 @@
+/* Runs the instructions that compilers emit straight into a site, with no row of rules between. */
+#include "unwind/core/step/site.h"
+
+/* All that those instructions can change, and so all that DW_CFA_remember_state has to keep. */
+struct frame_state {
+  uint64_t slots; /* As site_complete takes them. */
+  uint64_t cfa_offset;
+  uint64_t cfa_register;
+};
+
+/* Nearly every CIE says only what a call leaves: the return address at %rsp. */
+ALWAYS_INLINE bool has_usual_cie(const struct fde *fde) {
+  const uint32_t first_bytes = DW_CFA_def_cfa | UNCOIL_RSP << 8 | SLOT_BYTES << 16 |
+                               (uint32_t)(DW_CFA_offset + (uint8_t)UNCOIL_RIP) << 24;
+  struct reader code = fde->initial_instructions;
+  if (read_unsigned(&code, sizeof first_bytes) != first_bytes || read_byte(&code) != 1)
+    return false;
+  while (reader_left(&code) != 0)
+    if (read_byte(&code) != DW_CFA_nop)
+      return false;
+  return fde->code_alignment == 1 && -fde->data_alignment == SLOT_BYTES &&
+         fde->return_column == UNCOIL_RIP && !fde->is_signal_frame;
+}
+
+/* DW_CFA_offset, or DW_CFA_restore. */
+ALWAYS_INLINE bool set_slot(uint8_t opcode, struct reader *code, struct frame_state *state) {
+  const uint32_t number = opcode % DW_CFA_advance_loc;
+  const uint64_t slot = opcode >= DW_CFA_restore ? 0 : read_byte(code);
+  if (((uint64_t)CALLEE_SAVED_REGISTERS >> number & 1) == 0 ||
+      (opcode < DW_CFA_restore && (slot < FIRST_LISTED_SLOT || slot > LAST_LISTED_SLOT)))
+    return false;
+  state->slots &= ~((uint64_t)LIST_ENTRY_MASK << number * LIST_ENTRY_BITS);
+  state->slots |= slot << number * LIST_ENTRY_BITS;
+  return true;
+}
+
+bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *site) {
+  if (!has_usual_cie(fde))
+    return false;
+  struct frame_state state = {0, SLOT_BYTES, UNCOIL_RSP};
+  struct frame_state remembered = state;
+  bool has_remembered = false;
+  struct reader code = {fde->instructions.at, fde->instructions.end, false};
+  site->args_size = 0;
+  for (uint64_t location = fde->start; location <= address && reader_left(&code) != 0;) {
+    const uint8_t opcode = read_byte(&code);
+    if (opcode >= DW_CFA_offset) {
+      if (!set_slot(opcode, &code, &state))
+        return false;
+    } else if (opcode >= DW_CFA_advance_loc) {
+      location += opcode - (uint64_t)DW_CFA_advance_loc;
+    } else if (opcode == DW_CFA_def_cfa_offset) {
+      state.cfa_offset = read_uleb128(&code);
+    } else if (opcode == DW_CFA_nop) {
+      continue;
+    } else if (opcode == DW_CFA_advance_loc1) {
+      location += read_unsigned(&code, 1);
+    } else if (opcode == DW_CFA_advance_loc2) {
+      location += read_unsigned(&code, 2);
+    } else if (opcode == DW_CFA_def_cfa_register) {
+      state.cfa_register = read_uleb128(&code);
+    } else if (opcode == DW_CFA_def_cfa) {
+      state.cfa_register = read_uleb128(&code);
+      state.cfa_offset = read_uleb128(&code);
+    } else if (opcode == DW_CFA_remember_state && !has_remembered) {
+      remembered = state;
+      has_remembered = true;
+    } else if (opcode == DW_CFA_restore_state && has_remembered) {
+      state = remembered;
+      has_remembered = false;
+    } else if (opcode == DW_CFA_GNU_args_size) {
+      site->args_size = read_uleb128(&code);
+    } else {
+      return false;
+    }
+  }
+  if (code.failed || state.cfa_offset > UINT32_MAX || fde->end > INT64_MAX ||
+      (state.cfa_register != UNCOIL_RSP && state.cfa_register != UNCOIL_RBP))
+    return false;
+  site->cfa_offset = (uint32_t)state.cfa_offset;
+  site_complete(fde, state.cfa_register == UNCOIL_RBP ? SITE_CFA_FROM_RBP : 0, state.slots, site);
+  return true;
+}
