@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "abi-tests/fuzz/target.h"
-#include "unwind/tools/process/perf_map.h"
+#include "unwind/tools/process/perf_names.h"
 #include "unwind/tools/process/rust_legacy.h"
 #include "unwind/tools/process/rust_v0.h"
 
@@ -16,7 +16,7 @@ static void check_search(const struct ranges *names, uint64_t address) {
         (last == NULL || (const char *)names->at[i].item > last))
       last = names->at[i].item;
   struct symbol symbol = {0};
-  assert(perf_map_search(names, address, &symbol) == (last != NULL));
+  assert(perf_names_search(names, address, &symbol) == (last != NULL));
   assert(symbol.name == last && symbol.start <= address);
   assert(last == NULL || (last[0] != '\0' && strchr(last, '\n') == NULL));
 }
@@ -25,7 +25,7 @@ static bool read_perf_map(const uint8_t *data, size_t size) {
   char *text = memcpy(calloc(size + 1, 1), data, size);
   struct arena arena = {0};
   struct ranges names = {0};
-  assert(perf_map_parse(text, size, &names, &arena));
+  assert(perf_names_parse(text, size, &names, &arena));
   for (size_t i = 0; i < MAX_QUERIES && i < names.count; i++) {
     assert(names.at[i].start < names.at[i].end);
     check_search(&names, names.at[i].start);

@@ -5,7 +5,7 @@
 #include "unwind/tools/process/keep_errno.h"
 #include "unwind/tools/process/module_object.h"
 #include "unwind/tools/process/outermost.h"
-#include "unwind/tools/process/perf_map.h"
+#include "unwind/tools/process/perf_names.h"
 #include "unwind/tools/process/registered.h"
 
 /* Whether a module has code here that neither the memory nor a file can show. Such a frame is real,
@@ -94,7 +94,7 @@ PUBLIC void uncoil_process_load(uncoil_process *process) {
     if (object != NULL)
       object_load(object);
   }
-  perf_map_load(process);
+  perf_names_load(process);
 }
 
 static void set_function(uncoil_location *location, struct symbol symbol, uint64_t bias) {
@@ -144,7 +144,7 @@ PUBLIC const uncoil_location *uncoil_process_locate(uncoil_process *process, uin
       location->function == NULL || may_be_buffer ? jit_image_for(process, inside) : NULL;
   struct symbol symbol;
   if ((image != NULL && object_find_symbol(image, inside, &symbol)) ||
-      (location->function == NULL && perf_map_find(process, inside, &symbol)))
+      (location->function == NULL && perf_names_find(process, inside, &symbol)))
     set_function(location, symbol, 0);
   return location;
 }

@@ -1,4 +1,4 @@
-#include "unwind/tools/process/perf_map.h"
+#include "unwind/tools/process/perf_names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,7 +30,7 @@ static bool take_hexadecimal(char **at, uint64_t *number) {
   return gap != 0;
 }
 
-bool perf_map_parse(char *text, size_t size, struct ranges *names, struct arena *arena) {
+bool perf_names_parse(char *text, size_t size, struct ranges *names, struct arena *arena) {
   for (char *line = text, *end; line < text + size; line = end + 1) {
     end = memchr(line, '\n', (size_t)(text + size - line));
     if (end == NULL)
@@ -51,7 +51,7 @@ bool perf_map_parse(char *text, size_t size, struct ranges *names, struct arena 
   return ranges_sort(names);
 }
 
-bool perf_map_search(const struct ranges *names, uint64_t address, struct symbol *symbol) {
+bool perf_names_search(const struct ranges *names, uint64_t address, struct symbol *symbol) {
   const struct range *last = NULL;
   for (size_t i = ranges_rank(names, address); i-- > 0 && names->at[i].reach > address;)
     if (names->at[i].end > address && (last == NULL || names->at[i].item > last->item))
@@ -86,13 +86,13 @@ static const char *read_names(int descriptor, const struct identity *identity,
   for (ssize_t count = 1; text != NULL && count != 0; size += (size_t)count)
     if ((count = read(descriptor, text + size, (size_t)status.st_size - size)) < 0)
       return error_text(errno);
-  if (text != NULL && perf_map_parse(text, size, &map->perf_names, &map->arena))
+  if (text != NULL && perf_names_parse(text, size, &map->perf_names, &map->arena))
     return NULL;
   map->perf_names = (struct ranges){0};
   return "out of memory";
 }
 
-void perf_map_load(uncoil_process *process) {
+void perf_names_load(uncoil_process *process) {
   struct module_map *map = &process->map;
   if (map->has_perf_names)
     return;
@@ -116,13 +116,13 @@ void perf_map_load(uncoil_process *process) {
     map->perf_refusal = arena_format(&map->arena, "ignored %s: %s", name, refusal);
 }
 
-bool perf_map_find(uncoil_process *process, uint64_t address, struct symbol *symbol) {
+bool perf_names_find(uncoil_process *process, uint64_t address, struct symbol *symbol) {
   struct module_map *map = &process->map;
-  perf_map_load(process);
+  perf_names_load(process);
   /* A process with no generated code has no use for the file, whoever left it. */
   if (map->perf_refusal != NULL && map_module_at(map, address) == NULL) {
     arena_add_line(&map->arena, &map->problems, "%s", map->perf_refusal);
     map->perf_refusal = NULL;
   }
-  return perf_map_search(&map->perf_names, address, symbol);
+  return perf_names_search(&map->perf_names, address, symbol);
 }
