@@ -2,11 +2,10 @@
 
 #include <stdatomic.h>
 
-#include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
 #include "unwind/core/modules/headerless.h"
 
-/* A table that we build for a program that has none. It is in one mapping, and never changes. */
+/* A table that we build for a program that has none, as libgcc does. It is in one mapping, and never changes. */
 struct built_table {
   uint64_t first_record;
   struct fde_table table;
@@ -20,7 +19,7 @@ static const struct built_table *build_program_table(const struct dwarf_section 
                                                      uint64_t first_record) {
   const uint8_t *first = section_at(frames, first_record);
   size_t count;
-  if (setting_is_on(SETTING_CACHE_OFF) || dwarf_count_fdes(frames, first, &count) != UNCOIL_OK)
+  if (dwarf_count_fdes(frames, first, &count) != UNCOIL_OK)
     return NULL;
   const size_t size = sizeof(struct built_table) + count * sizeof(struct fde_pair);
   struct built_table *built = system_map(size);
