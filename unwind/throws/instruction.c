@@ -32,7 +32,7 @@ static uint32_t read_opcode(struct reader *code, uint8_t first, uint8_t *rex) {
   if (first == 0x0f) {
     const uint8_t second = read_byte(code);
     if (second != 0x38 && second != 0x3a)
-      return MAP_0F + second;
+      return MAP_0F + (uint32_t)second;
     return (second == 0x38 ? MAP_0F38 : MAP_0F3A) + (uint32_t)read_byte(code);
   }
   if (first != 0xc5 && first != 0xc4 && first != 0x62)

@@ -91,7 +91,8 @@ static uint32_t record_stack(struct recording *recording, struct recorded_stack 
 void recorder_begin(const struct exception *exception, const struct watched_frame *thrower) {
   struct recording *recording = attached;
   if (recording == NULL) {
-    report_start_error();
+    if (start_error != 0)
+      report_start_error();
     return;
   }
   struct flight *flight = flight_begin(exception);
