@@ -118,33 +118,69 @@ static uint32_t file_of(struct recording *recording, const struct module *module
   return reference;
 }
 
+/* Adding `change` to an address in it makes a frame. */
+struct noted_segment {
+  uint64_t start, change;
+  _Atomic uint64_t size;
+};
+
+/* Those of modules that cannot be unloaded. A writer takes a place by the count, and publishes it
+   by storing the size (release). */
+static struct noted_segment lasting_segments[64];
+static _Atomic uint32_t lasting_count;
+
+static bool segment_holds(const struct noted_segment *segment, uint64_t address) {
+  const uint64_t size = atomic_load_explicit(&segment->size, memory_order_acquire);
+  return size != 0 && address - segment->start < size;
+}
+
+static void set_segment(struct noted_segment *segment, const struct module *module,
+                        const Elf64_Phdr *header, uint64_t file) {
+  segment->start = module->bias + header->p_vaddr;
+  segment->change = (file << FRAME_FILE_SHIFT) - module->bias;
+  atomic_store_explicit(&segment->size, header->p_memsz, memory_order_release);
+}
+
+static NOINLINE bool note_segment(struct recording *recording, uint64_t address,
+                                  struct noted_segment *segment) {
+  struct module module;
+  const Elf64_Phdr *header =
+      module_find(address, &module) ? module_segment(&module, address) : NULL;
+  if (header == NULL || (header->p_vaddr + header->p_memsz) >> FRAME_FILE_SHIFT != 0)
+    return false;
+  const uint64_t file = file_of(recording, &module);
+  if (file == 0)
+    return false;
+  set_segment(segment, &module, header, file);
+  uint32_t place = lasting_count;
+  if (LOAD_OF(&module) == 1 && place < COUNT_OF(lasting_segments) &&
+      atomic_compare_exchange_strong(&lasting_count, &place, place + 1))
+    set_segment(&lasting_segments[place], &module, header, file);
+  return true;
+}
+
+static const struct noted_segment *find_segment(const struct noted_segment *segments,
+                                                uint32_t count, uint64_t address) {
+  for (uint32_t i = 0; i < count; i++)
+    if (segment_holds(&segments[i], address))
+      return &segments[i];
+  return NULL;
+}
+
 void record_frames(struct recording *recording, uint64_t *frames, uint32_t count) {
-  /* A stack goes back and forth between a few segments. */
-  struct recent_segment {
-    uint64_t start, size, change;
-  } recent[4] = {{0}};
-  uint32_t found = 0;
+  struct noted_segment plugins[4] = {{0}}; /* A stack goes back and forth between a few. */
+  const struct noted_segment *segment = NULL;
+  uint32_t noted = 0;
   for (uint32_t i = 0; i < count; i++) {
     const uint64_t inside = frames[i] - 1;
-    const struct recent_segment *segment = recent;
-    while (segment < recent + COUNT_OF(recent) && inside - segment->start >= segment->size)
-      segment++;
-    if (segment == recent + COUNT_OF(recent)) {
-      struct module module;
-      const Elf64_Phdr *header =
-          module_find(inside, &module) ? module_segment(&module, inside) : NULL;
-      const uint64_t file =
-          header != NULL && (header->p_vaddr + header->p_memsz) >> FRAME_FILE_SHIFT == 0
-              ? file_of(recording, &module)
-              : 0;
-      if (file == 0) {
-        frames[i] |= FRAME_WITHOUT_FILE;
-        continue;
-      }
-      recent[found % COUNT_OF(recent)] = (struct recent_segment){
-          module.bias + header->p_vaddr, header->p_memsz, (file << FRAME_FILE_SHIFT) - module.bias};
-      segment = &recent[found++ % COUNT_OF(recent)];
+    struct noted_segment *spare = &plugins[noted % COUNT_OF(plugins)];
+    if ((segment == NULL || !segment_holds(segment, inside)) &&
+        (segment = find_segment(lasting_segments, lasting_count, inside)) == NULL &&
+        (segment = find_segment(plugins, COUNT_OF(plugins), inside)) == NULL &&
+        note_segment(recording, inside, spare)) {
+      segment = spare;
+      noted++;
     }
-    frames[i] += segment->change;
+    frames[i] = segment != NULL ? frames[i] + segment->change : frames[i] | FRAME_WITHOUT_FILE;
   }
 }
