@@ -3,7 +3,7 @@
 
 #include "unwind/core/step/caller.h"
 
-/* By table, by a known stub or by a guess, in that order. */
+/* By table or provider, by a known stub, or by a guess, in that order. */
 uncoil_status target_caller(const uncoil_target *target, const uncoil_registers *frame,
                             struct caller *caller);
 

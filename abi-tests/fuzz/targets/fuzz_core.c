@@ -17,6 +17,9 @@ static void query(uncoil_process *process, uint64_t address) {
   assert(strpbrk(line, "\033\n\177") == NULL);
 
   const uncoil_target *target = uncoil_process_target(process);
+  uncoil_registers registers = uncoil_process_thread(process, 0)->registers;
+  registers.value[UNCOIL_RIP] = address;
+  target->step(target->data, &registers);
   uncoil_fde_location location = {0};
   if (target->find_fde(target->data, address, &location) == UNCOIL_OK) {
     assert(location.fde_offset < location.section_size);

@@ -92,7 +92,7 @@ char *uncoil_demangle(const char *name);
 
 /* The process's memory and unwind tables, for uncoil_cursor_init_target. Valid until the handle is
    closed. Its find_fde gives UNCOIL_UNREADABLE_MEMORY for code whose file is missing,
-   UNCOIL_PROVIDER_FAILED for a frame provider's, and UNCOIL_END_OF_STACK for that which starts the
+   UNCOIL_PROVIDER_FAILED for a frame provider's (its `step` then follows the provider's chain), and UNCOIL_END_OF_STACK for that which starts the
    process or a fiber. Cannot fail. Signal-safe, as are the target's functions. */
 const uncoil_target *uncoil_process_target(uncoil_process *process);
 

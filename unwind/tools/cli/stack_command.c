@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "unwind/jit/provider.h"
 #include "unwind/tools/cli/commands.h"
 #include "unwind/tools/cli/stack_report.h"
 #include "unwind/tools/process/registered.h"
@@ -118,10 +119,19 @@ static bool add_frame(struct stack_report *report, struct thread_stack *stack,
   if (registered_find(report->process, lookup_address(registers), &registered)) {
     uncoil_location *location = &frame->location;
     *location = *uncoil_process_locate(report->process, location->address, !frame->is_interrupted);
+    if (registered.kind == CODE_PROVIDER)
+      location->function = registered_frame_name(report->process, &registered, registers);
     if (location->function != NULL)
       location->function = arena_format(&report->arena, "%s", location->function);
   }
   return true;
+}
+
+static const char *provider_problem(uncoil_process *process, uint64_t address) {
+  struct registered found;
+  if (registered_find(process, address, &found) && provider_chain_address(&found.code) != 0)
+    return "the frame provider's chain has no context for this frame";
+  return "the next frame is known only to a frame provider, which cannot run outside its process";
 }
 
 /* Returns why the walk stopped short of the end, or null. */
@@ -141,7 +151,7 @@ static const char *walk_thread(struct stack_report *report, struct thread_stack 
   if (status == UNCOIL_END_OF_STACK)
     return NULL;
   if (status == UNCOIL_PROVIDER_FAILED)
-    return "the next frame is known only to a frame provider, which cannot run outside its process";
+    return provider_problem(report->process, lookup_address(uncoil_cursor_registers(&cursor)));
   const uncoil_target *target = uncoil_process_target(report->process);
   if (target->find_fde(target->data, lookup_address(uncoil_cursor_registers(&cursor)),
                        &(uncoil_fde_location){0}) == UNCOIL_UNREADABLE_MEMORY)

@@ -81,9 +81,17 @@ static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location 
   return status == UNCOIL_NO_TABLE ? find_in_jit_image(process, address, location) : status;
 }
 
+static uncoil_status step_by_chain(void *process, uncoil_registers *registers) {
+  KEEP_ERRNO;
+  struct registered registered;
+  return registered_find(process, lookup_address(registers), &registered)
+             ? registered_step(process, &registered, registers)
+             : UNCOIL_PROVIDER_FAILED;
+}
+
 PUBLIC const uncoil_target *uncoil_process_target(uncoil_process *process) {
-  process->target =
-      (uncoil_target){sizeof process->target, process, process_read_or_files, find_fde};
+  process->target = (uncoil_target){sizeof process->target, process, process_read_or_files,
+                                    find_fde, step_by_chain};
   return &process->target;
 }
 
