@@ -28,9 +28,10 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wstrict-pr
 CODE_FLAGS := -fPIC -fno-plt -fvisibility=hidden -fcf-protection=full -fasynchronous-unwind-tables \
 	-fno-tree-slp-vectorize
 COMPILE = $(CC) -I. -Iunwind/include -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) $(CODE_FLAGS) -MMD -MP -c
-# Before glibc 2.34, threads and dlopen were not in libc itself.
+# Before glibc 2.34, threads and dlopen were not in libc itself. It comes first, for the names that
+# both have, or the drop-in would bring libpthread into every program.
 LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) \
-	-Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-state
+	-lc -Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-state
 # No start files: Debian's crti.o lacks the note for shadow stacks, and would strip it from ours.
 LINK_SHARED = $(LINK) -shared -nostartfiles -static-libgcc \
 	-Wl,-soname,$(@F) -Wl,-z,defs -Wl,--eh-frame-hdr $(VERSION_SCRIPTS)
