@@ -57,7 +57,7 @@ static bool has_libunwind_messages(const struct elf *elf) {
   return text.data != NULL && memmem(text.data, text.size, prefix, strlen(prefix)) != NULL;
 }
 
-enum unwinder carried_unwinder(struct object *object) {
+enum unwinder_kind carried_unwinder(struct object *object) {
   const struct elf *elf = &object->elf;
   if (elf_find_note(elf, NOTE_NAME, NOTE_CODE_INDEX, &(struct elf_note){0}))
     return UNWINDER_UNCOIL;

@@ -7,10 +7,10 @@
 /* Moves `records` past it. UNCOIL_OK, UNCOIL_NO_TABLE at the end, or UNCOIL_BAD_TABLE. */
 uncoil_status take_next_fde(struct eh_frame *records, struct fde *fde);
 
-enum unwinder { UNWINDER_NONE, UNWINDER_UNCOIL, UNWINDER_LIBGCC, UNWINDER_OTHER };
+enum unwinder_kind { UNWINDER_NONE, UNWINDER_UNCOIL, UNWINDER_LIBGCC, UNWINDER_OTHER };
 
 /* The unwinder whose code is in the file itself. */
-enum unwinder carried_unwinder(struct object *object);
+enum unwinder_kind carried_unwinder(struct object *object);
 
 /* Whether other files can bind to an unwinder in this one. */
 bool exports_unwinder(const struct elf *elf);

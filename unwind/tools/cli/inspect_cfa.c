@@ -18,33 +18,34 @@ struct personality {
   size_t fde_count;
 };
 
-struct verdict {
+struct cfa_verdict {
   uncoil_cfa_convention convention; /* UNCOIL_CFA_DEFAULT if there is no call to decide. */
   const char *reason;
   bool is_fixed; /* No setting changes it. */
 };
 
 /* What the file's calls to _Unwind_GetCFA were built for. */
-static struct verdict by_linking(struct object *object) {
+static struct cfa_verdict by_linking(struct object *object) {
   size_t symbol;
   struct version version;
   if (linkage_imports(&object->elf, "_Unwind_GetCFA", &symbol)) {
     if (!linkage_symbol_version(&object->elf, symbol, &version))
-      return (struct verdict){UNCOIL_CFA_GCC, "built against a libunwind (no version)", false};
+      return (struct cfa_verdict){UNCOIL_CFA_GCC, "built against a libunwind (no version)", false};
     const bool is_ours = strcmp(version.name, "UNCOIL_1") == 0;
-    return (struct verdict){is_ours ? UNCOIL_CFA_PSABI : UNCOIL_CFA_GCC,
-                            arena_format(&object->arena, "built against %s (version %s)",
-                                         is_ours ? "libuncoil" : "libgcc_s", version.name),
-                            false};
+    return (struct cfa_verdict){is_ours ? UNCOIL_CFA_PSABI : UNCOIL_CFA_GCC,
+                                arena_format(&object->arena, "built against %s (version %s)",
+                                             is_ours ? "libuncoil" : "libgcc_s", version.name),
+                                false};
   }
-  const enum unwinder unwinder = carried_unwinder(object);
+  const enum unwinder_kind unwinder = carried_unwinder(object);
   if (unwinder == UNWINDER_UNCOIL && anchor_address(&object->elf) != 0)
-    return (struct verdict){UNCOIL_CFA_PSABI, "linked with libuncoil.a", false};
+    return (struct cfa_verdict){UNCOIL_CFA_PSABI, "linked with libuncoil.a", false};
   if (unwinder == UNWINDER_LIBGCC || unwinder == UNWINDER_OTHER)
-    return (struct verdict){UNCOIL_CFA_GCC, "it calls the file's own unwinder, not uncoil", true};
+    return (struct cfa_verdict){UNCOIL_CFA_GCC, "it calls the file's own unwinder, not uncoil",
+                                true};
   if (linkage_imports(&object->elf, "_SUNW_Unwind_GetCFA", NULL))
-    return (struct verdict){UNCOIL_CFA_PSABI, "it calls _SUNW_Unwind_GetCFA", true};
-  return (struct verdict){.reason = "does not import _Unwind_GetCFA"};
+    return (struct cfa_verdict){UNCOIL_CFA_PSABI, "it calls _SUNW_Unwind_GetCFA", true};
+  return (struct cfa_verdict){.reason = "does not import _Unwind_GetCFA"};
 }
 
 /* A library that is needed by another is known to the loader by its SONAME. */
@@ -56,9 +57,9 @@ static uncoil_cfa_convention listed_for(const struct library *file, const struct
 }
 
 /* For the function at `address` in the file, or with 0 for any other. */
-static struct verdict decide(const struct library *file, uint64_t address,
-                             const struct cfa_list *list) {
-  const struct verdict linked = by_linking(file->object);
+static struct cfa_verdict decide(const struct library *file, uint64_t address,
+                                 const struct cfa_list *list) {
+  const struct cfa_verdict linked = by_linking(file->object);
   if (linked.convention == UNCOIL_CFA_DEFAULT || linked.is_fixed)
     return linked;
   const struct cfa_choice choice = cfa_choose(&(struct cfa_facts){
@@ -71,10 +72,10 @@ static struct verdict decide(const struct library *file, uint64_t address,
                                  [CFA_FOR_PROCESS] = "UNCOIL_CFA sets it for the whole process",
                                  [CFA_FOR_LUAJIT] = "recognised as LuaJIT's, which needs it",
                                  [CFA_AS_BUILT] = linked.reason};
-  return (struct verdict){choice.convention, reasons[choice.reason], false};
+  return (struct cfa_verdict){choice.convention, reasons[choice.reason], false};
 }
 
-static void print_verdict(const char *label, const char *file, struct verdict verdict) {
+static void print_verdict(const char *label, const char *file, struct cfa_verdict verdict) {
   if (verdict.convention == UNCOIL_CFA_DEFAULT)
     print_field(label, "not used: %s %s", file, verdict.reason);
   else

@@ -1,7 +1,7 @@
 /* A file, and the libraries that are loaded with it. */
 #pragma once
 
-#include "unwind/tools/cli/loader.h"
+#include "unwind/tools/cli/ask_loader.h"
 #include "unwind/tools/elf/object.h"
 
 enum { MAX_LIBRARIES = 2048 };

@@ -81,7 +81,7 @@ bool program_is_foreign(const char *path) {
 }
 
 bool program_keeps_its_unwinder(const struct library *program) {
-  const enum unwinder unwinder = carried_unwinder(program->object);
+  const enum unwinder_kind unwinder = carried_unwinder(program->object);
   if (unwinder == UNWINDER_UNCOIL)
     return false;
   if (linkage_is_static(&program->object->elf)) {
@@ -96,7 +96,7 @@ bool program_keeps_its_unwinder(const struct library *program) {
   return unwinder != UNWINDER_NONE;
 }
 
-static void mention_private_unwinder(const struct library *library, enum unwinder unwinder) {
+static void mention_private_unwinder(const struct library *library, enum unwinder_kind unwinder) {
   if (unwinder == UNWINDER_LIBGCC)
     complain("note: %s carries its own unwinder (-static-libgcc). It shares throws with uncoil, "
              "but those that it starts or resumes gain nothing.",
@@ -121,7 +121,7 @@ bool libraries_have_rival(const struct libraries *libraries) {
   bool has_rival = false;
   for (size_t i = 1; i < libraries->count; i++) {
     const struct library *library = &libraries->at[i];
-    const enum unwinder unwinder = carried_unwinder(library->object);
+    const enum unwinder_kind unwinder = carried_unwinder(library->object);
     if (unwinder == UNWINDER_NONE)
       continue;
     if (!exports_unwinder(&library->object->elf)) {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "unwind/tools/cli/ask_loader.h"
 #include "unwind/tools/cli/commands.h"
-#include "unwind/tools/cli/loader.h"
 
 static const struct {
   const char *variable, *separators;

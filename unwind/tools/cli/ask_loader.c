@@ -1,4 +1,4 @@
-#include "unwind/tools/cli/loader.h"
+#include "unwind/tools/cli/ask_loader.h"
 
 #include <fcntl.h>
 #include <signal.h>
