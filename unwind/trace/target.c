@@ -5,8 +5,8 @@
 #include "unwind/core/step/stubs.h"
 #include "unwind/trace/guess.h"
 
-static uncoil_status find_fde(const uncoil_target *target, const struct memory *memory,
-                              uint64_t address, struct fde *fde) {
+static uncoil_status find_fde(const struct program_code *code, uint64_t address, struct fde *fde) {
+  const uncoil_target *target = code->data;
   uncoil_fde_location location = {0};
   const uncoil_status status = target->find_fde(target->data, address, &location);
   if (status != UNCOIL_OK)
@@ -18,7 +18,7 @@ static uncoil_status find_fde(const uncoil_target *target, const struct memory *
                                         .end = bytes + location.section_size,
                                         .bias = location.section_address - address_of(bytes),
                                         .load_bias = location.load_bias,
-                                        .memory = memory,
+                                        .memory = &code->memory,
                                         .is_debug_frame = location.is_debug_frame};
   if (dwarf_parse_fde(&section, bytes + location.fde_offset, fde) != UNCOIL_OK)
     return UNCOIL_BAD_TABLE;
@@ -29,12 +29,14 @@ static uncoil_status caller_by_target_tables(const uncoil_target *target,
                                              const struct memory *memory,
                                              const uncoil_registers *frame, struct caller *caller) {
   struct fde fde;
-  const uncoil_status status = find_fde(target, memory, lookup_address(frame), &fde);
+  const struct program_code code = {*memory, find_fde, target};
+  const uncoil_status status = find_fde(&code, lookup_address(frame), &fde);
   caller->cfa = 0;
   if (status == UNCOIL_OK && !is_trampoline_after_function(&fde, frame, memory))
     return caller_by_table(&fde, frame, memory, caller);
-  return status == UNCOIL_OK || status == UNCOIL_NO_TABLE ? caller_of_stub(frame, memory, caller)
-                                                          : status;
+  return status == UNCOIL_OK || status == UNCOIL_NO_TABLE
+             ? caller_of_stub(frame, &code, memory, caller)
+             : status;
 }
 
 static uncoil_status caller_by_target_step(const uncoil_target *target,

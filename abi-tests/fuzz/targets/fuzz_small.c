@@ -75,16 +75,30 @@ static bool read_code(void *section, uint64_t address, void *out, size_t size) {
   return !bytes.failed;
 }
 
+/* All but the input is a function that has just been called. */
+static uncoil_status find_callee(const struct program_code *code, uint64_t address,
+                                 struct fde *fde) {
+  static const uint8_t entry[] = {0x0c, UNCOIL_RSP, 8, 0x80 | UNCOIL_RIP, 1};
+  *fde = (struct fde){.section = section_of(entry, sizeof entry),
+                      .initial_instructions = {entry, entry + sizeof entry},
+                      .start = address,
+                      .end = address + 1,
+                      .code_alignment = 1,
+                      .data_alignment = (uint64_t)-8,
+                      .return_column = UNCOIL_RIP};
+  return section_at(code->data, address) == NULL ? UNCOIL_OK : UNCOIL_NO_TABLE;
+}
+
 static void read_as_stubs(struct dwarf_section *section) {
   const uint64_t sp = 0x7f5000;
-  const struct memory memory = {read_code, section};
+  const struct program_code code = {{read_code, section}, find_callee, section};
   for (uint64_t ip = INPUT_ADDRESS; ip < INPUT_ADDRESS + 32 && section_at(section, ip); ip++) {
     const uncoil_registers frame = {
         .value = {[UNCOIL_RSP] = sp, [UNCOIL_RIP] = ip}, .known = ALL_REGISTERS, .interrupted = 1};
     struct caller caller;
-    if (caller_of_stub(&frame, &memory, &caller) == UNCOIL_OK &&
+    if (caller_of_stub(&frame, &code, &code.memory, &caller) == UNCOIL_OK &&
         caller.found_by != UNCOIL_FOUND_BY_SIGNAL_CONTEXT)
-      assert(caller.cfa == sp + 8 || caller.cfa == sp + 16 || caller.cfa == sp + 24);
+      assert(caller.cfa == sp + 8);
   }
 }
 

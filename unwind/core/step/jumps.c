@@ -31,17 +31,21 @@ static const struct stub_instruction {
 };
 
 static const struct stub_instruction *instruction_at(const struct memory *memory, uint64_t ip) {
-  for (size_t i = 0; i < COUNT_OF(instructions); i++)
-    if (code_is(memory, ip, instructions[i].opcode, instructions[i].opcode_size))
+  uint32_t code;
+  if (!memory->read(memory->data, ip, &code, sizeof code))
+    return NULL;
+  for (size_t i = 0; i < COUNT_OF(instructions); i++) {
+    uint32_t opcode;
+    __builtin_memcpy(&opcode, instructions[i].opcode, sizeof opcode);
+    if ((code & UINT32_MAX >> (sizeof code - instructions[i].opcode_size) * CHAR_BIT) == opcode)
       return &instructions[i];
+  }
   return NULL;
 }
 
 /* Runs one instruction, but stores nothing. False if it is no stub's. */
-static NOINLINE bool run_instruction(const struct memory *whole, uncoil_registers *registers) {
+static bool run_instruction(const struct memory *memory, uncoil_registers *registers) {
   uint64_t *const ip = &registers->value[UNCOIL_RIP];
-  struct code_window window;
-  const struct memory *memory = code_window_open(&window, whole, *ip);
   const struct stub_instruction *instruction = instruction_at(memory, *ip);
   if (instruction == NULL)
     return false;

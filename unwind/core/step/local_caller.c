@@ -3,9 +3,12 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/step/stubs.h"
 
-static bool read_module(void *module, uint64_t address, void *out, size_t size) {
-  if (!module_holds(module, address, size))
-    return false;
+/* Code is read where it is, even when the stack is a sample. */
+static bool read_code(void *data, uint64_t address, void *out, size_t size) {
+  (void)data;
+  struct module module;
+  if (!module_find(address, &module) || !module_holds(&module, address, size))
+    return probed_memory.read(NULL, address, out, size);
   load_bytes(address, out, size);
   return true;
 }
@@ -15,20 +18,17 @@ bool local_address_is_mapped(uint64_t address) {
   return module_find(address, &module) || system_page_is_readable(address);
 }
 
-/* Code is read where it is, even when the stack is a sample. */
-static bool read_code_or_stack(void *stack, uint64_t address, void *out, size_t size) {
-  const struct memory *memory = stack;
-  struct module module;
-  if (module_find(address, &module) && module_has_code_at(&module, address))
-    return read_module(&module, address, out, size);
-  return memory->read(memory->data, address, out, size);
+static uncoil_status find_local_fde(const struct program_code *code, uint64_t address,
+                                    struct fde *fde) {
+  (void)code;
+  struct lookup lookup;
+  if (lookup_code(address, &lookup) != UNCOIL_OK || lookup.provider != NULL)
+    return UNCOIL_NO_TABLE;
+  *fde = lookup.fde;
+  return UNCOIL_OK;
 }
 
-static uncoil_status caller_without_table(const uncoil_registers *frame,
-                                          const struct memory *memory, struct caller *caller) {
-  const struct memory either = {read_code_or_stack, pointer_at(address_of(memory))};
-  return caller_of_stub(frame, &either, caller);
-}
+static const struct program_code local_code = {{read_code, NULL}, find_local_fde, NULL};
 
 uncoil_status local_lookup(const uncoil_registers *frame, struct lookup *lookup) {
   const uncoil_status status = lookup_code(lookup_address(frame), lookup);
@@ -36,18 +36,18 @@ uncoil_status local_lookup(const uncoil_registers *frame, struct lookup *lookup)
     return hook_lookup_by_interposer(lookup_address(frame), lookup);
   if (status != UNCOIL_OK || lookup->is_registered || frame->value[UNCOIL_RIP] != lookup->fde.end)
     return status;
-  const struct memory code = {read_module, &lookup->module};
-  return is_trampoline_after_function(&lookup->fde, frame, &code) ? UNCOIL_NO_TABLE : UNCOIL_OK;
+  return is_trampoline_after_function(&lookup->fde, frame, &local_code.memory) ? UNCOIL_NO_TABLE
+                                                                               : UNCOIL_OK;
 }
 
 uncoil_status local_check_tableless(const uncoil_registers *frame, const struct memory *memory) {
-  if (!local_address_is_mapped(frame->value[UNCOIL_RIP]))
-    return frame->interrupted != 0 || local_address_is_mapped(lookup_address(frame))
-               ? UNCOIL_NO_TABLE
-               : UNCOIL_BAD_ADDRESS;
   struct caller caller;
-  return caller_without_table(frame, memory, &caller) == UNCOIL_NO_TABLE ? UNCOIL_NO_TABLE
-                                                                         : UNCOIL_OK;
+  if (caller_of_stub(frame, &local_code, memory, &caller) != UNCOIL_NO_TABLE)
+    return UNCOIL_OK;
+  return frame->interrupted != 0 || local_address_is_mapped(frame->value[UNCOIL_RIP]) ||
+                 local_address_is_mapped(lookup_address(frame))
+             ? UNCOIL_NO_TABLE
+             : UNCOIL_BAD_ADDRESS;
 }
 
 static NOINLINE uncoil_status caller_by_provider(const struct frame_provider *provider,
@@ -77,6 +77,8 @@ static NOINLINE uncoil_status caller_by_provider(const struct frame_provider *pr
 
 /* Of a step by no table, only a signal's context says where registers are saved. */
 static void note_slots(const uncoil_registers *frame, struct caller *caller, uint64_t *saved_at) {
+  if (saved_at == NULL)
+    return;
   if (caller->found_by == UNCOIL_FOUND_BY_SIGNAL_CONTEXT) {
     caller_in_ucontext(frame->value[UNCOIL_RSP], caller, saved_at);
     return;
@@ -87,18 +89,27 @@ static void note_slots(const uncoil_registers *frame, struct caller *caller, uin
   saved_at[UNCOIL_RIP] = caller->return_slot;
 }
 
-uncoil_status local_caller_with_slots(const uncoil_registers *frame, const struct memory *memory,
-                                      struct caller *caller, uint64_t *saved_at) {
+/* Not inline, so that its lookup is off the stack while a stub is followed to another. */
+static NOINLINE uncoil_status caller_by_lookup(const uncoil_registers *frame,
+                                               const struct memory *memory, struct caller *caller,
+                                               uint64_t *saved_at) {
   struct lookup lookup;
   uncoil_status status = local_lookup(frame, &lookup);
   caller->cfa = 0;
-  if (status == UNCOIL_OK && lookup.provider == NULL)
+  if (status != UNCOIL_OK)
+    return status;
+  if (lookup.provider == NULL)
     return caller_with_slots(&lookup.fde, frame, memory, caller, saved_at);
-  if (status == UNCOIL_OK)
-    status = caller_by_provider(lookup.provider, frame, memory, caller);
-  else if (status == UNCOIL_NO_TABLE)
-    status = caller_without_table(frame, memory, caller);
-  if (status == UNCOIL_OK && saved_at != NULL)
+  if ((status = caller_by_provider(lookup.provider, frame, memory, caller)) == UNCOIL_OK)
+    note_slots(frame, caller, saved_at);
+  return status;
+}
+
+uncoil_status local_caller_with_slots(const uncoil_registers *frame, const struct memory *memory,
+                                      struct caller *caller, uint64_t *saved_at) {
+  uncoil_status status = caller_by_lookup(frame, memory, caller, saved_at);
+  if (status == UNCOIL_NO_TABLE &&
+      (status = caller_of_stub(frame, &local_code, memory, caller)) == UNCOIL_OK)
     note_slots(frame, caller, saved_at);
   return status;
 }

@@ -42,13 +42,13 @@ void caller_in_ucontext(uint64_t ucontext, struct caller *caller, uint64_t *save
     saved_at[number] = place_in_ucontext(ucontext, number);
 }
 
-uncoil_status caller_of_signal_trampoline(const uncoil_registers *frame,
-                                          const struct memory *memory, struct caller *caller) {
-  if (!is_in_signal_trampoline(frame, memory))
+uncoil_status caller_of_signal_trampoline(const uncoil_registers *frame, const struct memory *code,
+                                          const struct memory *stack, struct caller *caller) {
+  if (!is_in_signal_trampoline(frame, code))
     return UNCOIL_NO_TABLE;
   /* The handler's return has left %rsp at the kernel's ucontext_t. */
   const uint64_t ucontext = frame->value[UNCOIL_RSP];
-  if (!registers_from_ucontext(memory, ucontext, &caller->registers))
+  if (!registers_from_ucontext(stack, ucontext, &caller->registers))
     return UNCOIL_UNREADABLE_MEMORY;
   caller_in_ucontext(ucontext, caller, NULL);
   return UNCOIL_OK;

@@ -15,8 +15,8 @@ bool is_trampoline_after_function(const struct fde *fde, const uncoil_registers 
                                   const struct memory *memory);
 
 /* UNCOIL_NO_TABLE if the frame is not in a trampoline. */
-uncoil_status caller_of_signal_trampoline(const uncoil_registers *frame,
-                                          const struct memory *memory, struct caller *caller);
+uncoil_status caller_of_signal_trampoline(const uncoil_registers *frame, const struct memory *code,
+                                          const struct memory *stack, struct caller *caller);
 
 ALWAYS_INLINE uint64_t place_in_ucontext(uint64_t ucontext, uint32_t number) {
   static const uint8_t index_of_register[UNCOIL_REGISTER_COUNT] = {
