@@ -10,7 +10,6 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/modules/module.h"
 
-#define LOAD_OF(module) (module_is_permanent(module) ? UINT64_C(1) : 0)
 enum { REFERENCE_BITS = 20, LOAD_PROBES = 8 };
 
 /* Each is 0, or the hash of one load of a module above its file's reference. Relaxed: a word is
@@ -103,9 +102,9 @@ static COLD uint32_t add_file(struct recording *recording, const struct module *
 }
 
 static uint32_t file_of(struct recording *recording, const struct module *module) {
-  if (LOAD_OF(module) == 0)
+  if (module->load == LOAD_UNKNOWN)
     return add_file(recording, module);
-  const uint64_t tag = mix_hash(mix_hash(0, module->base), LOAD_OF(module)) >> REFERENCE_BITS | 1;
+  const uint64_t tag = mix_hash(mix_hash(0, module->base), module->load) >> REFERENCE_BITS | 1;
   _Atomic uint64_t *group = &noted_loads[tag / 2 * LOAD_PROBES % COUNT_OF(noted_loads)];
   uint64_t probe = 0;
   for (uint64_t word; probe < LOAD_PROBES && (word = group[probe]) != 0; probe++)
@@ -153,7 +152,7 @@ static NOINLINE bool note_segment(struct recording *recording, uint64_t address,
     return false;
   set_segment(segment, &module, header, file);
   uint32_t place = lasting_count;
-  if (LOAD_OF(&module) == 1 && place < COUNT_OF(lasting_segments) &&
+  if (module_is_permanent(&module) && place < COUNT_OF(lasting_segments) &&
       atomic_compare_exchange_strong(&lasting_count, &place, place + 1))
     set_segment(&lasting_segments[place], &module, header, file);
   return true;

@@ -146,8 +146,7 @@ const uncoil_source_place *line_reader_find(struct line_reader *reader, struct o
   if (range == NULL)
     return NULL;
   struct compilation_unit *unit = range->item;
-  const uncoil_source_place *place =
-      unit_find_place(unit, elf, address, &reader->arena, &reader->answer);
+  const uncoil_source_place *place = unit_find_place(unit, elf, address, reader);
   if (unit->lacks_contents)
     arena_add_line(&object->arena, &object->problems,
                    "cannot show inlined calls: a .dwo file is missing");

@@ -11,6 +11,9 @@ struct line_reader {
   struct arena arena;
   struct debug_info *files;
   struct arena answer; /* Holds the result of the last call. */
+  /* An address may have the lines of statements that need no code, and then its instruction's. GDB
+     shows the last statement's; this asks for the instruction's. */
+  bool wants_exact_lines;
 };
 
 /* libdw_load must have succeeded. `paths` are where the object's own file may be opened. The result
@@ -34,7 +37,5 @@ struct compilation_unit {
 void add_code_ranges(struct ranges *ranges, struct arena *arena, const struct elf *elf,
                      struct die *entry, void *item);
 
-/* `arena` keeps the unit's index, and `answer` the result. */
 const uncoil_source_place *unit_find_place(struct compilation_unit *unit, const struct elf *elf,
-                                           uint64_t address, struct arena *arena,
-                                           struct arena *answer);
+                                           uint64_t address, struct line_reader *reader);

@@ -154,10 +154,9 @@ static struct line_row line_row_at(struct libdw_lines *lines, size_t index) {
   return row;
 }
 
-/* Chooses as GDB shows: code with line 0 continues the line before, and of several rows for one
-   address the last statement counts. */
+/* Code with line 0 continues the line before. */
 static void set_position(uncoil_source_place *place, struct compilation_unit *unit,
-                         uint64_t address, struct arena *arena) {
+                         uint64_t address, struct line_reader *reader) {
   struct libdw_lines *lines;
   size_t rank = 0, high;
   if (libdw.dwarf_getsrclines(&unit->root, &lines, &high) != 0)
@@ -170,7 +169,7 @@ static void set_position(uncoil_source_place *place, struct compilation_unit *un
       high = middle;
   }
   struct line_row best = {0};
-  while (rank > 0 && !best.is_statement) {
+  while (rank > 0 && !best.is_statement && !(reader->wants_exact_lines && best.handle != NULL)) {
     const struct line_row row = line_row_at(lines, --rank);
     if (row.is_end || (best.handle != NULL && row.address != best.address))
       break;
@@ -181,16 +180,16 @@ static void set_position(uncoil_source_place *place, struct compilation_unit *un
     return;
   int column = 0;
   libdw.dwarf_linecol(best.handle, &column);
-  place->file = full_path(unit, libdw.dwarf_linesrc(best.handle, NULL, NULL), arena);
+  place->file = full_path(unit, libdw.dwarf_linesrc(best.handle, NULL, NULL), &reader->answer);
   place->line = (uint32_t)best.number;
   place->column = (uint32_t)column;
 }
 
 const uncoil_source_place *unit_find_place(struct compilation_unit *unit, const struct elf *elf,
-                                           uint64_t address, struct arena *arena,
-                                           struct arena *answer) {
+                                           uint64_t address, struct line_reader *reader) {
+  struct arena *answer = &reader->answer;
   if (!unit->is_indexed)
-    index_unit(unit, elf, arena);
+    index_unit(unit, elf, &reader->arena);
   uncoil_source_place *place = arena_allocate(answer, 1, sizeof *place);
   if (place == NULL)
     return NULL;
@@ -207,6 +206,6 @@ const uncoil_source_place *unit_find_place(struct compilation_unit *unit, const 
       place = inner;
     }
   }
-  set_position(place, unit, address, answer);
+  set_position(place, unit, address, reader);
   return place->function != NULL || place->file != NULL ? place : NULL;
 }

@@ -138,6 +138,7 @@ static void fill_name(struct frame_namer *namer, uint64_t frame, bool is_interru
   if (object_find_symbol(object, inside, &symbol))
     name->function = demangled(name->symbol = symbol.name, &namer->arena);
   name->is_signal_frame = object_find_fde(object, inside, &fde) == UNCOIL_OK && fde.is_signal_frame;
+  namer->reader.wants_exact_lines = true;
   if (libdw_load() == NULL)
     add_source(name, line_reader_find(&namer->reader, object, &file->opened_path, 1, inside),
                &namer->arena);

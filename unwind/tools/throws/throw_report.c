@@ -120,6 +120,10 @@ static void end_path(struct throw_path *path, const struct recorded_entry *entry
   for (path->end_index = 0; path->end_index < path->frame_count; path->end_index++)
     if (path->frames[path->end_index] == ending->frame)
       break;
+  /* The default terminate handler rethrows to itself for what(): that is not the program's doing. */
+  if (path->is_rethrow && path->end_index == 1 &&
+      is_runtime_module(module_of_frame(path->namer, ending->frame)))
+    path->thrower = name_frame(path->namer, ending->frame, false);
   path->ender = path->outcome == OUTCOME_CAUGHT
                     ? find_catcher(path, ending->frame, (int32_t)entry->note)
                     : name_frame(path->namer, ending->frame, false);
