@@ -6,7 +6,7 @@
 // RUN: strip -R .eh_frame %t && env LD_PRELOAD=%dropin %t | FileCheck %s --check-prefix=NONE
 // RUN: rm %t %t.2
 // CHECK: caught 7
-// NONE: under a quarter of it was touched
+// NONE: under an eighth of it was touched
 #include <cstdio>
 #include <pthread.h>
 #include <sys/resource.h>
@@ -18,6 +18,7 @@ __asm__(R"(
   .section .gcc_except_table, "a"
   .fill 100 << 10, 1, 7
   .text
+  .fill 64 << 10, 1, 0xcc
   .rept 10000
   .cfi_startproc
   ret
@@ -44,8 +45,8 @@ int main(int argc, char **) {
     const long before = page_faults();
     leave_by_pthread_exit();
     // The kernel maps 16 pages of a file at each fault.
-    if ((page_faults() - before) * 16 < ASSET_PAGES / 4)
-      std::puts("under a quarter of it was touched");
+    if ((page_faults() - before) * 16 < ASSET_PAGES / 8)
+      std::puts("under an eighth of it was touched");
     return 0;
   }
   try {

@@ -1,7 +1,7 @@
 /* Turns a table that a program registers into entries of the registry. Needs the registry's lock. */
 #pragma once
 
-#include "compat/libgcc/handles.h"
+#include "compat/libgcc/table_handles.h"
 
 /* Each puts its entries on the handle's list. The status is UNCOIL_BAD_TABLE if a record had to be
    passed over, or UNCOIL_NO_MEMORY. */

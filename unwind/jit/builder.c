@@ -7,7 +7,7 @@
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/status_text.h"
-#include "unwind/jit/claims.h"
+#include "unwind/jit/entries.h"
 #include "unwind/jit/gdb.h"
 #include "unwind/jit/other_unwinders.h"
 #include "unwind/jit/pads.h"
@@ -110,7 +110,7 @@ static uncoil_status add_record(const uncoil_jit_builder *builder, const struct 
   code->owner = record + out.size;
   put_block(&out, builder->name, name_size);
   put_number(&out, address_of(shown), shown_size);
-  return claim_add(CODE_BUILT, code);
+  return entry_add(CODE_BUILT, code);
 }
 
 static struct gdb_function *shown_of(const struct code *code) {
@@ -141,7 +141,7 @@ static void commit(uncoil_jit_builder *builder, const void *code, size_t size) {
   struct code claimed;
   struct writer pad_table = {0};
   builder_blame(builder, SIZE_MAX);
-  if (builder_require(builder, claim_range(code, size, &claimed), UNCOIL_INVALID_ARGUMENT) &&
+  if (builder_require(builder, entry_set_range(code, size, &claimed), UNCOIL_INVALID_ARGUMENT) &&
       is_complete(builder, size) && has_pads(builder))
     put_pad_table(&pad_table, &builder->pads, size, builder->personality);
   if (builder_require(builder, !pad_table.failed, UNCOIL_NO_MEMORY)) {
@@ -191,7 +191,7 @@ PUBLIC uncoil_status uncoil_jit_commit_explained(uncoil_jit_builder *builder, co
 
 static void withdraw_from_others(const void *code) {
   registry_lock();
-  const struct code_entry *entry = claim_at(CODE_BUILT, code);
+  const struct code_entry *entry = entry_at(CODE_BUILT, code);
   const void *fde = entry != NULL ? entry->code.data : NULL;
   registry_unlock();
   if (fde != NULL)
@@ -202,12 +202,12 @@ PUBLIC uncoil_status uncoil_jit_remove(const void *code) {
   if (other_unwinders_exist())
     withdraw_from_others(code);
   registry_lock();
-  struct code_entry *entry = claim_at(CODE_BUILT, code);
+  struct code_entry *entry = entry_at(CODE_BUILT, code);
   if (entry != NULL) {
     struct gdb_function *shown = shown_of(&entry->code);
     if (shown != NULL)
       gdb_remove(shown);
-    claim_remove(entry);
+    entry_remove(entry);
   }
   registry_unlock();
   return entry != NULL ? UNCOIL_OK : UNCOIL_NOT_REGISTERED;

@@ -5,14 +5,18 @@
 #include "unwind/core/dwarf/search.h"
 
 enum {
-  EDGE_BYTES = 16 << 10, /* Searched in full at each end of a segment. */
+  EDGE_BYTES = 4 << 10, /* Searched in full at each end of a segment. */
   WINDOW_BYTES = 1 << 10,
+  TABLE_BYTES_PER_CODE_BYTE = 4, /* Generous: a fifth is usual. */
   MAX_FDE_BYTES = 64 << 10,
   MAX_FAILURES = 64, /* Runs that came to nothing, each of which may have been long. */
 };
 
 /* 0, or what start-up code registered. Written once. */
 static _Atomic uint64_t startup_table;
+
+/* Where the last table that was no module's lay. If it goes stale, a section is only read in vain. */
+static _Atomic uint64_t page_of_no_module;
 
 /* Set once a search of the program's segments has found nothing. */
 static _Atomic bool has_no_frames;
@@ -46,9 +50,14 @@ void headerless_classify_table(const void *table, bool may_be_startup, struct ow
   const uint64_t address = address_of(table);
   struct module module;
   own->kind = OWN_TABLE_UNKNOWN;
-  /* Start files give storage. Without it the quick test is enough, which misses a static program. */
-  if ((!may_be_startup && module_span_at(address).base == 0) || !module_find(address, &module))
+  if (!may_be_startup &&
+      page_start(address) == atomic_load_explicit(&page_of_no_module, memory_order_relaxed))
     return;
+  /* Start files give storage. Without it the quick test is enough, which misses a static program. */
+  if ((!may_be_startup && module_span_at(address).base == 0) || !module_find(address, &module)) {
+    atomic_store_explicit(&page_of_no_module, page_start(address), memory_order_relaxed);
+    return;
+  }
   own->segment = module_bytes(&module, address);
   const uint8_t *at = section_at(&own->segment, address);
   struct fde first;
@@ -143,13 +152,16 @@ static void extend_backwards(struct frames_search *search) {
 }
 
 /* Linkers put .eh_frame at one end of a segment, but for sections that are usually smaller, such as
-   .gcc_except_table. So a window at each doubling of the distance from an end will fall within it. */
-static void sample_segment(struct frames_search *search) {
+   .gcc_except_table. So a window at each doubling of the distance from an end will fall within it.
+   All of those grow with the code, so the search goes no farther in than `reach`, whatever data the
+   program holds. */
+static void sample_segment(struct frames_search *search, uint64_t reach) {
   const uint64_t begin = address_of(search->bytes.begin), end = address_of(search->bytes.end);
   const uint64_t size = end - begin;
   scan(search, size > EDGE_BYTES ? end - EDGE_BYTES : begin, end);
   scan(search, begin, begin + EDGE_BYTES);
-  for (uint64_t distance = 2 * (uint64_t)EDGE_BYTES; distance < size; distance *= 2) {
+  for (uint64_t distance = 2 * (uint64_t)EDGE_BYTES; distance < size && distance <= reach;
+       distance *= 2) {
     scan(search, end - distance, end - distance + WINDOW_BYTES);
     scan(search, begin + distance, begin + distance + WINDOW_BYTES);
   }
@@ -166,6 +178,8 @@ uint64_t headerless_find_frames(const struct module *program) {
   }
   if (atomic_load_explicit(&has_no_frames, memory_order_relaxed))
     return 0;
+  struct own_table code;
+  find_code_range(program, &code);
   /* Beside code only if the linker made no other place. */
   for (uint32_t flags = PF_R; flags <= (PF_R | PF_X) && search.bytes.begin == NULL; flags += PF_X) {
     for (size_t i = 0; i < program->header_count; i++) {
@@ -174,7 +188,7 @@ uint64_t headerless_find_frames(const struct module *program) {
         continue;
       const size_t count = search.best.fde_count;
       search.bytes = module_bytes(program, program->bias + header->p_vaddr);
-      sample_segment(&search);
+      sample_segment(&search, TABLE_BYTES_PER_CODE_BYTE * (code.code_end - code.code_start));
       if (search.best.fde_count != count)
         extend_backwards(&search);
     }

@@ -60,10 +60,15 @@ ALWAYS_INLINE bool code_index_visit(const struct memory *memory, uint64_t index,
         uint64_t split, low_reach, child[2];
       } node;
       shared_load(memory, link, &node, sizeof node);
-      const bool goes_low = start<node.low_reach, goes_high = end> node.split / 2;
-      if (goes_low && goes_high && count < COUNT_OF(postponed))
-        postponed[count++] = node.child[0];
-      link = goes_high ? node.child[1] : node.child[0];
+      if (start >= node.low_reach) {
+        link = node.child[1];
+      } else if (end <= node.split / 2) {
+        link = node.child[0];
+      } else {
+        if (count < COUNT_OF(postponed))
+          postponed[count++] = node.child[0];
+        link = node.child[1];
+      }
       continue;
     }
     if (link != 0)

@@ -12,6 +12,8 @@ static _Alignas(CACHE_LINE_BYTES) struct {
   /* All that was ever registered lies between these, once `highest` is set. JITs mostly add code
      outside. */
   uint64_t lowest, highest;
+  /* A page that no module has, and that registered code keeps mapped; 0 after any removal. */
+  uint64_t page_of_no_module;
 } writer;
 
 static bool narrow_own_run(const struct code_search *search, struct found_code *found) {
@@ -88,9 +90,14 @@ static void renew_stamp(struct code_entry *entry, void *newest) {
 }
 
 static bool is_module_code(uint64_t address) {
+  if (page_start(address) == writer.page_of_no_module)
+    return false;
+  if (module_span_at(address).base == 0) {
+    writer.page_of_no_module = page_start(address);
+    return false;
+  }
   struct module module;
-  return module_span_at(address).base != 0 && module_find(address, &module) &&
-         module_has_code_at(&module, address);
+  return module_find(address, &module) && module_has_code_at(&module, address);
 }
 
 static bool may_cover_module(enum code_kind kind, const struct code *code) {
@@ -125,6 +132,7 @@ void registry_remove(struct code_entry *entry) {
   const bool is_run = code_is_run(code_kind_of(entry->stamp), &entry->code);
   atomic_store_explicit(&entry->stamp, 0, memory_order_relaxed);
   atomic_thread_fence(memory_order_release);
+  writer.page_of_no_module = 0;
   if (is_run)
     fde_run_free(pointer_at(address_of(entry->code.owner)));
   code_index_remove(entry);

@@ -43,27 +43,38 @@ ALWAYS_INLINE uint64_t load_int32(uint64_t address) {
   return (uint64_t)(int64_t)value;
 }
 
-/* The same, but of an FDE whose CIE was met just before it reads only the range. */
+/* The layout of an FDE with a 32-bit length, up to the end of its range. */
+enum { FDE_ID_AT = 4, FDE_START_AT = 8, NEAR_FDE_BYTES = 16, FAR_FDE_BYTES = 24 };
+
+/* Reads the range of a readable FDE. `record` is 0 if it is dead, or in any way unusual. */
+ALWAYS_INLINE struct scanned_fde read_fde_range(uint64_t at, uint64_t size, bool is_far) {
+  if (size < (is_far ? FAR_FDE_BYTES : NEAR_FDE_BYTES))
+    return (struct scanned_fde){0};
+  const uint64_t field = at + FDE_START_AT;
+  const uint64_t stored = is_far ? load_word(field) : load_int32(field);
+  const uint64_t start = is_far || stored == 0 ? stored : field + stored;
+  const uint64_t length = is_far ? load_word(field + 8) : load_int32(field + 4);
+  return LIKELY(((start - 1) | (length - 1)) < CODE_ADDRESS_LIMIT / 4)
+             ? (struct scanned_fde){at, at + size, start, start + length}
+             : (struct scanned_fde){0};
+}
+
+/* As table_scan_parse, but of an FDE whose CIE was met just before it reads only the range. */
 ALWAYS_INLINE struct scanned_fde table_scan_next(struct table_scan *scan, uint64_t at) {
-  enum { ID = 4, START = 8, NEAR_BYTES = 16, FAR_BYTES = 24 };
-  if (LIKELY(at + NEAR_BYTES <= scan->quick_end)) {
-    const uint64_t size = ID + (uint64_t)(uint32_t)load_int32(at);
-    const uint64_t cie = at + ID - load_int32(at + ID);
-    uint64_t start = 0, length = 0;
+  if (LIKELY(at + FDE_START_AT <= scan->quick_end)) {
+    const uint64_t size = FDE_ID_AT + (uint64_t)(uint32_t)load_int32(at);
+    const uint64_t cie = at + FDE_ID_AT - load_int32(at + FDE_ID_AT);
+    struct scanned_fde fde = {0};
+    if (size == FDE_ID_AT)
+      return fde;
     if (UNLIKELY(at + size > scan->quick_end || cie == 0))
       return table_scan_parse(scan, at);
-    if ((cie == scan->far_cie[0] || cie == scan->far_cie[1]) && size >= FAR_BYTES) {
-      start = load_word(at + START);
-      length = load_word(at + START + 8);
-    } else if ((cie == scan->near_cie[0] || cie == scan->near_cie[1]) && size >= NEAR_BYTES &&
-               load_int32(at + START) != 0) {
-      start = at + START + load_int32(at + START);
-      length = load_int32(at + START + 4);
-    }
-    if (LIKELY(((start - 1) | (length - 1)) < CODE_ADDRESS_LIMIT / 4))
-      return (struct scanned_fde){at, at + size, start, start + length};
+    if (cie == scan->far_cie[0] || cie == scan->far_cie[1])
+      fde = read_fde_range(at, size, true);
+    else if (cie == scan->near_cie[0] || cie == scan->near_cie[1])
+      fde = read_fde_range(at, size, false);
+    if (LIKELY(fde.record != 0))
+      return fde;
   }
-  if (at + ID <= scan->quick_end && load_int32(at) == 0)
-    return (struct scanned_fde){0};
   return table_scan_parse(scan, at);
 }

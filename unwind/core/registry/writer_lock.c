@@ -63,7 +63,7 @@ static uint32_t fork_count(void) {
 }
 
 static bool is_in_this_process(uint32_t clock) {
-  struct timespec time;
+  struct timespec time = {0};
   return system_call(SYS_clock_gettime, clock, address_of(&time), 0, 0, 0) != -EINVAL;
 }
 

@@ -1,9 +1,9 @@
-#include "compat/libgcc/handles.h"
+#include "compat/libgcc/table_handles.h"
 
 #include "unwind/core/base/system.h"
 #include "unwind/core/registry/pool.h"
 
-/* A chained hash table that keeps between a quarter and four handles to a bucket. Each change takes
+/* A chained hash table that keeps at most two handles to a bucket. Each change takes
    effect in one store, so a forked child finds it whole. */
 enum { FEWEST_BITS = 7, RESIZE_BITS = 2 };
 
@@ -13,6 +13,11 @@ static struct pool pool = {.cell_size = sizeof(struct handle), .storage = &first
 
 /* 0 for first_buckets, or the address of mapped ones plus the number of times they have grown. */
 static _Atomic uint64_t table;
+/* Most pointers are beyond all earlier ones, and most programs repeat none. These two spare them the
+   search for another handle, which misses the CPU's cache. */
+static struct { uint64_t lowest, highest; } ever_added;
+static bool has_had_repeats;
+
 static int64_t count; /* It only decides the size, so fork may leave it one out. */
 
 struct buckets {
@@ -63,18 +68,6 @@ static NOINLINE void resize(uint32_t bits) {
     system_unmap(old.at, sizeof(void *) << old.bits);
 }
 
-struct handle *handles_add(const void *pointer, void *object) {
-  if (count >= INT64_C(1) << (present_buckets().bits + RESIZE_BITS))
-    resize(present_buckets().bits + RESIZE_BITS);
-  struct handle *handle = pool_take(&pool);
-  if (handle != NULL) {
-    *handle = (struct handle){.pointer = pointer, .object = object};
-    insert(present_buckets(), handle);
-    count++;
-  }
-  return handle;
-}
-
 static struct handle *first_match(struct handle *handle, const void *pointer) {
   const uint32_t link = present_buckets().link;
   while (handle != NULL && handle->pointer != pointer)
@@ -83,11 +76,31 @@ static struct handle *first_match(struct handle *handle, const void *pointer) {
 }
 
 struct handle *handles_find(const void *pointer) {
+  if (address_of(pointer) < ever_added.lowest || address_of(pointer) > ever_added.highest)
+    return NULL;
   return first_match(*bucket_of(present_buckets(), pointer), pointer);
 }
 
 struct handle *handles_next(const struct handle *handle) {
-  return first_match(handle->next[present_buckets().link], handle->pointer);
+  return has_had_repeats ? first_match(handle->next[present_buckets().link], handle->pointer)
+                         : NULL;
+}
+
+struct handle *handles_add(const void *pointer, void *object) {
+  if (count >= INT64_C(1) << (present_buckets().bits + 1))
+    resize(present_buckets().bits + RESIZE_BITS);
+  struct handle *handle = pool_take(&pool);
+  if (handle == NULL)
+    return NULL;
+  has_had_repeats = has_had_repeats || handles_find(pointer) != NULL;
+  if (ever_added.highest == 0 || address_of(pointer) < ever_added.lowest)
+    ever_added.lowest = address_of(pointer);
+  if (address_of(pointer) > ever_added.highest)
+    ever_added.highest = address_of(pointer);
+  *handle = (struct handle){.pointer = pointer, .object = object};
+  insert(present_buckets(), handle);
+  count++;
+  return handle;
 }
 
 void handles_remove(struct handle *handle) {
@@ -98,6 +111,6 @@ void handles_remove(struct handle *handle) {
   *place = handle->next[buckets.link];
   atomic_signal_fence(memory_order_release);
   pool_give(&pool, handle);
-  if (--count < INT64_C(1) << (buckets.bits - RESIZE_BITS) && buckets.bits > FEWEST_BITS)
+  if (--count < INT64_C(1) << (buckets.bits - 2 * RESIZE_BITS) && buckets.bits > FEWEST_BITS)
     resize(buckets.bits - RESIZE_BITS);
 }
