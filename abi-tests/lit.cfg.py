@@ -14,7 +14,16 @@ sys.path.insert(0, str(support))
 import features
 from bash_format import BashFormat
 
-SLOW = ["/conformance/self/", "/package/toolchains/", "/from-", "/commands.test", "/fuzz/"]
+SLOW = [
+    "/package/toolchains/",
+    "/from-tarball",
+    "/built-by-clang",
+    "/conformance/self/",
+    "/docs/commands",
+    "/fast-paths",
+    "/differential",
+    "/fuzz/",
+]
 
 config.name = "uncoil"
 config.test_format = BashFormat(SLOW)

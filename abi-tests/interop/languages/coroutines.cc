@@ -66,11 +66,20 @@ struct YieldsWhileUnwinding {
   }
 };
 
+// The unwinder is not told where a fiber's stack ends, and must find out for each page.
+__attribute__((noinline)) static void throw_from_far_below(int depth) {
+  volatile char bytes[200] = {};
+  if (depth == 0)
+    throw 3;
+  throw_from_far_below(depth - 1);
+  bytes[0] = bytes[1];
+}
+
 static void fiber_main() {
   try {
     Noisy local{"on the fiber"};
     YieldsWhileUnwinding yields;
-    throw 3;
+    throw_from_far_below(50);
   } catch (int value) {
     printf("the fiber caught %d\n", value);
   }

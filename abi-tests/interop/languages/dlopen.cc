@@ -6,8 +6,10 @@
 // CHECK-NEXT: ~plugin caller
 // CHECK-NEXT: the host caught 2
 // CHECK-NEXT: the plugin caught 2
+// CHECK-NEXT: the host caught the plugin's own type
 
 #include <dlfcn.h>
+#include <exception>
 #include <stdio.h>
 
 #include "Inputs/rounds.h"
@@ -23,6 +25,8 @@ template <typename Argument> static void call(const char *name, Argument argumen
     reinterpret_cast<void (*)(Argument)>(dlsym(plugin, name))(argument);
   } catch (int value) {
     printf("the host caught %d\n", value);
+  } catch (const std::exception &error) {
+    printf("the host caught %s\n", error.what());
   }
 }
 
@@ -30,6 +34,7 @@ static void scenario() {
   call("plugin_throw", 1);
   call("plugin_call", fail);
   call("plugin_catch", fail);
+  call("plugin_throw_own_type", 0);
 }
 
 int main(int, char **argv) {

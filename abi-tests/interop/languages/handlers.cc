@@ -34,10 +34,28 @@ struct Copied {
   Copied(const Copied &other) : copies(other.copies + 1) {}
 };
 
+// Two frames that have a destructor and no handler.
+template <int depth> __attribute__((noinline)) static void clean_up(void (*fail)()) {
+  Noisy local{"cleanup"};
+  if constexpr (depth == 1)
+    fail();
+  else
+    clean_up<depth - 1>(fail);
+}
+
+// This frame has nothing to do for what it does not catch.
+__attribute__((noinline)) static void catch_letters(void (*fail)()) {
+  try {
+    clean_up<2>(fail);
+  } catch (char letter) {
+    printf("letter %c\n", letter);
+  }
+}
+
 __attribute__((noinline)) static void catch_pointers(void (*fail)()) {
   Noisy local{"inner"};
   try {
-    fail();
+    catch_letters(fail);
   } catch (const Right *pointer) {
     printf("pointer to right %d\n", pointer != nullptr ? pointer->right : 0);
   }
@@ -63,7 +81,9 @@ __attribute__((noinline)) static void catch_objects(void (*fail)()) {
 static Both both;
 
 static void scenario() {
-  // CHECK:      ~inner
+  // CHECK:      ~cleanup
+  // CHECK-NEXT: ~cleanup
+  // CHECK-NEXT: ~inner
   // CHECK-NEXT: ~outer
   // CHECK-NEXT: right 2
   catch_objects([] { throw Both(); });
@@ -71,6 +91,8 @@ static void scenario() {
   catch_objects([] { throw Near(); });
   // CHECK:      shared 3
   catch_objects([] { throw Far(); });
+  // CHECK:      letter x
+  catch_objects([] { throw 'x'; });
   // CHECK:      copied 1 time
   catch_objects([] { throw Copied(); });
   // CHECK:      out of range
@@ -80,12 +102,20 @@ static void scenario() {
   // CHECK:      right 2
   catch_objects([] { std::rethrow_exception(std::make_exception_ptr(Both())); });
 
+  // A type that the inner frames have met, on its way to a handler that has not.
+  // CHECK:      shared 3 again
+  try {
+    catch_pointers([] { throw Far(); });
+  } catch (const Near &near) {
+    printf("shared %d again\n", near.shared);
+  }
+
   // The same type, whose value decides what the handler is given.
-  // CHECK-NEXT: pointer to right 2
+  // CHECK:      pointer to right 2
   // CHECK-NEXT: ~inner
   // CHECK-NEXT: ~outer
   catch_objects([] { throw &both; });
-  // CHECK-NEXT: pointer to right 0
+  // CHECK:      pointer to right 0
   catch_objects([] { throw static_cast<Both *>(nullptr); });
 }
 

@@ -12,12 +12,12 @@ sys.path[:1] = [str(TESTS / "support"), str(TESTS / "conformance")]
 from driver.cases import all_cases  # type: ignore
 from driver.faults import FAULTS  # type: ignore
 from mutation.harness import ROOT, Mutation, MutationError
-from mutation.lists import GUARDS, Entry, read_list
+from mutation.lists import FAST_PATHS, GUARDS, Entry, read_list
 
 
 def all_entries() -> Iterator[tuple[str, Entry, bool]]:
     """Each with the name of its list, and whether its test exists."""
-    for path in [GUARDS]:
+    for path in (GUARDS, FAST_PATHS):
         for entry in read_list(path):
             yield path.name, entry, (path.parent / entry.test).is_file()
     cases = {case.name for case in all_cases()}

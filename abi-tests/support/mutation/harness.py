@@ -81,11 +81,11 @@ class Copy:
                 shutil.copy2(sound, current)
 
     @contextmanager
-    def mutated(self, *mutations: Mutation) -> Iterator[None]:
-        """Inside, the targets are built with these edits and no others."""
+    def mutated(self, *mutations: Mutation, prelude: str = "") -> Iterator[None]:
+        """Inside, the targets are built with these edits, and `prelude` atop each edited file."""
         try:
             for mutation in mutations:
-                (self.folder / mutation.file).write_text(mutation.apply(self.folder))
+                (self.folder / mutation.file).write_text(prelude + mutation.apply(self.folder))
             self._make()
             yield
         finally:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .harness import ROOT, Mutation
 
 GUARDS = ROOT / "abi-tests/core/bad-input/guards.txt"
+FAST_PATHS = ROOT / "abi-tests/interop/languages/fast-paths.txt"
 
 
 class Entry(NamedTuple):

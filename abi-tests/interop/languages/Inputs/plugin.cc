@@ -1,3 +1,5 @@
+#include <exception>
+
 #include "noisy.h"
 
 extern "C" void plugin_throw(int value) {
@@ -16,4 +18,16 @@ extern "C" void plugin_catch(void (*callback)()) {
   } catch (int value) {
     printf("the plugin caught %d\n", value);
   }
+}
+
+namespace {
+struct OwnError : std::exception {
+  const char *what() const noexcept override {
+    return "the plugin's own type";
+  }
+};
+} // namespace
+
+extern "C" void plugin_throw_own_type(int) {
+  throw OwnError();
 }
