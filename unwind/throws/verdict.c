@@ -62,27 +62,38 @@ bool asking_terminates(const struct exception *exception, const struct watched_f
   return kind == PERSONALITY_STOCK_CXX || (kind == PERSONALITY_UNKNOWN && cxx_is_native(exception));
 }
 
+/* Hashes of a call and its module's load, for calls whose cleanup does not terminate: stacks are
+   many, but share their frames. Relaxed, since each word is true by itself. */
+static _Atomic uint64_t harmless_calls[4096];
+
 static bool cleanup_terminates(uint64_t ip, bool is_interrupted) {
   struct watched_frame frame = {.ip = ip, .is_interrupted = is_interrupted};
   struct module module;
+  if (!module_find(inside_call(&frame), &module))
+    return false;
+  const uint64_t hash = mix_hash(mix_hash(0, inside_call(&frame)), module.load);
+  _Atomic uint64_t *harmless = &harmless_calls[hash % COUNT_OF(harmless_calls)];
+  if (atomic_load_explicit(harmless, memory_order_relaxed) == hash)
+    return false;
   uint64_t pad = 0;
   if (look_up(&frame) != 0)
     find_pad(&frame, &module, &pad);
-  return pad != 0 && pad_fate_of(&module, pad, 0).terminates;
+  if (pad != 0 && pad_fate_of(&module, pad, 0).terminates)
+    return true;
+  if (module.load != LOAD_UNKNOWN)
+    atomic_store_explicit(harmless, hash, memory_order_relaxed);
+  return false;
 }
 
 /* The first frame before `last` whose cleanup terminates, or 0. */
 static NOINLINE uint64_t find_terminating_cleanup(const struct watched_frame *last) {
   uncoil_cursor cursor;
-  uint64_t previous = 0;
   for (uncoil_status status = uncoil_cursor_init(&cursor);
        status == UNCOIL_OK && uncoil_cursor_sp(&cursor) != last->sp;
        status = uncoil_cursor_step(&cursor)) {
     const uint64_t ip = uncoil_cursor_address(&cursor);
-    if (ip != previous &&
-        cleanup_terminates(ip, uncoil_cursor_registers(&cursor)->interrupted != 0))
+    if (cleanup_terminates(ip, uncoil_cursor_registers(&cursor)->interrupted != 0))
       return ip;
-    previous = ip;
   }
   return 0;
 }

@@ -18,7 +18,7 @@
 // TABLE-NEXT:   thrown in refuse() at counts.cc:
 // TABLE-NEXT:   caught in serve(int) at counts.cc:
 // TABLE:      at 5 other sites: see --top
-// TABLE-NEXT: Total: 4306 throws (2 rethrown) across {{[0-9]+}} frames in {{.*}}% of {{.*}} of CPU time
+// TABLE-NEXT: Total: 4306 throws (2 rethrown) across {{[0-9]+}} frames in {{.*}} CPU time
 //
 // RUN: %throws --folded -o %t.folded %t return
 // RUN: awk '{ sum += $NF } END { exit sum != 4306 }' %t.folded

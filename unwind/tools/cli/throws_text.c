@@ -208,7 +208,10 @@ void throws_print_table(FILE *stream, const struct throw_report *report, size_t 
   if (total.throws != 0)
     fprintf(stream, " across %lu frame%s in %s", total.frames, plural(total.frames),
             time_text(total.nanoseconds, &arena));
-  if (report->cpu_nanoseconds != 0)
+  if (report->cpu_nanoseconds != 0 && total.nanoseconds > report->cpu_nanoseconds)
+    fprintf(stream, ", which includes waiting: the CPU time was %s",
+            time_text(report->cpu_nanoseconds, &arena));
+  else if (report->cpu_nanoseconds != 0)
     fprintf(stream, ", %.1f%% of %s of CPU time",
             100 * (double)total.nanoseconds / (double)report->cpu_nanoseconds,
             time_text(report->cpu_nanoseconds, &arena));
