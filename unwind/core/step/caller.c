@@ -60,16 +60,9 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
       return status;
   } else if (kind == RULE_REGISTER || number != UNCOIL_RSP) {
     const uint64_t source = kind == RULE_REGISTER ? operand : number;
-    const bool is_scratch =
-        (REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) == 0 && number != rules->return_column;
     if (kind == RULE_UNDEFINED || !register_has_value(view->registers, source))
       return UNCOIL_REGISTER_LOST;
     value = view->registers->value[source];
-    if (kind == RULE_NONE && is_scratch) {
-      caller->registers.value[number] = value;
-      caller->registers.known |= REGISTER_BIT(number) << CARRIED_SHIFT;
-      return UNCOIL_OK;
-    }
   }
   if (kind == RULE_OFFSET || kind == RULE_EXPRESSION) {
     if (number == rules->return_column)
@@ -108,17 +101,27 @@ static void drop_stale_rules(struct rules *rules, const struct frame_view *view,
       rules->kind[number] = RULE_SAME_VALUE;
 }
 
+/* A bit for each register whose rule does more than leave it alone. */
+static uint32_t changed_registers(const struct rules *rules) {
+  uint32_t changed = REGISTER_BIT(UNCOIL_RSP) | REGISTER_BIT(rules->return_column);
+  for (uint32_t rest = rules->mentioned; rest != 0; rest &= rest - 1)
+    changed |= rules->kind[__builtin_ctz(rest)] != RULE_NONE ? rest & -rest : 0;
+  return changed;
+}
+
 /* Registers that were moved to others take those ones' places, before any place changes. */
-static NOINLINE void move_slots(const struct rules *rules, uint64_t *saved_at) {
-  uint64_t before[UNCOIL_REGISTER_COUNT];
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-    before[number] = ((const volatile uint64_t *)saved_at)[number]; /* No call of memcpy. */
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
+static NOINLINE void move_slots(const struct rules *rules, uint32_t changed, uint64_t *saved_at) {
+  uint64_t after[UNCOIL_REGISTER_COUNT];
+  for (uint32_t rest = changed; rest != 0; rest &= rest - 1) {
+    const uint32_t number = (uint32_t)__builtin_ctz(rest);
     const uint8_t kind = rules->kind[number];
-    const uint64_t source = kind == RULE_REGISTER ? rules->operand[number] : UNCOIL_RSP;
-    if (kind != RULE_NONE && kind != RULE_SAME_VALUE)
-      saved_at[number] = source < UNCOIL_RIP && source != UNCOIL_RSP ? before[source] : 0;
+    const uint64_t source = kind == RULE_REGISTER                          ? rules->operand[number]
+                            : kind == RULE_NONE || kind == RULE_SAME_VALUE ? number
+                                                                           : UNCOIL_RSP;
+    after[number] = source < UNCOIL_RIP && source != UNCOIL_RSP ? saved_at[source] : 0;
   }
+  for (uint32_t rest = changed; rest != 0; rest &= rest - 1)
+    saved_at[__builtin_ctz(rest)] = after[__builtin_ctz(rest)];
 }
 
 uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *frame,
@@ -146,10 +149,16 @@ uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *f
     return UNCOIL_NO_RULES;
   if (frame->interrupted != 0)
     drop_stale_rules(&rules, &view, cfa);
+  const uint32_t changed = changed_registers(&rules);
   if (saved_at != NULL)
-    move_slots(&rules, saved_at);
+    move_slots(&rules, changed, saved_at);
 
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
+  __builtin_memcpy(caller->registers.value, frame->value, sizeof frame->value);
+  caller->registers.known = ((frame->known & CALLEE_SAVED_REGISTERS) | carried_on(frame)) &
+                            ~(changed | changed << CARRIED_SHIFT);
+  for (uint32_t rest = changed; rest != 0; rest &= rest - 1) {
+    const uint32_t number = (uint32_t)__builtin_ctz(rest);
+    caller->registers.value[number] = 0;
     uint64_t unwanted;
     status = recover(&rules, &view, number, caller, saved_at ? &saved_at[number] : &unwanted);
     const bool is_vital = number == UNCOIL_RSP || number == rules.return_column;

@@ -16,14 +16,3 @@ bool code_is(const struct memory *memory, uint64_t address, const char *bytes, s
 
 /* Whether this is glibc's __start_context, which makecontext gives a fiber's function to return to. */
 bool code_starts_fiber(const struct memory *memory, uint64_t address);
-
-/* The bytes around an instruction, read once: outside modules each read costs a system call. */
-struct code_window {
-  struct memory memory; /* Reads the copy where it can, and `whole` elsewhere. */
-  const struct memory *whole;
-  uint64_t start; /* 0 if the bytes could not all be read. */
-  uint8_t bytes[16];
-};
-
-const struct memory *code_window_open(struct code_window *window, const struct memory *whole,
-                                      uint64_t address);

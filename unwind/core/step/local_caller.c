@@ -3,12 +3,16 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/step/stubs.h"
 
-/* Code is read where it is, even when the stack is a sample. */
+/* Code is read where it is, even when the stack is a sample. `data` holds the last page that was
+   read, or 0: outside modules each new one costs a system call. */
 static bool read_code(void *data, uint64_t address, void *out, size_t size) {
-  (void)data;
+  uint64_t *const page = data;
   struct module module;
-  if (!module_find(address, &module) || !module_holds(&module, address, size))
-    return probed_memory.read(NULL, address, out, size);
+  if ((*page == 0 || page_start(address) != *page || page_start(address + size - 1) != *page) &&
+      !(module_find(address, &module) && module_holds(&module, address, size)) &&
+      !system_range_is_readable(address, size))
+    return false;
+  *page = page_start(address);
   load_bytes(address, out, size);
   return true;
 }
@@ -28,7 +32,12 @@ static uncoil_status find_local_fde(const struct program_code *code, uint64_t ad
   return UNCOIL_OK;
 }
 
-static const struct program_code local_code = {{read_code, NULL}, find_local_fde, NULL};
+static uncoil_status caller_without_table(const uncoil_registers *frame,
+                                          const struct memory *memory, uint64_t *page_read,
+                                          struct caller *caller) {
+  const struct program_code code = {{read_code, page_read}, find_local_fde, NULL};
+  return caller_of_stub(frame, &code, memory, caller);
+}
 
 uncoil_status local_lookup(const uncoil_registers *frame, struct lookup *lookup) {
   const uncoil_status status = lookup_code(lookup_address(frame), lookup);
@@ -36,15 +45,17 @@ uncoil_status local_lookup(const uncoil_registers *frame, struct lookup *lookup)
     return hook_lookup_by_interposer(lookup_address(frame), lookup);
   if (status != UNCOIL_OK || lookup->is_registered || frame->value[UNCOIL_RIP] != lookup->fde.end)
     return status;
-  return is_trampoline_after_function(&lookup->fde, frame, &local_code.memory) ? UNCOIL_NO_TABLE
-                                                                               : UNCOIL_OK;
+  const struct memory code = {read_code, &(uint64_t){0}};
+  return is_trampoline_after_function(&lookup->fde, frame, &code) ? UNCOIL_NO_TABLE : UNCOIL_OK;
 }
 
 uncoil_status local_check_tableless(const uncoil_registers *frame, const struct memory *memory) {
   struct caller caller;
-  if (caller_of_stub(frame, &local_code, memory, &caller) != UNCOIL_NO_TABLE)
+  uint64_t page_read = 0;
+  if (caller_without_table(frame, memory, &page_read, &caller) != UNCOIL_NO_TABLE)
     return UNCOIL_OK;
-  return frame->interrupted != 0 || local_address_is_mapped(frame->value[UNCOIL_RIP]) ||
+  return frame->interrupted != 0 || page_read != 0 ||
+                 local_address_is_mapped(frame->value[UNCOIL_RIP]) ||
                  local_address_is_mapped(lookup_address(frame))
              ? UNCOIL_NO_TABLE
              : UNCOIL_BAD_ADDRESS;
@@ -109,7 +120,7 @@ uncoil_status local_caller_with_slots(const uncoil_registers *frame, const struc
                                       struct caller *caller, uint64_t *saved_at) {
   uncoil_status status = caller_by_lookup(frame, memory, caller, saved_at);
   if (status == UNCOIL_NO_TABLE &&
-      (status = caller_of_stub(frame, &local_code, memory, caller)) == UNCOIL_OK)
+      (status = caller_without_table(frame, memory, &(uint64_t){0}, caller)) == UNCOIL_OK)
     note_slots(frame, caller, saved_at);
   return status;
 }

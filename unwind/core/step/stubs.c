@@ -24,14 +24,11 @@ static uncoil_status caller_of_clone(const uncoil_registers *frame, const struct
   return UNCOIL_OK;
 }
 
-uncoil_status caller_of_stub(const uncoil_registers *frame, const struct program_code *program,
+uncoil_status caller_of_stub(const uncoil_registers *frame, const struct program_code *code,
                              const struct memory *stack, struct caller *caller) {
-  struct code_window window;
-  struct program_code code = *program;
-  code.memory = *code_window_open(&window, &program->memory, frame->value[UNCOIL_RIP]);
   caller->cfa = 0;
-  uncoil_status status = caller_of_signal_trampoline(frame, &code.memory, stack, caller);
+  uncoil_status status = caller_of_signal_trampoline(frame, &code->memory, stack, caller);
   if (status == UNCOIL_NO_TABLE)
-    status = caller_of_clone(frame, &code.memory, stack, caller);
-  return status == UNCOIL_NO_TABLE ? caller_of_jump(frame, &code, stack, caller) : status;
+    status = caller_of_clone(frame, &code->memory, stack, caller);
+  return status == UNCOIL_NO_TABLE ? caller_of_jump(frame, code, stack, caller) : status;
 }

@@ -6,5 +6,5 @@
 #include "unwind/core/step/signal_frame.h"
 
 /* UNCOIL_NO_TABLE if the frame is in none of them. */
-uncoil_status caller_of_stub(const uncoil_registers *frame, const struct program_code *program,
+uncoil_status caller_of_stub(const uncoil_registers *frame, const struct program_code *code,
                              const struct memory *stack, struct caller *caller);
