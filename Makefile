@@ -130,19 +130,20 @@ $(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(FIND_OBJEC
 	$(KEEP_GDB_NAMES_LOCAL)
 
 # One member, so that the linker takes all of it or none, with only the public names left global.
+# mold 1.10 crashes on this partial link.
 PUBLIC_NAMES := uncoil_* _Unwind_* _SUNW_Unwind_* __register_frame* __deregister_frame* \
 	__gcc_personality_v0 _.stapsdt.base
 define archive
 	$(call say,AR)
-	$(CC) $(CFLAGS) $(CODE_FLAGS) $(filter -fuse-ld=%,$(LDFLAGS)) $(NO_LTO_OUTPUT) \
+	$(CC) $(CFLAGS) $(CODE_FLAGS) $(filter-out %=mold,$(filter -fuse-ld=%,$(LDFLAGS))) $(NO_LTO_OUTPUT) \
 		-r -nostdlib $^ -o $(BUILD)/obj/$(@F:.a=.o)
 	$(OBJCOPY) --wildcard $(PUBLIC_NAMES:%='--keep-global-symbol=%') \
 		'--strip-symbol=__jit_debug_*@*' $(BUILD)/obj/$(@F:.a=.o)
 	rm -f $@
 	$(AR) rcs $@ $(BUILD)/obj/$(@F:.a=.o)
 endef
-NO_LTO_OUTPUT = $(shell $(CC) -flinker-output=nolto-rel -E -xc /dev/null >/dev/null 2>&1 && \
-	echo -flinker-output=nolto-rel)
+NO_LTO_OUTPUT = $(if $(filter -flto%,$(CC) $(CFLAGS)),$(shell \
+	$(CC) -flinker-output=nolto-rel -E -xc /dev/null >/dev/null 2>&1 && echo -flinker-output=nolto-rel))
 
 $(BUILD)/libuncoil-core.a: $(UNWINDER_OBJECTS) $(call GET_CFA,archive) $(FIND_OBJECT) \
 		$(call objects,$(call sources,unwind/jit/archive))
