@@ -20,15 +20,24 @@ done
 export LC_ALL=C
 mkdir -p "$out"
 
-# One line for each export: its name, @ or @@, and its version.
+# One line for each export: its name, @ or @@, and its version. A distribution's libgcc_s may be of a
+# later GCC than its compiler, whose archives then lack the latest names.
+$READELF -W --syms "$static" "$handling" 2>/dev/null |
+  awk '$7 != "UND" && $5 != "LOCAL" { print $8 }' >"$out/available"
 $READELF -W --dyn-syms "$shared" |
-  awk '$7 != "UND" && $7 != "ABS" && $8 ~ /@/ { sub(/@+/, " & ", $8); print $8 }' |
-  sort >"$out/exports"
+  awk '$7 != "UND" && $7 != "ABS" && $8 ~ /@/ { sub(/@+/, " & ", $8); print $8 }' | sort | awk '
+    NR == FNR { available[$1]; next }
+    $1 in available { print; next }
+    { missing++ }
+    END { if (missing) print "note: the compiler is older than its libgcc_s, so the drop-in lacks " \
+      missing " of those exports. `uncoil run` allows for that." >"/dev/stderr" }
+  ' "$out/available" - >"$out/exports"
 ours='^(_Unwind_|__(de)?register_frame|__gcc_personality_v0$)'
 
+# A version with no export is left out, so that the loader refuses a program that needs it at once.
 $READELF -W --version-info "$shared" | awk -v ours="$ours" '
-  NR == FNR { if ($1 ~ ours && $1 != "_Unwind_GetCFA") names[$3] = names[$3] " " $1 ";"; next }
-  /Index: .* Name:/ && !/BASE/ { print $NF " {" names[$NF] " } " last ";"; last = $NF }
+  NR == FNR { names[$3] = names[$3] ($1 ~ ours && $1 != "_Unwind_GetCFA" ? " " $1 ";" : ""); next }
+  /Index: .* Name:/ && $NF in names { print $NF " {" names[$NF] " } " last ";"; last = $NF }
 ' "$out/exports" - >"$out/versions.map"
 
 awk -v ours="$ours" '
