@@ -80,7 +80,7 @@ static uncoil_status find_callee(const struct program_code *code, uint64_t addre
                                  struct fde *fde) {
   static const uint8_t entry[] = {0x0c, UNCOIL_RSP, 8, 0x80 | UNCOIL_RIP, 1};
   *fde = (struct fde){.section = section_of(entry, sizeof entry),
-                      .initial_instructions = {entry, entry + sizeof entry},
+                      .initial_instructions = {entry, entry + sizeof entry, false},
                       .start = address,
                       .end = address + 1,
                       .code_alignment = 1,
