@@ -228,6 +228,20 @@ MEMORY = [
     ]
 ]
 
+
+def _started(name: str) -> list[Workload]:
+    program = Program((name, "--version"), needs=(name,))
+    preloaded = replace(
+        _reference(f"preload/{name}", "with LD_PRELOAD"),
+        program=program,
+        arguments="",
+        processes=3,
+        whole_process=True,
+        repeats=False,
+    )
+    return [preloaded, replace(preloaded, name=f"run/{name}", about="uncoil run", subcommand="run")]
+
+
 GROUPS = {
     "software": SOFTWARE,
     "throws": THROWS,
@@ -238,6 +252,7 @@ GROUPS = {
     "watched": WATCHED,
     "scale": SCALE,
     "memory": MEMORY,
+    "command": [*_started("true"), *_started("gdb")],
 }
 
 # A quadratic walk would give 10, and a shared lock about 2.

@@ -43,7 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     mode("--list", action="store_true", help="list the workloads")
     mode("--check", action="store_true", help="only check that each runs on uncoil")
     mode("--split", action="store_true", help="count instructions by library, with callgrind")
-    mode("--tools", action="store_true", help="measure the command, and generated code's memory")
+    mode("--tools", action="store_true", help="measure `uncoil stack`, and JIT memory")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -76,7 +76,7 @@ def check(runner: Runner, workloads: Sequence[Workload]) -> bool:
     """Runs a few operations of each, and wants uncoil's own word that it walked the frames."""
     passed = True
     for workload in workloads:
-        arguments = f"{workload.arguments} --operations=3"
+        arguments = workload.arguments + ("" if workload.whole_process else " --operations=3")
         brief = replace(workload, arguments=arguments, environment={"UNCOIL_STATS": "1"})
         outcome = runner.run(brief, OURS)
         walked = re.search(r" [1-9]\d* frames", outcome.messages)

@@ -7,17 +7,11 @@ import sys
 from model import HERE
 from runner import Runner
 
-PROGRAMS_TO_START = ["true", "luajit", "clang", "gdb"]
-
 
 def measure(runner: Runner) -> dict[str, str]:
     """Each one's output, by its section of the page."""
     uncoil = str(runner.build / "uncoil")
-    programs = [path for name in PROGRAMS_TO_START if (path := shutil.which(name))]
-    commands = {
-        "run": [sys.executable, str(HERE / "time_run.py"), uncoil, *programs],
-        "jit-memory": ["./jit-scale"],
-    }
+    commands = {"jit-memory": ["./jit-scale"]}
     if shutil.which("eu-stack"):
         script = HERE.parent / "tools/process/Inputs/time_stack.py"
         commands["stack"] = [sys.executable, str(script), uncoil]
