@@ -210,6 +210,7 @@ SCALE = [
     _plain("many-sites", "100,000 call sites", Kind.COLD, SITES),
     _plain("wide-cleanup", "5,000 cleanups in a function", Kind.EXTREME, SITES),
     _plain("wide-catch", "5,000 handlers in a function", Kind.EXTREME, SITES),
+    replace(_plain("wide-catch-cold", "each for the first time", Kind.COLD, SITES), repeats=False),
     *(
         replace(_sized(name, depth, f"{depth:,} frames", Kind.EXTREME), unit="ns/frame")
         for name in ("depth", "depth-dtors")

@@ -86,7 +86,7 @@ template <class Op> double time_op(Op op, clockid_t clock = CLOCK_MONOTONIC) {
 // For operations that differ, so that the figure is of neither page faults nor an empty cache. An
 // unwinder that runs out of time here is too slow for either to matter.
 template <class Op> double time_after(size_t untimed, Op op) {
-  const double end = now_ns(CLOCK_THREAD_CPUTIME_ID) + 3e8;
+  const double end = now_ns(CLOCK_THREAD_CPUTIME_ID) + 6e8;
   while (!options.operations && untimed-- && now_ns(CLOCK_THREAD_CPUTIME_ID) < end)
     op();
   return time_op(op);

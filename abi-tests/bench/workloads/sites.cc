@@ -27,6 +27,12 @@ static void throw_along_next_path() {
   throw_along_steps([] { return next_of(step_count); });
 }
 
+// The first throw of all is left out: it has a workload of its own.
+static double catch_at_new_sites() {
+  catch_in_wide_function();
+  return median_of(201, [] { return time_once(catch_in_wide_function); });
+}
+
 static double memory_for_all_steps() {
   const double before = anonymous_kib();
   for (size_t visited = 0; visited < step_count; visited += kStepsInPath)
@@ -37,6 +43,7 @@ static double memory_for_all_steps() {
 static const Workload workloads[] = {
     {"wide-cleanup", [] { return time_after(wide_sites, clean_up_in_wide_function); }},
     {"wide-catch", [] { return time_after(wide_sites, catch_in_wide_function); }},
+    {"wide-catch-cold", catch_at_new_sites},
     {"many-sites", [] { return time_after(step_count / kStepsInPath, throw_along_next_path); }},
     {"many-sites-memory", memory_for_all_steps},
 };
