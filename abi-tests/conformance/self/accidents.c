@@ -14,7 +14,7 @@
 // CHECK-NEXT:   missing symbol _Unwind_DeleteException
 // CHECK:      FAILED gnu/backtrace_order
 // CHECK:        came: a hang (blocked)
-// CHECK:      0 of 5 requirements met
+// CHECK:      0 of 8 requirements met
 #include <signal.h>
 #include <unistd.h>
 
