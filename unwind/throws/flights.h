@@ -1,11 +1,11 @@
 /* What the recorder keeps of a throw between its events, found by the exception's address. */
 #pragma once
 
-#include "unwind/throws/recording.h"
+#include "unwind/throws/stopwatch.h"
 #include "unwind/throws/throw_stack.h"
 
 struct flight {
-  uint64_t start_tick;
+  struct stopwatch stopwatch;
   uint32_t stack, ending; /* References, or 0. */
   uint32_t frame_count;
   uint64_t key[1 + RECORDED_FRAMES + OWN_FRAMES]; /* A struct recorded_stack. */

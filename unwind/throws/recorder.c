@@ -111,7 +111,7 @@ void recorder_begin(const struct exception *exception, const struct watched_fram
   add_to(flight->stack != 0 ? &recording_tally(recording, flight->stack)->count
                             : &recording->lost_throws,
          1);
-  flight->start_tick = current_tick();
+  stopwatch_start(&flight->stopwatch);
 }
 
 static uint64_t frame_at(struct recording *recording, uint64_t ip) {
@@ -165,14 +165,17 @@ void recorder_find_handler(const struct exception *exception, const struct watch
   uint64_t ip = frame->ip;
   struct recorded_ending ending = {flight->stack, OUTCOME_CAUGHT, 0, frame_at(recording, ip)};
   if ((flight->ending = recording_find(recording, key_of(&ending))) == 0) {
-    const uint64_t paused_at = current_tick();
+    const uint64_t ticks = stopwatch_ticks(&flight->stopwatch, recording);
     const struct throw_verdict verdict = verdict_at_handler(exception, frame);
     ending.outcome = (uint16_t)verdict.outcome;
     ending.frame = frame_at(recording, ip = verdict.ip);
     flight->ending =
         recording_add(recording, key_of(&ending),
                       verdict.catch_clause != 0 ? (uint32_t)(verdict.catch_clause - ip) : 0);
-    flight->start_tick += current_tick() - paused_at;
+    /* The verdict's time is not the throw's. */
+    if (flight->ending != 0 && ending.outcome == OUTCOME_CAUGHT)
+      add_to(&recording_tally(recording, flight->ending)->ticks, ticks);
+    stopwatch_start(&flight->stopwatch);
   }
   if (flight->ending != 0)
     count_ending(recording, flight, ending.frame, ip);
@@ -184,10 +187,9 @@ void recorder_land(const struct exception *exception) {
   const struct flight *flight = counted_flight(exception);
   if (flight == NULL)
     return;
-  /* Two CPUs' counters may disagree a little. */
-  const int64_t ticks = (int64_t)(current_tick() - flight->start_tick);
-  if (flight->ending != 0 && ticks > 0)
-    add_to(&recording_tally(attached, flight->ending)->ticks, (uint64_t)ticks);
+  const uint64_t ticks = stopwatch_ticks(&flight->stopwatch, attached);
+  if (flight->ending != 0)
+    add_to(&recording_tally(attached, flight->ending)->ticks, ticks);
   flight_end(exception);
 }
 

@@ -4,16 +4,20 @@
 #include <sched.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
-#include <time.h>
 
 #include "unwind/core/base/system.h"
 
 enum { BUSY_COUNT = 256 };
 
-uint64_t current_nanosecond(void) {
+uint64_t clock_nanoseconds(clockid_t clock) {
   struct timespec now = {0};
-  system_call(SYS_clock_gettime, CLOCK_MONOTONIC, address_of(&now), 0, 0, 0);
+  system_call(SYS_clock_gettime, (uint64_t)clock, address_of(&now), 0, 0, 0);
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+double tick_nanoseconds(const struct recording *recording) {
+  return (double)(clock_nanoseconds(CLOCK_MONOTONIC) - recording->start_nanosecond) /
+         (double)(current_tick() - recording->start_tick);
 }
 
 static uint32_t units_for(size_t size) {
@@ -37,7 +41,7 @@ struct recording *recording_create(int *id, int *error) {
     return failure(address, error);
   struct recording *recording = pointer_at((uint64_t)address);
   recording->used_units = units_for(sizeof *recording);
-  recording->start_nanosecond = current_nanosecond();
+  recording->start_nanosecond = clock_nanoseconds(CLOCK_MONOTONIC);
   recording->start_tick = current_tick();
   recording->layout = RECORDING_LAYOUT;
   recording->magic = RECORDING_MAGIC;

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <time.h>
 
 #include "unwind/core/base/compiler.h"
 
@@ -95,7 +96,10 @@ ALWAYS_INLINE uint64_t current_tick(void) {
   return __builtin_ia32_rdtsc();
 }
 
-uint64_t current_nanosecond(void);
+uint64_t clock_nanoseconds(clockid_t clock);
+
+/* How long a tick has been, since the recording began. */
+double tick_nanoseconds(const struct recording *recording);
 
 /* Both return null and set `*error` to an errno on failure: EPROTO for another version's. */
 struct recording *recording_create(int *id, int *error);

@@ -132,8 +132,7 @@ static void end_path(struct throw_path *path, const struct recorded_entry *entry
 bool throw_report_add(struct throw_report *report, struct frame_namer *namer) {
   const struct snapshot snapshot = namer->snapshot;
   const struct recording *recording = snapshot.recording;
-  const double tick_nanoseconds = (double)(current_nanosecond() - recording->start_nanosecond) /
-                                  (double)(current_tick() - recording->start_tick);
+  const double tick = tick_nanoseconds(recording);
   struct entry_summary *summaries =
       arena_allocate(&report->arena, RECORDING_UNITS, sizeof *summaries);
   if (summaries == NULL)
@@ -147,8 +146,8 @@ bool throw_report_add(struct throw_report *report, struct frame_namer *namer) {
     if (counts.throws == 0 || !begin_path(namer, stack, summaries, &path))
       continue;
     end_path(&path, entry);
-    path.cost = (struct throw_cost){counts.throws, counts.frames,
-                                    (uint64_t)((double)counts.ticks * tick_nanoseconds)};
+    path.cost =
+        (struct throw_cost){counts.throws, counts.frames, (uint64_t)((double)counts.ticks * tick)};
     summaries[stack].ended_throws += counts.throws;
     if (!keep_path(report, &path))
       return false;
