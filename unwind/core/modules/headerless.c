@@ -21,28 +21,50 @@ static _Atomic uint64_t page_of_no_module;
 /* Set once a search of the program's segments has found nothing. */
 static _Atomic bool has_no_frames;
 
-/* Whether the header's table leads to this very FDE. */
-static bool header_lists(const struct module *module, const Elf64_Phdr *header,
-                         const struct fde *fde) {
+/* Whether the records from `first` lead to `record` within a page, as they do to a start file's. */
+static bool soon_leads_to(const struct dwarf_section *frames, uint64_t first,
+                          const uint8_t *record) {
+  const uint8_t *at = section_at(frames, first);
+  if (at == NULL || address_of(record) - first > PAGE_BYTES)
+    return false;
+  for (struct record each; at < record; at = each.body.end) {
+    const enum record_kind kind = dwarf_read_record(frames, at, &each);
+    if (kind != RECORD_CIE && kind != RECORD_FDE)
+      return false;
+  }
+  return at == record;
+}
+
+/* Whether the FDE is in the section that the header describes. Searching the header's table would
+   touch a dozen pages of a large one, so that comes last. */
+static enum table_owner owner_by_header(const struct module *module, const Elf64_Phdr *header,
+                                        const struct fde *fde) {
   const uint64_t address = module->bias + header->p_vaddr;
   const struct dwarf_section bytes = module_bytes(module, address);
   uint64_t frames;
   struct fde_table table;
   struct fde listed;
-  return dwarf_read_header(&bytes, address, &frames, &table) && table.pairs != NULL &&
-         dwarf_search_table(&table, &fde->section, fde->start, &listed) == UNCOIL_OK &&
-         listed.record == fde->record;
+  if (!dwarf_read_header(&bytes, address, &frames, &table))
+    return OWN_TABLE_UNKNOWN;
+  if (soon_leads_to(&fde->section, frames, fde->record))
+    return table.pairs != NULL ? OWN_TABLE_SEARCHED : OWN_TABLE_UNSEARCHED;
+  const bool is_listed =
+      table.pairs != NULL &&
+      dwarf_search_table(&table, &fde->section, fde->start, &listed) == UNCOIL_OK &&
+      listed.record == fde->record;
+  return is_listed ? OWN_TABLE_SEARCHED : OWN_TABLE_UNKNOWN;
 }
 
 static void find_code_range(const struct module *module, struct own_table *own) {
-  own->code_start = own->code_end = 0;
+  own->code_start = UINT64_MAX;
+  own->code_end = 0;
   for (size_t i = 0; i < module->header_count; i++) {
     const Elf64_Phdr *header = &module->headers[i];
+    const uint64_t start = module->bias + header->p_vaddr, end = start + header->p_memsz;
     if (header->p_type != PT_LOAD || (header->p_flags & PF_X) == 0)
       continue;
-    if (own->code_start == 0)
-      own->code_start = module->bias + header->p_vaddr;
-    own->code_end = module->bias + header->p_vaddr + header->p_memsz;
+    own->code_start = start < own->code_start ? start : own->code_start;
+    own->code_end = end > own->code_end ? end : own->code_end;
   }
 }
 
@@ -66,15 +88,14 @@ void headerless_classify_table(const void *table, bool may_be_startup, struct ow
     return;
   const Elf64_Phdr *header = module_header(&module, PT_GNU_EH_FRAME);
   const bool is_static = module.path[0] == '\0' && module_header(&module, PT_DYNAMIC) == NULL;
-  if (header != NULL) {
-    own->kind = header_lists(&module, header, &first) ? OWN_TABLE_SEARCHED : OWN_TABLE_UNKNOWN;
-  } else if (may_be_startup && is_static &&
-             atomic_compare_exchange_strong(&startup_table, &(uint64_t){0}, address)) {
+  find_code_range(&module, own);
+  if (header != NULL)
+    own->kind = owner_by_header(&module, header, &first);
+  else if (may_be_startup && is_static &&
+           atomic_compare_exchange_strong(&startup_table, &(uint64_t){0}, address))
     own->kind = OWN_TABLE_SEARCHED;
-  } else if (may_be_startup && (first.pointer_encoding & DW_EH_PE_BASE_MASK) == DW_EH_PE_pcrel) {
-    find_code_range(&module, own);
-    own->kind = own->code_start < own->code_end ? OWN_TABLE_UNSEARCHED : OWN_TABLE_UNKNOWN;
-  }
+  else if (may_be_startup && (first.pointer_encoding & DW_EH_PE_BASE_MASK) == DW_EH_PE_pcrel)
+    own->kind = OWN_TABLE_UNSEARCHED;
 }
 
 struct candidate {

@@ -5,7 +5,7 @@
 #include "unwind/core/modules/module.h"
 
 struct own_table {
-  enum {
+  enum table_owner {
     OWN_TABLE_UNKNOWN,    /* Not a module's section, as far as can be told. */
     OWN_TABLE_SEARCHED,   /* A lookup in the module finds its FDEs already. */
     OWN_TABLE_UNSEARCHED, /* A module's section, which only its registration makes known. */
