@@ -1,14 +1,12 @@
 /* Backtraces into an array. */
 #include "unwind/core/base/stats.h"
-#include "unwind/core/base/system.h"
-#include "unwind/trace/dense.h"
-#include "unwind/trace/guess.h"
+#include "unwind/trace/local_guess.h"
+#include "unwind/trace/quick_walk.h"
 #include "unwind/trace/trace_entry.h"
 
 static NOINLINE uncoil_status step_by_guess(struct walk *walk) {
   struct caller caller;
-  const uncoil_status status =
-      guess_caller(&walk->registers, &probed_memory, &checked_memory, &caller);
+  const uncoil_status status = local_guess(walk, &caller);
   return status == UNCOIL_OK ? walk_move_to(walk, &caller) : status;
 }
 
@@ -34,8 +32,7 @@ static int collect(struct walk *walk, bool may_guess, void **addresses, int capa
   int count = 0;
   while (count < capacity) {
     bool is_done;
-    const int reached =
-        count + dense_backtrace(walk, addresses + count, capacity - count, &is_done);
+    const int reached = count + quick_walk(walk, addresses + count, capacity - count, &is_done);
     if (LIKELY(is_done || reached == capacity)) {
       count = reached;
       break;
@@ -51,6 +48,12 @@ static int collect(struct walk *walk, bool may_guess, void **addresses, int capa
 CALLED_FROM_ASSEMBLY int fill_backtrace(void **addresses, int capacity, struct walk *walk) {
   walk_begin(walk);
   return addresses == NULL ? 0 : collect(walk, false, addresses, capacity);
+}
+
+CALLED_FROM_ASSEMBLY int fill_backtrace_with_guesses(void **addresses, int capacity,
+                                                     struct walk *walk) {
+  walk_begin(walk);
+  return addresses == NULL ? 0 : collect(walk, true, addresses, capacity);
 }
 
 PUBLIC int uncoil_backtrace_from(const void *ucontext, void **addresses, int capacity) {

@@ -1,39 +1,59 @@
 /* The public cursor: a walk that looks before it leaps, and may guess. */
+#include "unwind/trace/cursor.h"
+
 #include "unwind/core/base/stats.h"
-#include "unwind/core/base/system.h"
-#include "unwind/trace/guess.h"
+#include "unwind/core/step/signal_frame.h"
+#include "unwind/trace/local_guess.h"
 #include "unwind/trace/target.h"
 #include "unwind/trace/trace_entry.h"
 
 struct __attribute__((may_alias)) cursor {
-  struct walk walk;
+  struct walk walk;            /* Of its site, only `shape` and `cfa_offset` are kept. */
   const uncoil_target *target; /* Null on this thread's own stack. */
-  uncoil_status described;     /* On our own stack, what walk_describe said of this frame. */
+  uncoil_status described;     /* What walk_describe said of this frame. A target has no sites. */
   uncoil_found_by found_by;
   uint32_t carried; /* The bits of `known` that users are not shown (frame.h). */
 };
 
 _Static_assert(sizeof(struct cursor) <= sizeof(uncoil_cursor), "the public size is final");
+_Static_assert(offsetof(struct cursor, walk.registers) == 0, "services.h");
 
 static const struct cursor *inside(const uncoil_cursor *cursor) {
   return (const struct cursor *)cursor;
 }
 
 static uncoil_status start(struct cursor *cursor, const uncoil_target *target) {
-  registers_clear_unknown(&cursor->walk.registers);
   cursor->target = target;
   cursor->carried = 0;
   cursor->found_by = UNCOIL_FOUND_AT_START;
-  cursor->described = target == NULL ? walk_describe_any(&cursor->walk) : UNCOIL_OK;
+  cursor->described = target == NULL ? walk_describe(&cursor->walk) : UNCOIL_NO_TABLE;
   return UNCOIL_OK;
 }
 
 CALLED_FROM_ASSEMBLY uncoil_status init_cursor(uncoil_cursor *cursor, struct walk *walk) {
   if (cursor == NULL)
     return UNCOIL_INVALID_ARGUMENT;
-  walk_begin(walk);
-  ((struct cursor *)cursor)->walk = *walk;
-  return start((struct cursor *)cursor, NULL);
+  struct cursor *self = (struct cursor *)cursor;
+#pragma GCC unroll 17
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    self->walk.registers.value[number] =
+        (REGISTER_BIT(number) & CALL_REGISTERS) != 0 ? walk->registers.value[number] : 0;
+  walk_begin(&self->walk);
+  return start(self, NULL);
+}
+
+void cursor_init_at_context(uncoil_cursor *cursor, const ucontext_t *context, bool is_interrupted,
+                            uint64_t *saved_at) {
+  struct cursor *self = (struct cursor *)cursor;
+#pragma GCC unroll 17
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
+    saved_at[number] = place_in_ucontext(address_of(context), number);
+    self->walk.registers.value[number] = load_word(saved_at[number]);
+  }
+  self->walk.registers.known = is_interrupted ? ALL_REGISTERS : CALL_REGISTERS;
+  self->walk.registers.interrupted = is_interrupted;
+  walk_begin_anywhere(&self->walk);
+  start(self, NULL);
 }
 
 PUBLIC uncoil_status uncoil_cursor_init_signal(uncoil_cursor *cursor, const void *ucontext) {
@@ -52,7 +72,7 @@ PUBLIC uncoil_status uncoil_cursor_init_target(uncoil_cursor *cursor,
       target->read == NULL || (registers->known & POSITION_REGISTERS) != POSITION_REGISTERS)
     return UNCOIL_INVALID_ARGUMENT;
   self->walk.registers = *registers;
-  self->walk.registers.known &= ALL_REGISTERS;
+  registers_clear_unknown(&self->walk.registers);
   self->walk.registers.interrupted = registers->interrupted != 0;
   walk_begin_anywhere(&self->walk);
   return start(self, target);
@@ -64,34 +84,39 @@ static uncoil_status find_caller(const struct cursor *cursor, struct caller *cal
   if (cursor->target != NULL)
     return target_caller(cursor->target, frame, caller);
   caller->cfa = 0;
-  return cursor->described == UNCOIL_NO_TABLE
-             ? guess_caller(frame, &probed_memory, &checked_memory, caller)
-             : cursor->described;
+  return cursor->described == UNCOIL_NO_TABLE ? local_guess(&cursor->walk, caller)
+                                              : cursor->described;
 }
 
 static bool has_site(const struct cursor *cursor) {
-  return cursor->target == NULL && cursor->described == UNCOIL_OK;
+  return cursor->described == UNCOIL_OK;
 }
 
-static NOINLINE uncoil_status step_without_site(struct cursor *cursor) {
+static NOINLINE uncoil_status step_without_site(struct cursor *cursor, uint64_t *saved_at) {
   struct caller caller;
   const uncoil_status status = find_caller(cursor, &caller);
   if (status != UNCOIL_OK)
     return status;
   cursor->found_by = caller.found_by;
+  saved_at[UNCOIL_RIP] = caller.return_slot;
+  if (caller.found_by == UNCOIL_FOUND_BY_FRAME_POINTER)
+    saved_at[UNCOIL_RBP] = caller.return_slot - SLOT_BYTES;
   return walk_move_to(&cursor->walk, &caller);
 }
 
-PUBLIC uncoil_status uncoil_cursor_step(uncoil_cursor *cursor) {
-  if (cursor == NULL)
-    return UNCOIL_INVALID_ARGUMENT;
-  struct cursor next = *inside(cursor);
-  next.walk.registers.known |= next.carried;
+/* Steps a copy, since whether the caller is a frame at all shows only once the step is taken. */
+static NOINLINE uncoil_status step_any(struct cursor *cursor, uint64_t *saved_at) {
+  struct cursor next = *cursor;
+  uint64_t slots[UNCOIL_REGISTER_COUNT];
+  if (saved_at != NULL)
+    __builtin_memcpy(slots, saved_at, sizeof slots);
+  uncoil_registers *frame = &next.walk.registers;
+  frame->known |= next.carried;
   const uncoil_status status =
-      has_site(&next) ? walk_step_any(&next.walk, NULL, &next.found_by) : step_without_site(&next);
+      has_site(&next) ? walk_step_any(&next.walk, saved_at != NULL ? slots : NULL, &next.found_by)
+                      : step_without_site(&next, slots);
   if (status != UNCOIL_OK)
     return status;
-  uncoil_registers *frame = &next.walk.registers;
   if (frame->value[UNCOIL_RIP] == 0 && frame->interrupted == 0)
     return UNCOIL_END_OF_STACK;
   if (next.target == NULL)
@@ -102,8 +127,52 @@ PUBLIC uncoil_status uncoil_cursor_step(uncoil_cursor *cursor) {
   stats_add(UNCOIL_COUNT_FRAMES, 1);
   next.carried = frame->known & ~(uint32_t)ALL_REGISTERS;
   frame->known &= ALL_REGISTERS;
-  *(struct cursor *)cursor = next;
+  *cursor = next;
+  if (saved_at != NULL)
+    __builtin_memcpy(saved_at, slots, sizeof slots);
   return UNCOIL_OK;
+}
+
+/* The warm case finds the caller's site first, and so can step in place. */
+ALWAYS_INLINE uncoil_status step(struct cursor *cursor, uint64_t *saved_at) {
+  struct walk *walk = &cursor->walk;
+  if (UNLIKELY(!has_site(cursor)))
+    return step_any(cursor, saved_at);
+  const uint64_t shape = walk->site.shape;
+  const uint64_t cfa =
+      shape_cfa(shape, walk->site.cfa_offset, walk_sp(walk), walk->registers.value[UNCOIL_RBP]);
+  if (!frame_is_warm(shape, walk_sp(walk), cfa, walk->stack_limit))
+    return (shape & SITE_OUTERMOST) != 0 ? UNCOIL_END_OF_STACK : step_any(cursor, saved_at);
+  const uint64_t key = load_word(cfa - SLOT_BYTES);
+  struct ring_entry *entry = ring_guess(walk->entry, key);
+  uint64_t next_shape;
+  uint32_t next_offset;
+  if (UNLIKELY(!site_read(entry, key, &walk->proofs, 0, &next_shape, &next_offset, NULL)))
+    return step_any(cursor, saved_at);
+  walk->entry = entry;
+  walk->site.shape = next_shape;
+  walk->site.cfa_offset = next_offset;
+  walk_pop(walk, shape, cfa, saved_at);
+  cursor->found_by = UNCOIL_FOUND_BY_TABLE;
+  stats_add(UNCOIL_COUNT_FRAMES, 1);
+  return UNCOIL_OK;
+}
+
+PUBLIC uncoil_status uncoil_cursor_step(uncoil_cursor *cursor) {
+  return cursor == NULL ? UNCOIL_INVALID_ARGUMENT : step((struct cursor *)cursor, NULL);
+}
+
+__attribute__((nonnull)) uncoil_status cursor_step_with_slots(uncoil_cursor *cursor,
+                                                              uint64_t *saved_at) {
+  return step((struct cursor *)cursor, saved_at);
+}
+
+void cursor_set_register(uncoil_cursor *cursor, uncoil_register number, uint64_t value) {
+  struct cursor *self = (struct cursor *)cursor;
+  self->walk.registers.value[number] = value;
+  self->walk.registers.known |= REGISTER_BIT(number) & CALL_REGISTERS;
+  if (number == UNCOIL_RIP)
+    self->described = walk_describe_any(&self->walk);
 }
 
 PUBLIC uint64_t uncoil_cursor_address(const uncoil_cursor *cursor) {

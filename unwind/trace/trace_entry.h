@@ -1,7 +1,11 @@
-/* The bodies of the entry points in entry.S. Each gets a walk that holds its caller's registers. */
+/* The entry points in trace_entry.S, and their bodies, which get a walk that holds the caller's
+   registers. */
 #pragma once
 
 #include "unwind/core/walk/walk.h"
 
+int backtrace_with_guesses(void **addresses, int capacity);
+
 int fill_backtrace(void **addresses, int capacity, struct walk *walk);
+int fill_backtrace_with_guesses(void **addresses, int capacity, struct walk *walk);
 uncoil_status init_cursor(uncoil_cursor *cursor, struct walk *walk);

@@ -1,0 +1,161 @@
+#include "unwind/trace/quick_walk.h"
+
+#include "unwind/core/base/settings.h"
+#include "unwind/core/step/signal_frame.h"
+#include "unwind/trace/dense.h"
+
+struct quick_frame {
+  uint64_t ip, sp, rbp;
+  uint64_t limit; /* All is readable from `sp` up to here. */
+  void **at;      /* Where this frame's address goes. */
+  bool is_interrupted;
+  bool has_descended; /* A signal's context has led down to another stack. */
+};
+
+enum quick_outcome { QUICK_GOES_ON, QUICK_IS_DONE, QUICK_STOPS };
+
+/* Goes on for as long as the dense table has the step. */
+ALWAYS_INLINE enum quick_outcome follow_words(struct quick_frame *frame, void **end) {
+  const uint64_t limit = frame->limit;
+  uint64_t ip = frame->ip, sp = frame->sp, rbp = frame->rbp;
+  void **at = frame->at;
+  enum quick_outcome outcome = QUICK_GOES_ON;
+  for (;;) {
+    const uint64_t word = dense_find(ip);
+    const uint64_t offset = word & DENSE_OFFSET_MASK;
+    uint64_t base = sp;
+    if ((word & DENSE_FROM_RBP) != 0) {
+      if (UNLIKELY(rbp < sp || rbp > limit))
+        break;
+      base = rbp;
+    }
+    if (UNLIKELY(offset == 0 || base + offset > limit)) {
+      if ((word & DENSE_OUTERMOST) != 0) {
+        *at++ = pointer_at(ip);
+        outcome = QUICK_IS_DONE;
+      }
+      break;
+    }
+    *at++ = pointer_at(ip);
+    if (UNLIKELY(at == end)) {
+      outcome = QUICK_STOPS;
+      break;
+    }
+    ip = load_word(base - SLOT_BYTES + offset);
+    sp = base + offset;
+    /* Without a branch, since which functions save it is hard to predict. */
+    const uint64_t rbp_slot = word >> DENSE_RBP_SHIFT & DENSE_RBP_MASK;
+    uint64_t saved = load_word(sp - (rbp_slot + 1) * SLOT_BYTES);
+    __asm__("" : "+r"(saved));
+    rbp = rbp_slot != 0 ? saved : rbp;
+  }
+  frame->ip = ip;
+  frame->sp = sp;
+  frame->rbp = rbp;
+  frame->at = at;
+  return outcome;
+}
+
+/* Whether [low, high) is readable. If so, `limit` holds for a frame whose %rsp is `high`. */
+ALWAYS_INLINE bool can_read(struct quick_frame *frame, uint64_t low, uint64_t high) {
+  if (LIKELY(low >= frame->sp && high <= frame->limit))
+    return true;
+  frame->limit = stack_check(low >= frame->sp && low < frame->limit ? frame->limit : low, high);
+  return frame->limit != 0;
+}
+
+ALWAYS_INLINE bool cross_signal(struct quick_frame *frame) {
+  const uint64_t context = frame->sp;
+  const uint64_t end = place_in_ucontext(context, UNCOIL_RIP) + SLOT_BYTES;
+  if (end < context || !can_read(frame, context, end))
+    return false;
+  frame->ip = load_word(place_in_ucontext(context, UNCOIL_RIP));
+  frame->sp = load_word(place_in_ucontext(context, UNCOIL_RSP));
+  frame->rbp = load_word(place_in_ucontext(context, UNCOIL_RBP));
+  frame->is_interrupted = true;
+  if (frame->sp >= end)
+    return true;
+  /* A second descent might be a circle, which only a full walk can tell. */
+  frame->limit = 0;
+  const bool is_first = !frame->has_descended;
+  frame->has_descended = true;
+  return is_first;
+}
+
+ALWAYS_INLINE bool pop_frame(struct quick_frame *frame, uint64_t shape, uint32_t cfa_offset) {
+  const uint64_t cfa = shape_cfa(shape, cfa_offset, frame->sp, frame->rbp);
+  const uint64_t rbp_slot = shape_rbp_slot(shape);
+  const uint64_t lowest = cfa - (rbp_slot != 0 ? rbp_slot : 1) * SLOT_BYTES;
+  if (UNLIKELY(cfa <= frame->sp || cfa - frame->sp < SLOT_BYTES || lowest > cfa ||
+               !can_read(frame, lowest, cfa)))
+    return false;
+  frame->ip = load_word(cfa - SLOT_BYTES);
+  frame->sp = cfa;
+  frame->rbp = rbp_slot != 0 ? load_word(lowest) : frame->rbp;
+  frame->is_interrupted = false;
+  return true;
+}
+
+/* Goes on by the site cache, until it has left a frame that could have a word. Interrupted frames
+   get none: their addresses are ever new, and would fill the table. */
+static NOINLINE enum quick_outcome follow_sites(struct quick_frame *position, struct walk *walk,
+                                                void **end) {
+  struct quick_frame frame = *position;
+  struct ring_entry *entry = walk->entry;
+  enum quick_outcome outcome = QUICK_STOPS;
+  while (frame.at < end) {
+    const uint64_t ip = frame.ip, key = ip + frame.is_interrupted;
+    uint64_t shape;
+    uint32_t cfa_offset;
+    entry = ring_guess(entry, key);
+    if (UNLIKELY(!site_read(entry, key, &walk->proofs, 0, &shape, &cfa_offset, NULL))) {
+      struct site site;
+      if ((entry = site_recall(key, &walk->proofs, &site)) == NULL)
+        break;
+      shape = site.shape;
+      cfa_offset = site.cfa_offset;
+    }
+    const bool is_permanent = LOAD_RELAXED(entry->stamp) == STAMP_PERMANENT;
+    if (is_permanent && !frame.is_interrupted && (shape & SITE_SIGNAL) == 0)
+      dense_add(entry, ip);
+    if (UNLIKELY((shape & SITE_OUTERMOST) != 0)) {
+      *frame.at++ = pointer_at(ip);
+      outcome = QUICK_IS_DONE;
+      break;
+    }
+    if (LIKELY((shape & SITE_IRREGULAR) == 0)
+            ? !pop_frame(&frame, shape, cfa_offset)
+            : (shape & SITE_COMPLEX) != 0 || !cross_signal(&frame))
+      break;
+    *frame.at++ = pointer_at(ip);
+    if (is_permanent && !frame.is_interrupted && frame.at < end) {
+      outcome = QUICK_GOES_ON;
+      break;
+    }
+  }
+  *position = frame;
+  return outcome;
+}
+
+int quick_walk(struct walk *walk, void **addresses, int capacity, bool *is_done) {
+  *is_done = false;
+  if (UNLIKELY(!register_is_known(&walk->registers, UNCOIL_RBP) ||
+               setting_is_on(SETTING_CACHE_OFF)))
+    return 0;
+  struct quick_frame frame = {.ip = walk_ip(walk),
+                              .sp = walk_sp(walk),
+                              .rbp = walk->registers.value[UNCOIL_RBP],
+                              .limit = walk->stack_limit,
+                              .at = addresses,
+                              .is_interrupted = walk->registers.interrupted != 0};
+  void **const end = addresses + capacity;
+  enum quick_outcome outcome = QUICK_GOES_ON;
+  /* With a limit, %rsp is an address on a stack, to which an offset can safely be added. */
+  if (LIKELY(frame.limit != 0 && walk->proofs.permanent == STAMP_PERMANENT))
+    outcome = follow_words(&frame, end);
+  while (UNLIKELY(outcome == QUICK_GOES_ON) &&
+         (outcome = follow_sites(&frame, walk, end)) == QUICK_GOES_ON)
+    outcome = follow_words(&frame, end);
+  *is_done = outcome == QUICK_IS_DONE;
+  return (int)(frame.at - addresses);
+}
