@@ -75,14 +75,15 @@ fill() {
 
 copy 755 "$private" "$BUILD/libgcc_s.so.1" "$BUILD/uncoil"
 symlink "$private/uncoil" "$BINDIR/uncoil"
-[ ! -e "$BUILD/libunwind/libunwind.so.8" ] ||
-  copy 755 "$private/libunwind" "$BUILD/libunwind/libunwind.so.8"
+copy 755 "$private/libunwind" "$BUILD/libunwind/libunwind.so.8"
 
 copy 755 "$LIBDIR" "$BUILD/libuncoil.so.1" "$BUILD/libuncoil-inspect.so.1"
-symlink "$LIBDIR/libuncoil.so.1" "$private/libuncoil.so.1" # For `uncoil run`.
 copy 644 "$LIBDIR" "$BUILD/libuncoil.so" "$BUILD/libuncoil.a" "$BUILD/uncoil-anchor.o" \
   "$BUILD/libuncoil-core.a" "$BUILD/libuncoil-inspect.a"
 symlink "$LIBDIR/libuncoil-inspect.so.1" "$LIBDIR/libuncoil-inspect.so"
+# As in the build directory: for `uncoil run`, and for libunwind's run path.
+symlink "$LIBDIR/libuncoil.so.1" "$private/libuncoil.so.1"
+symlink "$LIBDIR/libuncoil.so.1" "$private/libunwind/libuncoil.so.1"
 
 # Ours is <uncoil/unwind.h>, and <unwind.h> stays the compiler's.
 copy 644 "$INCLUDEDIR" unwind/include/uncoil.h

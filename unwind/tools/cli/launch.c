@@ -13,6 +13,7 @@
 #include "unwind/tools/cli/stand_in.h"
 
 #define LIBUNCOIL_NAME "libuncoil.so.1"
+#define OUR_LIBUNWIND "libunwind/" LIBUNWIND_NAME
 
 struct launch {
   struct arena arena;
@@ -130,30 +131,50 @@ static bool precede_libgcc(struct launch *launch, const char *libgcc) {
   return true;
 }
 
+/* Our libunwind asks for libgcc_s too, and may get the system's before a run path can lead to `kept`. */
+static bool displaces_libgcc(struct launch *launch, const struct libraries *before,
+                             const char *kept) {
+  struct libraries after;
+  libraries_of_program(&after, launch->binary, launch->program);
+  const struct library *was = libraries_named(before, DROP_IN_NAME);
+  const struct library *now = libraries_named(&after, DROP_IN_NAME);
+  const bool differs =
+      now != NULL && strcmp(now->object->path, was != NULL ? was->object->path : kept) != 0;
+  libraries_close(&after);
+  return differs;
+}
+
 /* By the library path, so that a child that has no use for it does not load it. */
-static bool offer_libunwind(struct launch *launch, const struct libraries *libraries) {
-  if (!libraries_need_libunwind(libraries) &&
-      (!launch->options.wants_libunwind || launch->binary == NULL))
+static bool offer_libunwind(struct launch *launch, const struct libraries *libraries,
+                            const char *kept_libgcc) {
+  struct arena *arena = &launch->arena;
+  if (launch->binary == NULL ||
+      !(launch->options.wants_libunwind || libraries_need_libunwind(libraries)))
     return true;
-  const char *path = in_home(launch, "libunwind/" LIBUNWIND_NAME), *error;
+  const char *path = in_home(launch, OUR_LIBUNWIND), *error;
   struct object *ours = object_open(path, NULL, &error);
-  const char *reason = ours == NULL ? arena_format(&launch->arena, "%s: %s", path, error)
-                                    : why_libunwind_must_stay(&launch->arena, libraries, &ours->elf,
-                                                              &launch->drop_in->elf);
+  const char *reason =
+      ours == NULL ? arena_format(arena, "%s: %s", path, error)
+                   : why_libunwind_must_stay(arena, libraries, &ours->elf, &launch->drop_in->elf);
   object_close(ours);
-  if (reason != NULL) {
-    complain("note: %s keeps its " LIBUNWIND_NAME ": %s.", launch->binary, reason);
+  if (!path_list_add(arena, LIBRARY_PATH_LIST, directory_of(arena, path)))
+    return false;
+  if (reason == NULL && kept_libgcc != NULL && launch->program != NULL &&
+      displaces_libgcc(launch, libraries, kept_libgcc))
+    reason = "uncoil's would load another libgcc_s than the program's own";
+  launch->has_our_libunwind = reason == NULL;
+  if (reason == NULL)
     return true;
-  }
-  launch->has_our_libunwind = true;
-  return path_list_add(&launch->arena, LIBRARY_PATH_LIST, in_home(launch, "libunwind"));
+  complain("note: %s keeps its " LIBUNWIND_NAME ": %s.", launch->binary, reason);
+  return path_list_remove(arena, LIBRARY_PATH_LIST, directory_of(arena, path));
 }
 
 /* Judges by what the program loads without us, so it first undoes an outer `uncoil run`. */
 static bool set_environment(struct launch *launch) {
   struct arena *arena = &launch->arena;
   if (!path_list_remove(arena, PRELOAD_LIST, preload_item(launch->drop_in->path)) ||
-      !path_list_remove(arena, LIBRARY_PATH_LIST, in_home(launch, "libunwind")))
+      !path_list_remove(arena, LIBRARY_PATH_LIST,
+                        directory_of(arena, in_home(launch, OUR_LIBUNWIND))))
     return false;
   struct libraries libraries;
   libraries.count = 0;
@@ -162,7 +183,7 @@ static bool set_environment(struct launch *launch) {
   const char *kept = launch->options.keeps_libgcc ? "libgcc_s" : newer_libgcc(launch, &libraries);
   bool is_set = kept != NULL ? precede_libgcc(launch, kept) : replace_libgcc(launch);
   if (is_set && !launch->is_out_of_reach)
-    is_set = offer_libunwind(launch, &libraries);
+    is_set = offer_libunwind(launch, &libraries, kept);
   libraries_close(&libraries);
   return is_set;
 }
@@ -176,7 +197,7 @@ static bool program_can_start(struct launch *launch) {
       program_keeps_its_unwinder(&libraries.at[0]) || libraries_have_rival(&libraries);
   const struct library *libunwind = libraries_named(&libraries, LIBUNWIND_NAME);
   if (launch->has_our_libunwind && libunwind != NULL &&
-      strcmp(libunwind->object->path, in_home(launch, "libunwind/" LIBUNWIND_NAME)) != 0)
+      strcmp(libunwind->object->path, in_home(launch, OUR_LIBUNWIND)) != 0)
     complain("note: %s keeps its " LIBUNWIND_NAME ": a run path or preload leads to %s.",
              launch->binary, libunwind->object->path);
   libraries_close(&libraries);
