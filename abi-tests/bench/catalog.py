@@ -144,6 +144,8 @@ TRACES = [
     _plain("trace-array", "the fastest way to fill an array", Kind.TRACE),
     _plain("trace-app", "the same, on new paths", Kind.TRACE),
     _plain("trace-signal", "the same, in a signal handler", Kind.TRACE),
+    _plain("trace-signal-stack", "the same, on a signal stack", Kind.TRACE),
+    Workload("trace-plugin", "an array, in a plugin", Kind.TRACE, _plugin("-no-id"), "trace-array"),
     _plain("trace-callback", "_Unwind_Backtrace", Kind.TRACE),
     _plain("trace-glibc", "glibc's backtrace(), preloaded", Kind.TRACE),
     Workload("trace-glibc-linked", "the same with -luncoil", Kind.TRACE, LINKED, "trace-glibc"),

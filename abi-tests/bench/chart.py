@@ -15,7 +15,7 @@ RANGES = "Synthetic workloads: the weakest and the strongest of each kind"
 
 WIDTH, MARGIN, TOP, ROW, HEADING = 880, 28, 96, 24, 34
 # The axis is logarithmic. A bar that would pass either end stops there.
-AXIS_X, AXIS_WIDTH, LEAST, MOST, TICKS = 270, 310, 0.5, 100, (1, 3, 10, 30, 100)
+AXIS_X, AXIS_WIDTH, LEAST, MOST, TICKS = 284, 290, 0.5, 100, (1, 3, 10, 30, 100)
 
 STYLE = """
 text { font: 13px -apple-system, "Segoe UI", Helvetica, Arial, "DejaVu Sans", sans-serif;

@@ -110,8 +110,14 @@ static double trace_fixed_stack() {
 }
 
 // The signal is sent once, so only the walk through its frame is timed.
-static double trace_in_handler() {
-  std::signal(SIGUSR1, [](int) { time_traces(); });
+template <int Flags> static double trace_in_handler() {
+  static char signal_stack[1 << 18];
+  const stack_t stack = {signal_stack, 0, sizeof signal_stack};
+  struct sigaction action = {};
+  action.sa_handler = [](int) { time_traces(); };
+  action.sa_flags = Flags;
+  require(sigaltstack(&stack, nullptr) == 0 && sigaction(SIGUSR1, &action, nullptr) == 0,
+          "a handler");
   chain<kDepth, Bare>([] { std::raise(SIGUSR1); });
   return figure;
 }
@@ -128,7 +134,8 @@ int frames_in_fixed_stack() {
 
 static const Workload workloads[] = {
     {"trace-array", [] { return by_fastest_way(trace_fixed_stack); }},
-    {"trace-signal", [] { return by_fastest_way(trace_in_handler); }},
+    {"trace-signal", [] { return by_fastest_way(trace_in_handler<0>); }},
+    {"trace-signal-stack", [] { return by_fastest_way(trace_in_handler<SA_ONSTACK>); }},
     {"trace-callback", trace_by<with_callback>},
     {"trace-glibc", trace_by<with_glibc>},
     {"trace-cursor", trace_by<with_uncoil_cursor>},
