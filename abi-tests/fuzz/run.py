@@ -46,7 +46,7 @@ def build_library(engine: Engine, names: list[str], work: Path) -> Path:
     library = work / "parsers.a"
     text = "".join((FOLDER / f"targets/fuzz_{name}.c").read_text() for name in names)
     further = [item for key, items in FURTHER_FOLDERS.items() if key in text for item in items]
-    sources = sorted({path for item in FOLDERS + further for path in (ROOT / item).glob("*.c")})
+    sources = sorted({path for item in FOLDERS + further for path in (ROOT / item).glob("*.[cS]")})
     headers = [h for top in ("unwind", "personality", "compat") for h in (ROOT / top).rglob("*.h")]
     newest_header = max(path.stat().st_mtime for path in [*headers, Path(__file__)])
     objects = [work / f"{source.parent.name}-{source.stem}.o" for source in sources]

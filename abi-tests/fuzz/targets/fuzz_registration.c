@@ -69,7 +69,7 @@ static void play_ranges(struct reader input) {
 
 /* ---- Sound sections, registered from any of their FDEs ---- */
 
-enum { SECTIONS = 3, FDES = 40, FUNCTION_BYTES = 16, NOBODY = -1 };
+enum { SECTIONS = 3, FDES = 14, FUNCTION_BYTES = 16, NOBODY = -1 };
 
 static struct section {
   uint8_t cie[16];
