@@ -43,12 +43,20 @@ static void churn() {
   }
 }
 
+static uint64_t misses_in_stable() {
+  const uint64_t before = uncoil_count(UNCOIL_COUNT_CACHE_MISSES);
+  throw_through_stable();
+  return uncoil_count(UNCOIL_COUNT_CACHE_MISSES) - before;
+}
+
+// The cache starts small, and may take a few rounds to make room for all.
 static void count_misses() {
-  for (int round = 0; round < 3; round++) {
-    const uint64_t before = uncoil_count(UNCOIL_COUNT_CACHE_MISSES);
-    churn();
-    throw_through_stable();
-    printf("%lu misses\n", uncoil_count(UNCOIL_COUNT_CACHE_MISSES) - before);
+  for (int round = 0; round < 42; round++) {
+    if (round >= 40)
+      churn();
+    const uint64_t misses = misses_in_stable();
+    if (round == 0 || round >= 40)
+      printf("%lu misses\n", misses);
   }
 }
 
