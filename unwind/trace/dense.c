@@ -6,13 +6,16 @@ _Alignas(PAGE_BYTES) _Atomic uint64_t dense_words[1 << DENSE_INDEX_BITS];
 static uint64_t fields_of(uint64_t shape, uint32_t cfa_offset) {
   if ((shape & SITE_OUTERMOST) != 0)
     return DENSE_OUTERMOST;
-  if ((shape & SITE_IRREGULAR) != 0 || (cfa_offset & ~(uint64_t)DENSE_OFFSET_MASK) != 0)
+  const uint64_t slots = cfa_offset / SLOT_BYTES;
+  if ((shape & SITE_IRREGULAR) != 0 || cfa_offset % SLOT_BYTES != 0 || slots > DENSE_SLOTS)
     return 0;
   const uint64_t rbp = shape_rbp_slot(shape) == 0 ? 0 : shape_rbp_slot(shape) - 1;
-  if (rbp > DENSE_RBP_MASK || cfa_offset < (rbp + 1) * SLOT_BYTES)
+  if (rbp > DENSE_RBP >> DENSE_RBP_SHIFT || slots <= rbp)
     return 0;
-  return rbp << DENSE_RBP_SHIFT | cfa_offset |
-         ((shape & SITE_CFA_FROM_RBP) != 0 ? DENSE_FROM_RBP : 0);
+  const uint64_t fields = rbp << DENSE_RBP_SHIFT | slots;
+  if ((shape & SITE_CFA_FROM_RBP) != 0)
+    return fields | DENSE_FROM_RBP;
+  return slots <= DENSE_SMALL_SLOTS ? fields | DENSE_SMALL : fields;
 }
 
 void dense_add(const struct ring_entry *entry, uint64_t ip) {

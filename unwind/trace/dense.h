@@ -8,13 +8,16 @@
 
 #include "unwind/core/cache/site_cache.h"
 
-/* A word is 0, or a return address above these fields. No slot that they name is below the base. */
+/* A word is 0, or a return address above these fields. No slot that they name is below the base.
+   Each step waits for the count of slots, and a low byte takes no time to extract. */
 enum {
-  DENSE_FROM_RBP = 1,
-  DENSE_OUTERMOST = 2,
-  DENSE_OFFSET_MASK = 0x3ff8, /* CFA = (%rsp or %rbp) + this */
-  DENSE_RBP_SHIFT = 14,       /* Three bits: 0, or the caller's %rbp is in slot 1 + this. */
-  DENSE_RBP_MASK = 7,
+  DENSE_SMALL_SLOTS = 0xff,
+  DENSE_SLOTS = 0x7ff,      /* CFA = the base + this many slots. */
+  DENSE_SMALL = 0x800,      /* The base is %rsp, and the count fits the low byte. */
+  DENSE_FROM_RBP = 0x1000,  /* The base is %rbp, and not %rsp. */
+  DENSE_OUTERMOST = 0x2000, /* The count is 0. */
+  DENSE_RBP_SHIFT = 14,
+  DENSE_RBP = 7 << DENSE_RBP_SHIFT, /* 0, or the caller's %rbp is in slot 1 + this. */
   DENSE_ADDRESS_SHIFT = 17,
   DENSE_INDEX_BITS = 14,
 };
@@ -22,9 +25,9 @@ enum {
 /* An address is at its home, or else in its spare pair. Relaxed: each word is true by itself. */
 extern HIDDEN _Atomic uint64_t dense_words[1 << DENSE_INDEX_BITS];
 
-/* Each step waits for this, so it is only a shift. It also puts nearby calls on one cache line. */
+/* Each step waits for this, so it is only a mask. It also puts nearby calls on one cache line. */
 ALWAYS_INLINE _Atomic uint64_t *dense_home(uint64_t ip) {
-  return &dense_words[ip / 16 % COUNT_OF(dense_words)];
+  return (_Atomic uint64_t *)((char *)dense_words + (ip & (sizeof dense_words - sizeof ip)));
 }
 
 ALWAYS_INLINE _Atomic uint64_t *dense_spare(uint64_t ip, uint32_t which) {

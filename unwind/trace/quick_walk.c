@@ -14,46 +14,61 @@ struct quick_frame {
 
 enum quick_outcome { QUICK_GOES_ON, QUICK_IS_DONE, QUICK_STOPS };
 
+/* %rbp is seldom needed, so it is loaded only then: by the last word that saved it, and the slot of
+   the return address in that frame. */
+struct saved_rbp {
+  uint64_t word, return_slot;
+};
+
+ALWAYS_INLINE uint64_t load_rbp(struct saved_rbp saved) {
+  return load_word(saved.return_slot - ((saved.word & DENSE_RBP) >> DENSE_RBP_SHIFT) * SLOT_BYTES);
+}
+
+/* Without a branch, since which functions save it is hard to predict. Compilers would make one. */
+ALWAYS_INLINE void note_rbp(struct saved_rbp *saved, uint64_t word, uint64_t return_slot) {
+  __asm__("testl %4, %k2; cmovnzq %2, %0; cmovnzq %3, %1"
+          : "+&r"(saved->word), "+r"(saved->return_slot)
+          : "r"(word), "r"(return_slot), "i"(DENSE_RBP)
+          : "cc");
+}
+
 /* Goes on for as long as the dense table has the step. */
 ALWAYS_INLINE enum quick_outcome follow_words(struct quick_frame *frame, void **end) {
-  const uint64_t limit = frame->limit;
-  uint64_t ip = frame->ip, sp = frame->sp, rbp = frame->rbp;
+  const uint64_t last_slot = frame->limit - SLOT_BYTES;
+  uint64_t ip = frame->ip;
+  uint64_t slot = frame->sp - SLOT_BYTES; /* Where `ip` came from. */
+  struct saved_rbp saved = {0, address_of(&frame->rbp)};
   void **at = frame->at;
-  enum quick_outcome outcome = QUICK_GOES_ON;
-  for (;;) {
-    const uint64_t word = dense_find(ip);
-    const uint64_t offset = word & DENSE_OFFSET_MASK;
-    uint64_t base = sp;
-    if ((word & DENSE_FROM_RBP) != 0) {
-      if (UNLIKELY(rbp < sp || rbp > limit))
+  uint64_t word;
+  do {
+    word = dense_find(ip);
+    uint64_t base = slot, slots = word & DENSE_SMALL_SLOTS;
+    if (UNLIKELY((word & DENSE_SMALL) == 0)) {
+      slots = word & DENSE_SLOTS;
+      if ((word & DENSE_FROM_RBP) != 0)
+        base = load_rbp(saved) - SLOT_BYTES;
+      if (slots == 0 || base < slot || base > last_slot)
         break;
-      base = rbp;
     }
-    if (UNLIKELY(offset == 0 || base + offset > limit)) {
-      if ((word & DENSE_OUTERMOST) != 0) {
-        *at++ = pointer_at(ip);
-        outcome = QUICK_IS_DONE;
-      }
+    const uint64_t next_slot = base + slots * SLOT_BYTES;
+    if (UNLIKELY(next_slot > last_slot))
       break;
-    }
     *at++ = pointer_at(ip);
-    if (UNLIKELY(at == end)) {
-      outcome = QUICK_STOPS;
-      break;
-    }
-    ip = load_word(base - SLOT_BYTES + offset);
-    sp = base + offset;
-    /* Without a branch, since which functions save it is hard to predict. */
-    const uint64_t rbp_slot = word >> DENSE_RBP_SHIFT & DENSE_RBP_MASK;
-    uint64_t saved = load_word(sp - (rbp_slot + 1) * SLOT_BYTES);
-    __asm__("" : "+r"(saved));
-    rbp = rbp_slot != 0 ? saved : rbp;
+    __asm__("" : "+r"(base)); /* Or the load would wait for that sum. */
+    ip = load_word(base + slots * SLOT_BYTES);
+    slot = next_slot;
+    note_rbp(&saved, word, slot);
+  } while (at < end);
+  if (LIKELY((word & DENSE_OUTERMOST) != 0)) {
+    *at = pointer_at(ip);
+    frame->at = at + 1;
+    return QUICK_IS_DONE;
   }
   frame->ip = ip;
-  frame->sp = sp;
-  frame->rbp = rbp;
+  frame->sp = slot + SLOT_BYTES;
+  frame->rbp = load_rbp(saved);
   frame->at = at;
-  return outcome;
+  return at < end ? QUICK_GOES_ON : QUICK_STOPS;
 }
 
 /* Whether [low, high) is readable. If so, `limit` holds for a frame whose %rsp is `high`. */
