@@ -4,7 +4,7 @@
 #include "unwind/core/registry/sorted_fdes.h"
 
 enum {
-  MOST_BYTES_NEVER_SORTED = 1024,
+  MOST_BYTES_NEVER_SORTED = 2048,
   SCANS_WORTH_A_SORT = 4,
   /* A reader that fork left behind, or that a signal handler jumped out of, never finishes. */
   MAX_WAIT_MILLISECONDS = 250,
@@ -35,44 +35,39 @@ void fde_run_free(struct fde_run *run) {
   pool_give(&runs, run);
 }
 
-static struct table_scan scan_of(const struct fde_run *run, uint64_t first) {
+static void begin_scan(const struct fde_run *run, uint64_t first, struct table_scan *scan) {
   const uint64_t end = first + run->size;
-  return (struct table_scan){
-      .limit = end, .bases = run->bases, .probed = {.known_begin = run->table, .known_end = end}};
+  table_scan_begin(scan, end, run->bases,
+                   (struct probed_pages){.known_begin = run->table, .known_end = end});
 }
 
-static NOINLINE void sort_run(struct fde_run *run, uint64_t first) {
-  struct table_scan scan = scan_of(run, first);
-  struct sorted_fdes *sorted = sorted_fdes_make(&scan, first);
-  if (!atomic_compare_exchange_strong(&run->sorted, &(struct sorted_fdes *){NULL}, sorted))
-    sorted_fdes_free(sorted);
-}
-
-static NOINLINE struct scanned_fde scan_run(struct fde_run *run, uint64_t first, uint64_t start,
-                                            uint64_t end) {
-  struct table_scan scan = scan_of(run, first);
-  struct scanned_fde fde = {.next = first};
-  do
-    fde = table_scan_next(&scan, fde.next);
-  while (fde.record != 0 && (fde.end <= start || fde.start >= end));
-  if (run->size > MOST_BYTES_NEVER_SORTED)
-    atomic_fetch_add_explicit(&run->bytes_scanned, fde.record != 0 ? fde.next - first : run->size,
-                              memory_order_relaxed);
-  return fde;
+/* One reader takes the count of bytes scanned, and with it the job. */
+static bool should_sort(struct fde_run *run) {
+  uint64_t scanned = atomic_load_explicit(&run->bytes_scanned, memory_order_relaxed);
+  const uint64_t cost = (uint64_t)run->size * (run->ascends ? 1 : SCANS_WORTH_A_SORT);
+  return scanned > cost && atomic_load(&run->sorted) == NULL &&
+         atomic_compare_exchange_strong(&run->bytes_scanned, &scanned, 0);
 }
 
 static struct scanned_fde search_run(struct fde_run *run, uint64_t first, uint64_t start,
                                      uint64_t end) {
-  /* One reader takes the count, and with it the job. */
-  uint64_t scanned = atomic_load_explicit(&run->bytes_scanned, memory_order_relaxed);
-  if (scanned > SCANS_WORTH_A_SORT * (uint64_t)run->size && atomic_load(&run->sorted) == NULL &&
-      atomic_compare_exchange_strong(&run->bytes_scanned, &scanned, 0))
-    sort_run(run, first);
+  struct table_scan scan;
+  if (should_sort(run)) {
+    begin_scan(run, first, &scan);
+    struct sorted_fdes *made = sorted_fdes_make(&scan, first, run->ascends);
+    if (!atomic_compare_exchange_strong(&run->sorted, &(struct sorted_fdes *){NULL}, made))
+      sorted_fdes_free(made);
+  }
+  begin_scan(run, first, &scan);
   const struct sorted_fdes *sorted = atomic_load(&run->sorted);
   struct scanned_fde fde;
-  return sorted != NULL && sorted_fdes_search(sorted, start, end, &fde)
-             ? fde
-             : scan_run(run, first, start, end);
+  if (sorted != NULL && sorted_fdes_search(sorted, &scan, start, end, &fde))
+    return fde;
+  fde = table_scan_find(&scan, first, start, end);
+  if (run->size > MOST_BYTES_NEVER_SORTED)
+    atomic_fetch_add_explicit(&run->bytes_scanned, fde.record != 0 ? fde.next - first : run->size,
+                              memory_order_relaxed);
+  return fde;
 }
 
 bool fde_run_narrow(struct found_code *found, uint64_t start, uint64_t end) {

@@ -7,11 +7,13 @@ struct fde_extent {
 };
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { BYTES_PER_SAMPLE = 512 };
 
 struct sorted_fdes {
   size_t mapped_bytes, count;
   uint64_t first;
   bool is_disjoint;
+  bool is_sample;          /* Each extent is the first of some FDEs that ascend. */
   uint32_t places[DIGITS]; /* For sorting. A signal handler's stack has no room for them. */
   struct fde_extent extents[];
 };
@@ -58,32 +60,41 @@ static bool is_disjoint(const struct sorted_fdes *sorted) {
   return true;
 }
 
-struct sorted_fdes *sorted_fdes_make(struct table_scan *scan, uint64_t first) {
-  struct table_scan counting = *scan;
+static size_t count_fdes(struct table_scan scan, uint64_t first) {
   size_t count = 0;
-  for (struct scanned_fde fde = table_scan_next(&counting, first); fde.record != 0;
-       fde = table_scan_next(&counting, fde.next))
+  for (struct scanned_fde fde = table_scan_next(&scan, first); fde.record != 0;
+       fde = table_scan_next(&scan, fde.next))
     count++;
-  const size_t size = sizeof(struct sorted_fdes) + count * sizeof(struct fde_extent);
+  return count;
+}
+
+struct sorted_fdes *sorted_fdes_make(struct table_scan *scan, uint64_t first, bool ascends) {
+  const size_t room =
+      ascends ? (scan->limit - first) / BYTES_PER_SAMPLE + 1 : count_fdes(*scan, first);
+  const size_t size = sizeof(struct sorted_fdes) + room * sizeof(struct fde_extent);
   struct sorted_fdes *sorted = system_map(size);
   if (sorted == NULL)
     return NULL;
   sorted->mapped_bytes = size;
   sorted->first = first;
+  sorted->is_sample = ascends;
 
-  uint64_t lowest = UINT64_MAX, highest = 0;
-  bool ascends = true;
-  for (struct scanned_fde fde = table_scan_next(scan, first);
-       fde.record != 0 && sorted->count < count; fde = table_scan_next(scan, fde.next)) {
+  uint64_t lowest = UINT64_MAX, highest = 0, next_listed = first;
+  size_t count = 0;
+  for (struct scanned_fde fde = table_scan_next(scan, first); fde.record != 0 && count < room;
+       fde = table_scan_next(scan, fde.next)) {
+    if (fde.record < next_listed)
+      continue;
+    next_listed = ascends ? fde.record + BYTES_PER_SAMPLE : 0;
     const uint64_t length = fde.end - fde.start;
-    sorted->extents[sorted->count++] =
+    sorted->extents[count++] =
         (struct fde_extent){fde.start, length < UINT32_MAX ? (uint32_t)length : UINT32_MAX,
                             (uint32_t)(fde.record - first)};
-    ascends &= fde.start >= highest;
     lowest = fde.start < lowest ? fde.start : lowest;
     highest = fde.start > highest ? fde.start : highest;
   }
-  if (!ascends && !sort_extents(sorted, lowest, highest)) {
+  sorted->count = count;
+  if (!ascends && count != 0 && !sort_extents(sorted, lowest, highest)) {
     sorted_fdes_free(sorted);
     return NULL;
   }
@@ -96,8 +107,8 @@ void sorted_fdes_free(struct sorted_fdes *sorted) {
     system_unmap(sorted, sorted->mapped_bytes);
 }
 
-bool sorted_fdes_search(const struct sorted_fdes *sorted, uint64_t start, uint64_t end,
-                        struct scanned_fde *fde) {
+bool sorted_fdes_search(const struct sorted_fdes *sorted, struct table_scan *scan, uint64_t start,
+                        uint64_t end, struct scanned_fde *fde) {
   size_t low = 0; /* Becomes the number that start before `end`. */
   for (size_t high = sorted->count; low < high;) {
     const size_t middle = low + (high - low) / 2;
@@ -110,6 +121,12 @@ bool sorted_fdes_search(const struct sorted_fdes *sorted, uint64_t start, uint64
   if (low == 0)
     return true;
   const struct fde_extent *last = &sorted->extents[low - 1];
+  if (sorted->is_sample) {
+    if (low < sorted->count)
+      scan->limit = sorted->first + last[1].offset;
+    *fde = table_scan_find(scan, sorted->first + last->offset, start, end);
+    return true;
+  }
   if (last->start + last->length <= start)
     return sorted->is_disjoint;
   *fde = (struct scanned_fde){.record = sorted->first + last->offset,

@@ -93,3 +93,12 @@ struct scanned_fde table_scan_parse(struct table_scan *scan, uint64_t at) {
   const struct scanned_fde fde = parse_plain(scan, at);
   return fde.record != 0 ? fde : parse_any(scan, at);
 }
+
+struct scanned_fde table_scan_find(struct table_scan *scan, uint64_t at, uint64_t start,
+                                   uint64_t end) {
+  struct scanned_fde fde = {.next = at};
+  do
+    fde = table_scan_next(scan, fde.next);
+  while (fde.record != 0 && (fde.end <= start || fde.start >= end));
+  return fde;
+}

@@ -65,6 +65,7 @@ ALWAYS_INLINE struct scanned_fde table_scan_next(struct table_scan *scan, uint64
     const uint64_t size = FDE_ID_AT + (uint64_t)(uint32_t)load_int32(at);
     const uint64_t cie = at + FDE_ID_AT - load_int32(at + FDE_ID_AT);
     struct scanned_fde fde = {0};
+    __builtin_prefetch(pointer_at(at + PAGE_BYTES / 2)); /* The CPU stops at the end of a page. */
     if (size == FDE_ID_AT)
       return fde;
     if (UNLIKELY(at + size > scan->quick_end || cie == 0))
@@ -78,3 +79,7 @@ ALWAYS_INLINE struct scanned_fde table_scan_next(struct table_scan *scan, uint64
   }
   return table_scan_parse(scan, at);
 }
+
+/* The first FDE from `at` on that overlaps a range of code. */
+struct scanned_fde table_scan_find(struct table_scan *scan, uint64_t at, uint64_t start,
+                                   uint64_t end);
