@@ -55,6 +55,8 @@ CPU_MODEL := $(call objects,compat/libgcc/cpu_model.c)
 GET_CFA = $(BUILD)/obj/compat/cfa/get_cfa.$(1).o
 FIND_OBJECT := $(call objects,unwind/core/modules/find_object.S)
 FIND_OBJECT_UNVERSIONED := $(FIND_OBJECT:.S.o=.unversioned.o)
+EXECINFO := $(call objects,unwind/trace/execinfo/shared.S) unwind/trace/execinfo/glibc.map
+EXECINFO_MEMBER := $(call objects,unwind/trace/execinfo/archive.S)
 LIBGCC := $(BUILD)/obj/libgcc
 TOOLCHAIN := $(BUILD)/obj/toolchain
 
@@ -116,7 +118,8 @@ $(LIBGCC)/jumps.o: $(LIBGCC)/libgcc.a
 	$(COMPILE) $(LIBGCC)/jumps.S -o $@
 
 $(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(FIND_OBJECT_UNVERSIONED) \
-		$(CPU_MODEL) $(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map unwind/package/own.map
+		$(CPU_MODEL) $(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map unwind/package/own.map \
+		$(EXECINFO)
 	$(call say,LINK)
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
@@ -124,29 +127,30 @@ $(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(FIND_OBJECT
 # ---- libuncoil: each of its two names is a linker script that adds the anchor
 
 $(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(FIND_OBJECT_UNVERSIONED) \
-		compat/libgcc/unwinder.map unwind/package/own.map
+		compat/libgcc/unwinder.map unwind/package/own.map $(EXECINFO)
 	$(call say,LINK)
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
 
 # One member, so that the linker takes all of it or none, with only the public names left global.
-# mold 1.10 crashes on this partial link.
+# backtrace is another, which a program takes only if it calls that.
+# mold 1.10 crashes on the partial link.
 PUBLIC_NAMES := uncoil_* _Unwind_* _SUNW_Unwind_* __register_frame* __deregister_frame* \
 	__gcc_personality_v0 _.stapsdt.base
 define archive
 	$(call say,AR)
 	$(CC) $(CFLAGS) $(CODE_FLAGS) $(filter-out %=mold,$(filter -fuse-ld=%,$(LDFLAGS))) $(NO_LTO_OUTPUT) \
-		-r -nostdlib $^ -o $(BUILD)/obj/$(@F:.a=.o)
+		-r -nostdlib $(filter-out $(EXECINFO_MEMBER),$^) -o $(BUILD)/obj/$(@F:.a=.o)
 	$(OBJCOPY) --wildcard $(PUBLIC_NAMES:%='--keep-global-symbol=%') \
 		'--strip-symbol=__jit_debug_*@*' $(BUILD)/obj/$(@F:.a=.o)
 	rm -f $@
-	$(AR) rcs $@ $(BUILD)/obj/$(@F:.a=.o)
+	$(AR) rcs $@ $(BUILD)/obj/$(@F:.a=.o) $(filter $(EXECINFO_MEMBER),$^)
 endef
 NO_LTO_OUTPUT = $(if $(filter -flto%,$(CC) $(CFLAGS)),$(shell \
 	$(CC) -flinker-output=nolto-rel -E -xc /dev/null >/dev/null 2>&1 && echo -flinker-output=nolto-rel))
 
 $(BUILD)/libuncoil-core.a: $(UNWINDER_OBJECTS) $(call GET_CFA,archive) $(FIND_OBJECT) \
-		$(call objects,$(call sources,unwind/jit/archive))
+		$(call objects,$(call sources,unwind/jit/archive)) $(EXECINFO_MEMBER)
 	$(archive)
 
 $(BUILD)/uncoil-anchor.o: $(call objects,unwind/package/anchor.S)
