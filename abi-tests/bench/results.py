@@ -56,8 +56,9 @@ class Result:
         if not self.workload.unit.startswith("ns"):
             return None
         leads = {name: self.lead_over(name) for name in self.figures if name != OURS}
-        medians = {name: lead.median for name, lead in leads.items() if lead}
-        return min(medians, key=lambda name: medians[name]) if medians else None
+        # A peer with fewer rounds was stopped for being far behind.
+        ranks = [(-len(lead.rounds), lead.median, name) for name, lead in leads.items() if lead]
+        return min(ranks)[-1] if ranks else None
 
     def lead_over(self, peer: str | None) -> Figure | None:
         return self.figures[peer].over(self.ours) if peer and peer in self.figures else None

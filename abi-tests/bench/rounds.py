@@ -10,10 +10,12 @@ from model import OURS, Workload
 from results import Figure, Result, ratios
 from runner import Runner
 
-# A workload that has had this long, and the fewest rounds, gets no more.
-SECONDS_PER_WORKLOAD, FEWEST_ROUNDS = 8, 5
-# A peer that is this many times slower than the best peer gets only so many rounds.
+# After the fewest rounds, a workload gets more until it has had this long for them.
+FEWEST_ROUNDS, MORE_SECONDS = 5, 4
+# A peer that is this many times slower than the best peer gets only so many rounds. Leads over
+# libgcc are quoted by themselves, so it gets more.
 ROUNDS_FOR_SLOW_PEERS = {2: 3, 10: 1}
+ROUNDS_FOR_SLOW_LIBGCC = {10: 3}
 RETRIES = 2
 
 
@@ -32,13 +34,11 @@ class _Contest:
         if name == OURS or not own:
             return False
         best = min(min(rounds) for peer, rounds in self.rounds.items() if peer != OURS)
-        return any(
-            min(own) > factor * best and len(own) >= most
-            for factor, most in ROUNDS_FOR_SLOW_PEERS.items()
-        )
+        limits = ROUNDS_FOR_SLOW_LIBGCC if name.startswith("libgcc") else ROUNDS_FOR_SLOW_PEERS
+        return any(min(own) > factor * best and len(own) >= n for factor, n in limits.items())
 
     def play(self, number: int) -> None:
-        enough = self.seconds > SECONDS_PER_WORKLOAD or self.workload.unit == "KiB"
+        enough = self.seconds > MORE_SECONDS or self.workload.unit == "KiB"
         if enough and number >= FEWEST_ROUNDS:
             return
         start = time.monotonic()
@@ -53,7 +53,8 @@ class _Contest:
                 print(f"{self.workload.name}: {outcome.messages}", file=sys.stderr)
         for name in names:
             self.rounds[name].append(Figure(figures[name]).median)
-        self.seconds += time.monotonic() - start
+        if number >= FEWEST_ROUNDS:
+            self.seconds += time.monotonic() - start
 
     def result(self) -> Result:
         return Result(self.workload, {name: Figure(own) for name, own in self.rounds.items()})

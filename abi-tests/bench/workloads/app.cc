@@ -77,13 +77,13 @@ static std::vector<uint16_t> shuffled_functions(size_t laps) {
 }
 
 template <class Op> static double time_over_paths(Op op) {
-  const auto order = shuffled_functions(64);
+  const auto order = shuffled_functions(2 * kPathLength);
   size_t at = 0;
   const auto take_next_path = [&] {
     op(&order[at]);
-    at = (at + kPathLength) % (order.size() - kPathLength);
+    at = (at + kPathLength) % order.size();
   };
-  return time_after(8 * kFunctions / kPathLength, take_next_path);
+  return time_after(order.size() / kPathLength, take_next_path);
 }
 
 // Each function is unwound for the first time: no cache can help.
