@@ -1,4 +1,4 @@
-/* Nanoseconds for a thread to start and leave by pthread_exit: the mean of a process's first 50.
+/* Processor nanoseconds for a thread to start and leave by pthread_exit: the mean of the first 50.
    programs.mk strips this program of its unwind tables, and gives it MEGABYTES of constants. */
 #include <pthread.h>
 #include <stdio.h>
@@ -17,7 +17,7 @@ static void *leave(void *token) {
 
 int main(void) {
   struct timespec start, end;
-  clock_gettime(CLOCK_MONOTONIC, &start);
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &start);
   for (int i = 0; i < THREADS; i++) {
     pthread_t thread;
     void *result = NULL;
@@ -27,7 +27,7 @@ int main(void) {
       return 1;
     }
   }
-  clock_gettime(CLOCK_MONOTONIC, &end);
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &end);
   const long ns = (end.tv_sec - start.tv_sec) * 1000000000 + (end.tv_nsec - start.tv_nsec);
   printf("%ld\n", ns / THREADS);
   return 0;
