@@ -147,7 +147,7 @@ ALWAYS_INLINE uncoil_status step(struct cursor *cursor, uint64_t *saved_at) {
   struct ring_entry *entry = ring_guess(walk->entry, key);
   uint64_t next_shape;
   uint32_t next_offset;
-  if (UNLIKELY(!site_read(entry, key, &walk->proofs, 0, &next_shape, &next_offset, NULL)))
+  if (UNLIKELY(!site_read_step(entry, key, &walk->proofs, &next_shape, &next_offset)))
     return step_any(cursor, saved_at);
   walk->entry = entry;
   walk->site.shape = next_shape;

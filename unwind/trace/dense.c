@@ -23,7 +23,7 @@ void dense_add(const struct ring_entry *entry, uint64_t ip) {
   static const struct proofs nothing_loaded = {.permanent = STAMP_PERMANENT};
   uint64_t shape;
   uint32_t cfa_offset;
-  if (!site_read(entry, ip, &nothing_loaded, 0, &shape, &cfa_offset, NULL))
+  if (!site_read_step(entry, ip, &nothing_loaded, &shape, &cfa_offset))
     return;
   const uint64_t fields = fields_of(shape, cfa_offset);
   if (fields == 0 || ip >> (64 - DENSE_ADDRESS_SHIFT) != 0 || dense_find(ip) != 0)

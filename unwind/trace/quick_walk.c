@@ -125,7 +125,7 @@ static NOINLINE enum quick_outcome follow_sites(struct quick_frame *position, st
     uint64_t shape;
     uint32_t cfa_offset;
     entry = ring_guess(entry, key);
-    if (UNLIKELY(!site_read(entry, key, &walk->proofs, 0, &shape, &cfa_offset, NULL))) {
+    if (UNLIKELY(!site_read_step(entry, key, &walk->proofs, &shape, &cfa_offset))) {
       struct site site;
       if ((entry = site_recall(key, &walk->proofs, &site)) == NULL)
         break;

@@ -29,7 +29,7 @@ FAULTS = [
     Fault("rcx not delivered", "psabi/argument_in_rcx",
           LAND, "movq 2*8(%r8), %rcx", ""),
     Fault("phase 1 skipped", "psabi/no_cleanup_without_handler",
-          PHASE_1, "code = search(walk, exception);", "code = _URC_HANDLER_FOUND;"),
+          PHASE_1, "return search(walk, exception, start);", "return _URC_HANDLER_FOUND;"),
     Fault("no HANDLER_FRAME flag", "psabi/handler_frame_flag",
           PHASE_2, "is_handler ? _UA_HANDLER_FRAME : 0", "0"),
     Fault("the handler known by its address", "psabi/handler_frame_in_recursion",

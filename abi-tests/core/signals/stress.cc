@@ -55,7 +55,7 @@ static void sample(const ucontext_t *context) {
 __attribute__((noinline)) static void descend(int level) {
   struct Ordered {
     int level;
-    ~Ordered() {
+    __attribute__((noinline)) ~Ordered() { // Inlined, GCC 16 drops its store before resuming.
       REQUIRE(cleanups++ == level);
     }
   } local{level};

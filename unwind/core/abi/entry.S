@@ -3,27 +3,40 @@
 
 #define HANDLER_FOUND 6
 
-  .hidden raise_exception, clean_up_from_start
+  .hidden run_search_phase, run_cleanup_phase
 function _Unwind_RaiseException, 64
   _CET_ENDBR
   reserve (WALK_FRAME_BYTES+16)
   movq %rdi, WALK_FRAME_BYTES(%rsp)
   capture WALK_FRAME_BYTES+16
   movq %rsp, %rsi
-  call raise_exception
+  call run_search_phase
   cmpl $HANDLER_FOUND, %eax
   jne 1f
-  /* Phase 1 used the walk up. The registers themselves are as they were, so phase 2 begins anew. */
+  /* The registers themselves are as they were. Phase 2 reads the stack anew: a personality may
+     have changed it. */
   movq WALK_FRAME_BYTES(%rsp), %rdi
   capture WALK_FRAME_BYTES+16
   movq %rsp, %rsi
-  call clean_up_from_start
+  call run_cleanup_phase
 1:
   release (WALK_FRAME_BYTES+16)
   ret
 end_function _Unwind_RaiseException
 
-walk_entry _Unwind_Resume, resume_unwind, %rsi
+/* Each landing waits for the last one's %rsp and return address, so they are passed directly too. */
+  .hidden resume_unwind
+function _Unwind_Resume, 64
+  _CET_ENDBR
+  movq (%rsp), %rdx
+  leaq 8(%rsp), %rcx
+  reserve WALK_FRAME_BYTES
+  capture_callee_saved
+  movq %rsp, %rsi
+  call resume_unwind
+  ud2
+end_function _Unwind_Resume
+
 walk_entry _Unwind_ForcedUnwind, force_unwind, %rcx
 
 function _Unwind_Resume_or_Rethrow

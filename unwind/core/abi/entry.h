@@ -3,10 +3,12 @@
 
 #include "unwind/core/abi/context.h"
 
-/* Returns _URC_HANDLER_FOUND if phase 2 is still to be run, by clean_up_from_start. */
-_Unwind_Reason_Code raise_exception(struct exception *exception, struct walk *walk);
-_Unwind_Reason_Code clean_up_from_start(struct exception *exception, struct walk *walk);
-__attribute__((noreturn)) void resume_unwind(struct exception *exception, struct walk *walk);
+/* _Unwind_RaiseException calls the second if the first gives _URC_HANDLER_FOUND. The second keeps
+   the first's proofs, and returns only on failure. */
+_Unwind_Reason_Code run_search_phase(struct exception *exception, struct walk *walk);
+_Unwind_Reason_Code run_cleanup_phase(struct exception *exception, struct walk *walk);
+__attribute__((noreturn)) void resume_unwind(struct exception *exception, struct walk *walk,
+                                             uint64_t ip, uint64_t sp);
 
 _Unwind_Reason_Code force_unwind(struct exception *exception, _Unwind_Stop_Fn stop, void *argument,
                                  struct walk *walk);

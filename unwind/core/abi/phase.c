@@ -41,17 +41,15 @@ void tell_watcher(enum throw_event event, const struct exception *exception,
   hook_watch_throw(event, exception, &frame);
 }
 
-_Unwind_Reason_Code ask_personality(struct walk *walk, _Unwind_Action actions,
-                                    struct exception *exception, struct _Unwind_Context *context) {
-  if (UNLIKELY(walk->site.shape & (SITE_BAD_PERSONALITY | SITE_BAD_LSDA)))
-    return _URC_FATAL_PHASE1_ERROR;
-  const uint64_t personality = site_personality(&walk->site);
-  if (UNLIKELY(personality == 0))
-    return _URC_CONTINUE_UNWIND;
-  context_init(context, walk, personality, exception, NULL);
-  context_show_frame(context, walk);
-  return ((_Unwind_Personality_Fn)personality)(ABI_VERSION, actions, exception->class,
-                                               (void *)exception, context);
+void tell_watcher_of_call(enum throw_event event, const struct exception *exception, uint64_t ip,
+                          uint64_t sp, struct proofs *proofs) {
+  struct watched_frame frame = {.ip = ip, .sp = sp};
+  struct site site;
+  if (proofs != NULL && site_recall(ip, proofs, &site) != NULL) {
+    frame.function_start = site.function_start;
+    frame.lsda = site.lsda;
+  }
+  hook_watch_throw(event, exception, &frame);
 }
 
 PUBLIC void _Unwind_DeleteException(struct _Unwind_Exception *exception) {

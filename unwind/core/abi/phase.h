@@ -37,13 +37,29 @@ ALWAYS_INLINE void watch(enum throw_event event, const struct exception *excepti
     tell_watcher(event, exception, walk, UNCOIL_OK);
 }
 
-/* Calls the personality of a described SITE_ASK frame, which it shows in `context`. */
-_Unwind_Reason_Code ask_personality(struct walk *walk, _Unwind_Action actions,
-                                    struct exception *exception, struct _Unwind_Context *context);
+/* The same on the warm route. With `proofs`, the frame's site is taken from the cache. */
+NOINLINE void tell_watcher_of_call(enum throw_event event, const struct exception *exception,
+                                   uint64_t ip, uint64_t sp, struct proofs *proofs);
 
-/* Under a shadow stack phase 2 stops at every frame, to compare its return address. */
-ALWAYS_INLINE uint64_t frames_to_visit(const struct walk *walk) {
-  return walk->shadow_stack != 0 ? SITE_ANY : SITE_HAS_WORK;
+ALWAYS_INLINE void watch_call(enum throw_event event, const struct exception *exception,
+                              uint64_t ip, uint64_t sp, struct proofs *proofs) {
+  if (is_watched())
+    tell_watcher_of_call(event, exception, ip, sp, proofs);
+}
+
+/* Calls the personality of a described SITE_ASK frame, which it shows in `context`. */
+ALWAYS_INLINE _Unwind_Reason_Code ask_personality(struct walk *walk, _Unwind_Action actions,
+                                                  struct exception *exception,
+                                                  struct _Unwind_Context *context) {
+  if (UNLIKELY(walk->site.shape & (SITE_BAD_PERSONALITY | SITE_BAD_LSDA)))
+    return _URC_FATAL_PHASE1_ERROR;
+  const uint64_t personality = site_personality(&walk->site);
+  if (UNLIKELY(personality == 0))
+    return _URC_CONTINUE_UNWIND;
+  context_init(context, walk, personality, exception, NULL);
+  context_show_frame(context, walk);
+  return ((_Unwind_Personality_Fn)personality)(ABI_VERSION, actions, exception->class,
+                                               (void *)exception, context);
 }
 
 /* A signal leaves a token there instead. glibc's cancellation, of class 0, pops it for itself. */
@@ -60,9 +76,6 @@ enter_pad(struct walk *walk, struct exception *exception, uint64_t selector) {
   walk->registers.value[UNCOIL_RDX] = selector;
   walk_land(walk, walk->registers.value, walk->site.landing_pad);
 }
-
-/* Runs phase 2 from a described frame. Returns only on failure. */
-_Unwind_Reason_Code clean_up_from(struct walk *walk, struct exception *exception);
 
 /* Runs a forced unwind from the walk's frame. Returns only on failure. */
 failure run_forced_phase(struct walk *walk, struct exception *exception);

@@ -4,102 +4,144 @@
 #include <stdlib.h>
 
 #include "unwind/core/abi/phase.h"
+#include "unwind/core/abi/warm.h"
 #include "unwind/core/cache/answers.h"
 
-__attribute__((noreturn)) ALWAYS_INLINE void
-count_and_enter_pad(struct walk *walk, struct exception *exception, uint64_t selector) {
-  stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
-  enter_pad(walk, exception, selector);
+enum move { MOVE_ASK, MOVE_PASS, MOVE_LAND };
+
+/* What to do at a site with work, as far as that is known without its personality. */
+ALWAYS_INLINE enum move recall_move(uint64_t shape, uint64_t ip, bool is_handler,
+                                    const struct exception *exception, struct proofs *proofs,
+                                    uint64_t *selector) {
+  *selector = 0;
+  if ((shape & SITE_CLEANUP) != 0)
+    return MOVE_LAND;
+  if (UNLIKELY((shape & SITE_CLAUSES) == 0))
+    return MOVE_ASK;
+  const uint64_t verdict = answer_recall(ip, exception, proofs, NULL);
+  *selector = verdict_selector(verdict);
+  if (verdict_kind(verdict) == (is_handler ? VERDICT_CATCH : VERDICT_CLEANUP))
+    return MOVE_LAND;
+  return verdict_kind(verdict) == VERDICT_PASS && !is_handler ? MOVE_PASS : MOVE_ASK;
 }
 
-/* Returns only if the personality does not ask for a landing. */
-static NOINLINE _Unwind_Reason_Code ask_in_cleanup(struct walk *walk, struct exception *exception,
-                                                   bool is_handler) {
+/* ---- The plain route ---- */
+
+/* Lands in a described frame that has work, if it should. Otherwise says whether the frame may be
+   left. Not inline, so that its context is off the stack during steps. */
+static NOINLINE bool visit_frame(struct walk *walk, struct exception *exception) {
+  const bool is_handler = frame_identity(walk) == exception->target;
+  uint64_t selector;
+  const enum move move =
+      recall_move(walk->site.shape, walk_ip(walk), is_handler, exception, &walk->proofs, &selector);
+  if (move == MOVE_PASS)
+    return true;
   struct _Unwind_Context context;
-  const _Unwind_Reason_Code code = ask_personality(
-      walk, _UA_CLEANUP_PHASE | (is_handler ? _UA_HANDLER_FRAME : 0), exception, &context);
-  if (code != _URC_INSTALL_CONTEXT)
-    return code;
+  if (move == MOVE_ASK) {
+    const _Unwind_Reason_Code code = ask_personality(
+        walk, _UA_CLEANUP_PHASE | (is_handler ? _UA_HANDLER_FRAME : 0), exception, &context);
+    if (code != _URC_INSTALL_CONTEXT)
+      return code == _URC_CONTINUE_UNWIND && !is_handler;
+  }
   stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
   if (is_handler)
     watch(THROW_LANDS, exception, walk);
-  walk_land(walk, context.reg, context.ip);
+  if (move == MOVE_ASK)
+    walk_land(walk, context.reg, context.ip);
+  enter_pad(walk, exception, selector);
 }
 
-/* Lands in a described SITE_ASK frame if it should. Otherwise says whether the frame may be left. */
-ALWAYS_INLINE bool visit_asking_frame(struct walk *walk, struct exception *exception) {
-  const bool is_handler = frame_identity(walk) == exception->target;
-  if (LIKELY((walk->site.shape & SITE_CLAUSES) != 0)) {
-    const struct verdict verdict = answer_recall(walk_ip(walk), exception, &walk->proofs, NULL);
-    if (is_handler && verdict.kind == VERDICT_CATCH) {
-      watch(THROW_LANDS, exception, walk);
-      count_and_enter_pad(walk, exception, verdict.selector);
-    }
-    if (!is_handler && verdict.kind == VERDICT_CLEANUP)
-      count_and_enter_pad(walk, exception, 0);
-    if (!is_handler && verdict.kind == VERDICT_PASS)
-      return true;
-  }
-  return ask_in_cleanup(walk, exception, is_handler) == _URC_CONTINUE_UNWIND && !is_handler;
-}
-
-/* From a described frame to the next landing. Returns only on failure. */
-static NOINLINE failure run_cleanup_phase(struct walk *walk, struct exception *exception) {
-  for (;;) {
+/* From the walk's frame to the next landing. Returns only on failure. */
+static NOINLINE failure clean_up(struct walk *walk, struct exception *exception) {
+  uncoil_status status;
+  do {
+    if ((status = walk_describe(walk)) != UNCOIL_OK)
+      break;
     if (differs_from_shadow_stack(walk, exception))
       return SHADOW_STACK_DIFFERS;
-    if ((walk->site.shape & SITE_CLEANUP) != 0)
-      count_and_enter_pad(walk, exception, 0);
-    if ((walk->site.shape & SITE_ASK) != 0 && !visit_asking_frame(walk, exception))
+    if ((walk->site.shape & SITE_HAS_WORK) != 0 && !visit_frame(walk, exception))
       return PERSONALITY_REFUSED;
-    uncoil_status status = walk_step(walk, NULL);
-    if (status != UNCOIL_OK || (status = walk_seek(walk, frames_to_visit(walk))) != UNCOIL_OK)
-      return status;
+  } while ((status = walk_step(walk, NULL)) == UNCOIL_OK);
+  return status;
+}
+
+/* ---- The warm route ---- */
+
+__attribute__((noreturn)) ALWAYS_INLINE void
+land_warm(const struct warm *warm, const struct exception *exception, uint64_t selector) {
+  uint64_t *value = warm->walk->registers.value;
+  stats_add(UNCOIL_COUNT_FRAMES, warm->depth);
+  if (selector != 0)
+    watch_call(THROW_LANDS, exception, warm->ip, warm->sp, &warm->walk->proofs);
+  value[UNCOIL_RAX] = address_of(exception);
+  value[UNCOIL_RDX] = selector;
+  land(value, sp_at_pad(warm->sp, distances_args_size(warm->distances)),
+       distances_landing_pad(warm->distances, warm->ip), 0);
+}
+
+/* Returns if it cannot reach the next landing, at the frame that stopped it. */
+ALWAYS_INLINE void clean_up_warm(struct warm *warm, const struct exception *exception) {
+  for (; LIKELY(warm_describe(warm)); warm_guess(warm)) {
+    if (LIKELY((warm->shape & SITE_CLEANUP) != 0))
+      land_warm(warm, exception, 0);
+    if ((warm->shape & SITE_ASK) != 0) {
+      uint64_t selector;
+      const enum move move = recall_move(warm->shape, warm->ip, warm->sp == warm->stack_limit,
+                                         exception, &warm->walk->proofs, &selector);
+      if (move == MOVE_LAND)
+        land_warm(warm, exception, selector);
+      if (UNLIKELY(move == MOVE_ASK))
+        break;
+    }
+    if (UNLIKELY(!warm_step(warm)))
+      break;
   }
 }
 
-static COLD _Unwind_Reason_Code cleanup_failed(const struct walk *walk, failure cause) {
+/* The call of _Unwind_Resume nearly always has no work. Its site was not met along with its caller's,
+   so there is no use in guessing. */
+ALWAYS_INLINE void leave_pad(struct warm *warm) {
+  if (LIKELY(warm_describe(warm) && (warm->shape & SITE_HAS_WORK) == 0 && warm_step(warm)))
+    warm->entry = ring_home(warm->ip);
+}
+
+/* Returns only on failure. Only the plain route compares each frame with a shadow stack. */
+ALWAYS_INLINE failure clean_up_from(struct walk *walk, uint64_t ip, uint64_t sp, bool is_in_pad,
+                                    struct exception *exception) {
+  /* Phase 1 has read the stack as far as the handler's frame, so that is the limit. */
+  struct warm warm = warm_begin(walk, ip, sp, exception->target);
+  if (LIKELY(walk->shadow_stack == 0)) {
+    if (is_in_pad)
+      leave_pad(&warm);
+    clean_up_warm(&warm, exception);
+  }
+  warm_leave(&warm);
+  return clean_up(walk, exception);
+}
+
+/* ---- The two ways in ---- */
+
+CALLED_FROM_ASSEMBLY _Unwind_Reason_Code run_cleanup_phase(struct exception *exception,
+                                                           struct walk *walk) {
+  const failure cause = clean_up_from(walk, walk_ip(walk), walk_sp(walk), false, exception);
   if (setting_is_on(SETTING_LOG))
     report_failure(walk, "phase 2 failed at ", cause);
   return _URC_FATAL_PHASE2_ERROR;
 }
 
-_Unwind_Reason_Code clean_up_from(struct walk *walk, struct exception *exception) {
-  const failure cause = run_cleanup_phase(walk, exception);
-  return cleanup_failed(walk, cause);
-}
-
-/* Phase 1 has read the stack as far as the handler's frame, so that is the limit. */
-ALWAYS_INLINE void begin_cleanup_walk(struct walk *walk, const struct exception *exception) {
-  walk_begin_within(walk, exception->target);
-}
-
-CALLED_FROM_ASSEMBLY _Unwind_Reason_Code clean_up_from_start(struct exception *exception,
-                                                             struct walk *walk) {
-  begin_cleanup_walk(walk, exception);
-  const uncoil_status status = walk_seek(walk, frames_to_visit(walk));
-  return status == UNCOIL_OK ? clean_up_from(walk, exception) : cleanup_failed(walk, status);
-}
-
-/* After a cleanup there is nobody to return an error to. */
-__attribute__((noreturn)) static COLD void cannot_resume(const struct walk *walk, failure cause) {
-  report_failure(walk, "cannot resume unwinding at ", cause);
-  abort();
-}
-
-CALLED_FROM_ASSEMBLY void resume_unwind(struct exception *exception, struct walk *walk) {
+CALLED_FROM_ASSEMBLY void resume_unwind(struct exception *exception, struct walk *walk, uint64_t ip,
+                                        uint64_t sp) {
   failure cause;
-  if (UNLIKELY(exception->stop != NULL)) {
+  if (LIKELY(exception->stop == NULL)) {
+    proofs_init(&walk->proofs);
+    cause = clean_up_from(walk, ip, sp, true, exception);
+  } else {
+    walk->registers.value[UNCOIL_RIP] = ip;
+    walk->registers.value[UNCOIL_RSP] = sp;
     walk_begin(walk);
     cause = run_forced_phase(walk, exception);
-    cannot_resume(walk, cause);
   }
-  begin_cleanup_walk(walk, exception);
-  cause = walk_seek(walk, frames_to_visit(walk));
-  if (LIKELY(cause == UNCOIL_OK && (walk->site.shape & SITE_CLEANUP) != 0 &&
-             walk->shadow_stack == 0))
-    count_and_enter_pad(walk, exception, 0);
-  if (cause == UNCOIL_OK)
-    cause = run_cleanup_phase(walk, exception);
-  cannot_resume(walk, cause);
+  /* After a cleanup there is nobody to return an error to. */
+  report_failure(walk, "cannot resume unwinding at ", cause);
+  abort();
 }

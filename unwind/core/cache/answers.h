@@ -6,28 +6,34 @@
 #include "unwind/core/cache/ring.h"
 #include "unwind/core/step/site.h"
 
+/* A verdict is one word, with its kind in the low byte. The kinds have SITE_COMPLEX alone among a
+   shape's flags, so a junk return address that met an answer would get no further. */
 enum verdict_kind {
-  VERDICT_NONE,    /* Nothing is remembered. */
-  VERDICT_ASK,     /* This is a case that must be put to the personality every time. */
-  VERDICT_PASS,    /* No clause matches. */
-  VERDICT_CLEANUP, /* None matches, but the pad has destructors to run. */
-  VERDICT_CATCH,
+  VERDICT_NONE = 0,                   /* Nothing is remembered. */
+  VERDICT_ASK = SITE_COMPLEX,         /* This case must be put to the personality every time. */
+  VERDICT_PASS = SITE_COMPLEX | 1,    /* No clause matches. */
+  VERDICT_CLEANUP = SITE_COMPLEX | 4, /* None matches, but the pad has destructors to run. */
+  VERDICT_CATCH = SITE_COMPLEX | 5,
 };
 
-struct verdict {
-  uint64_t kind : 3;
-  uint64_t selector : 13;      /* Tells the pad which clause matched. */
-  uint64_t action_offset : 24; /* From the LSDA to that clause's record. */
-  uint64_t adjustment : 24;    /* From the thrown object to the base that the clause names. */
-};
+/* With VERDICT_CATCH come: the selector, which tells the pad which clause matched; the distance from
+   the LSDA to that clause's record; and that from the thrown object to the base that it names. */
+enum { SELECTOR_SHIFT = 8, ACTION_SHIFT = 20, ADJUSTMENT_SHIFT = 44 };
 
-union packed_verdict {
-  struct verdict verdict;
-  uint64_t word;
-};
+ALWAYS_INLINE enum verdict_kind verdict_kind(uint64_t verdict) {
+  return (enum verdict_kind)(uint8_t)verdict;
+}
 
-/* In an answer's stamp, so that no junk address can take it for a site. */
-#define ANSWER_MARK (UINT64_C(1) << 61)
+ALWAYS_INLINE uint64_t verdict_selector(uint64_t verdict) {
+  return verdict % (1 << ACTION_SHIFT) >> SELECTOR_SHIFT;
+}
+
+ALWAYS_INLINE uint64_t verdict_action(uint64_t verdict) {
+  return verdict % (UINT64_C(1) << ADJUSTMENT_SHIFT) >> ACTION_SHIFT;
+}
+
+/* From what a personality that found a handler has left in the exception's header. */
+uint64_t verdict_of_catch(const struct site *site, const void *exception);
 
 /* The type, and which runtime threw it: the other one takes it for foreign. */
 ALWAYS_INLINE uint64_t answer_type(const void *exception) {
@@ -41,38 +47,41 @@ ALWAYS_INLINE uint64_t answer_key(uint64_t site_key, uint64_t type) {
 
 /* For a site that the walk has just proved. With VERDICT_CATCH, and unless `found` is null, fills
    that in as the personality would. */
-ALWAYS_INLINE struct verdict answer_recall(uint64_t site_key, const void *exception,
-                                           struct proofs *proofs, struct cxx_catch *found) {
-  const struct verdict none = {VERDICT_NONE, 0, 0, 0};
-  if (UNLIKELY(!cxx_is_native(exception)))
-    return (struct verdict){VERDICT_ASK, 0, 0, 0};
-  const uint64_t type = answer_type(exception);
+ALWAYS_INLINE uint64_t answer_recall(uint64_t site_key, const void *exception,
+                                     struct proofs *proofs, struct cxx_catch *found) {
+  uint64_t type;
+  if (LIKELY(load_word(address_of(exception)) == CXX_CLASS_GNU))
+    type = cxx_header_of(exception)->type;
+  else if (cxx_is_native(exception))
+    type = answer_type(exception);
+  else
+    return VERDICT_ASK;
   const uint64_t key = answer_key(site_key, type);
   const struct ring_entry *entry = ring_home(key);
-  if (UNLIKELY(LOAD_RELAXED(entry->key) != key))
-    entry = ring_find(key);
-  const uint32_t sequence = entry_begin_reading(entry);
-  if (UNLIKELY(LOAD_RELAXED(entry->key) != key || LOAD_RELAXED(entry->answer.type) != type ||
-               !entry_is_proved(entry, proofs, ANSWER_MARK)))
-    return none;
-  const struct verdict verdict =
-      (union packed_verdict){.word = LOAD_RELAXED(entry->answer.verdict)}.verdict;
+  uint32_t sequence;
+  if (UNLIKELY(!entry_open(&entry, key, &sequence) || LOAD_RELAXED(entry->answer.type) != type ||
+               !entry_is_proved(entry, proofs)))
+    return VERDICT_NONE;
   const uint64_t type_load = LOAD_RELAXED(entry->answer.type_load);
-  const uint64_t lsda = found != NULL ? LOAD_RELAXED(entry->lsda) : 0;
-  const int32_t pad = found != NULL ? (int32_t)LOAD_RELAXED(entry->offset) : 0;
-  if (UNLIKELY(!entry_was_steady(entry, sequence) ||
-               (type_load != LOAD_PERMANENT && !load_holds(proofs, type_load, type))))
-    return none;
-  if (found != NULL && verdict.kind == VERDICT_CATCH) {
-    found->selector = verdict.selector;
-    found->action_record = lsda + verdict.action_offset;
-    found->lsda = lsda;
-    found->landing_pad = site_key + (uint64_t)(int64_t)pad;
-    found->adjusted_pointer = cxx_thrown_object(exception) + verdict.adjustment;
-  }
+  if (UNLIKELY(type_load != LOAD_PERMANENT) &&
+      !(entry_was_steady(entry, sequence) && load_holds(proofs, type_load, type)))
+    return VERDICT_NONE;
+  const uint64_t verdict = LOAD_RELAXED(entry->answer.verdict);
+  if (found == NULL || verdict_kind(verdict) != VERDICT_CATCH)
+    return entry_was_steady(entry, sequence) ? verdict : VERDICT_NONE;
+
+  const uint64_t lsda = LOAD_RELAXED(entry->lsda);
+  const int32_t pad = (int32_t)LOAD_RELAXED(entry->offset);
+  if (!entry_was_steady(entry, sequence))
+    return VERDICT_NONE;
+  found->selector = (int32_t)verdict_selector(verdict);
+  found->action_record = lsda + verdict_action(verdict);
+  found->lsda = lsda;
+  found->landing_pad = site_key + (uint64_t)(int64_t)pad;
+  found->adjusted_pointer = cxx_thrown_object(exception) + (verdict >> ADJUSTMENT_SHIFT);
   return verdict;
 }
 
 /* Keeps the verdict, or VERDICT_ASK if it might be different next time. */
 void answer_keep(uint64_t site_key, const struct site *site, const void *exception,
-                 struct proofs *proofs, struct verdict verdict);
+                 struct proofs *proofs, uint64_t verdict);

@@ -14,13 +14,17 @@ _Static_assert(sizeof(struct ring_entry) == CACHE_LINE_BYTES, "an entry is one c
 
 _Alignas(PAGE_BYTES) struct ring ring;
 
-START_UP_DATA _Atomic uint32_t ring_first_slot = INDEX_SLOTS - SMALL_INDEX;
+START_UP_DATA _Atomic int64_t ring_first_slot = -SMALL_INDEX;
 
 /* How many entries have been handed out. Relaxed: the sequence numbers settle any clash. */
 static START_UP_DATA struct { _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t count; } entries_taken;
 
+ALWAYS_INLINE uint32_t home_in_index(uint64_t key) {
+  return (uint32_t)(INDEX_SLOTS + ring_home_slot(key));
+}
+
 struct ring_entry *ring_find(uint64_t key) {
-  const uint32_t home = ring_home_slot(key);
+  const uint32_t home = home_in_index(key);
 #pragma GCC unroll 8
   for (uint32_t way = 0; way < WAYS; way++) {
     struct ring_entry *entry = &ring.entries[LOAD_RELAXED(ring.index[home ^ way])];
@@ -31,14 +35,14 @@ struct ring_entry *ring_find(uint64_t key) {
 }
 
 static void unlist(uint64_t key, uint16_t number) {
-  const uint32_t home = ring_home_slot(key);
+  const uint32_t home = home_in_index(key);
   for (uint32_t way = 0; way < WAYS; way++)
     if (LOAD_RELAXED(ring.index[home ^ way]) == number)
       STORE_RELAXED(ring.index[home ^ way], 0);
 }
 
 static void list(uint64_t key, uint16_t number) {
-  const uint32_t home = ring_home_slot(key);
+  const uint32_t home = home_in_index(key);
   uint32_t way = 0;
   while (way < WAYS && LOAD_RELAXED(ring.index[home ^ way]) != 0)
     way++;
@@ -47,11 +51,11 @@ static void list(uint64_t key, uint16_t number) {
 
 /* Readers miss meanwhile, and add again what they miss, which does no harm. */
 static NOINLINE void grow_index(uint32_t slots, uint16_t entries) {
-  const uint32_t old_first = LOAD_RELAXED(ring_first_slot);
+  const uint32_t old_first = (uint32_t)(INDEX_SLOTS + LOAD_RELAXED(ring_first_slot));
   /* A page that is read before it is written faults twice. */
   for (uint32_t slot = INDEX_SLOTS - slots; slot < old_first; slot += SMALL_INDEX)
     STORE_RELAXED(ring.index[slot], 0);
-  STORE_RELAXED(ring_first_slot, INDEX_SLOTS - slots);
+  STORE_RELAXED(ring_first_slot, -(int64_t)slots);
   for (uint32_t slot = old_first; slot < INDEX_SLOTS; slot++)
     STORE_RELAXED(ring.index[slot], 0);
   for (uint16_t number = 1; number <= entries; number++)

@@ -26,8 +26,7 @@ struct ring_entry {
       _Atomic uint64_t distances;
     } site;
     struct {
-      _Atomic uint64_t type, type_load;
-      _Atomic uint64_t verdict; /* A struct verdict. */
+      _Atomic uint64_t verdict, type, type_load;
     } answer;
   };
 };
@@ -43,19 +42,20 @@ struct ring {
 
 extern HIDDEN struct ring ring;
 
-/* The first slot in use: ones above zeros, so that `hash | ring_first_slot` is in use too. Relaxed:
-   a stale value only causes a miss. */
-extern HIDDEN _Atomic uint32_t ring_first_slot;
+/* Minus the number of slots in use, a power of two. Relaxed: a stale value only causes a miss. */
+extern HIDDEN _Atomic int64_t ring_first_slot;
 
-ALWAYS_INLINE uint32_t ring_home_slot(uint64_t key) {
-  return fold_address(key, INDEX_BITS) | LOAD_RELAXED(ring_first_slot);
+/* Slots are numbered downwards from the entries, so that one register serves for both. Nearby keys
+   never collide, nor do those at a regular stride. */
+ALWAYS_INLINE int64_t ring_home_slot(uint64_t key) {
+  return (int64_t)(key ^ key >> INDEX_BITS) | LOAD_RELAXED(ring_first_slot);
 }
 
 /* Where a key nearly always is, if it is anywhere. */
 ALWAYS_INLINE struct ring_entry *ring_home(uint64_t key) {
-  struct ring_entry *entry = &ring.entries[LOAD_RELAXED(ring.index[ring_home_slot(key)])];
-  __asm__("" : "+r"(entry)); /* Or GCC spends a register on each field's offset from the ring. */
-  return entry;
+  struct ring_entry *entries = ring.entries;
+  __asm__("" : "+r"(entries)); /* Or GCC adds each offset from the ring by itself. */
+  return entries + LOAD_RELAXED(((_Atomic uint16_t *)entries)[ring_home_slot(key)]);
 }
 
 /* Entries lie in the order they were first met, so on a path that was walked before, a caller's
@@ -78,10 +78,19 @@ ALWAYS_INLINE bool entry_was_steady(const struct ring_entry *entry, uint32_t seq
   return LIKELY(LOAD_RELAXED(entry->sequence) == sequence);
 }
 
-/* Whether the entry's stamp holds by what the walk has proved already. `mark` is in its value. */
-ALWAYS_INLINE bool entry_is_proved(const struct ring_entry *entry, const struct proofs *proofs,
-                                   uint64_t mark) {
-  const uint64_t value = LOAD_RELAXED(entry->stamp) ^ mark;
+/* Begins reading the entry that has `key`, trying `*entry` first. False if there is none. */
+ALWAYS_INLINE bool entry_open(const struct ring_entry **entry, uint64_t key, uint32_t *sequence) {
+  *sequence = entry_begin_reading(*entry);
+  if (LIKELY(LOAD_RELAXED((*entry)->key) == key))
+    return true;
+  *entry = ring_find(key);
+  *sequence = entry_begin_reading(*entry);
+  return LOAD_RELAXED((*entry)->key) == key;
+}
+
+/* Whether the entry's stamp holds by what the walk has proved already. */
+ALWAYS_INLINE bool entry_is_proved(const struct ring_entry *entry, const struct proofs *proofs) {
+  const uint64_t value = LOAD_RELAXED(entry->stamp);
   return LIKELY(value == proofs->permanent) ||
          (value == proofs_loaded_value(proofs) &&
           proofs_have_load(proofs, LOAD_RELAXED(entry->witness)));

@@ -11,9 +11,7 @@ struct ring_entry *site_recall(uint64_t key, struct proofs *proofs, struct site 
   if (LOAD_RELAXED(entry->key) != key)
     return NULL;
   const struct stamp stamp = {LOAD_RELAXED(entry->stamp), LOAD_RELAXED(entry->witness)};
-  site->shape = LOAD_RELAXED(entry->site.shape);
-  site->cfa_offset = LOAD_RELAXED(entry->offset);
-  entry_read_details(entry, key, site);
+  entry_copy_site(entry, key, site);
   return entry_was_steady(entry, sequence) && stamp_holds(proofs, stamp, key - 1) ? entry : NULL;
 }
 
@@ -38,8 +36,7 @@ static struct ring_entry *keep_site(uint64_t key, const struct site *site, struc
 
 static uncoil_status decode(const struct lookup *lookup, uint64_t address, struct site *site) {
   if (lookup->provider != NULL) {
-    *site = (struct site){.shape = SITE_ANY | SITE_COMPLEX,
-                          .function_start = lookup->registered.code.start};
+    *site = (struct site){.shape = SITE_COMPLEX, .function_start = lookup->registered.code.start};
     return UNCOIL_OK;
   }
   if (!setting_is_on(SETTING_CACHE_OFF) && site_from_usual_fde(&lookup->fde, address, site))
@@ -83,6 +80,6 @@ uncoil_status site_learn(const uncoil_registers *frame, struct proofs *proofs, s
   const uncoil_status status = learn_from_tables(frame, proofs, site, entry);
   if (status != UNCOIL_NO_TABLE)
     return status;
-  *site = (struct site){.shape = SITE_ANY | SITE_COMPLEX};
+  *site = (struct site){.shape = SITE_COMPLEX};
   return local_check_tableless(frame, &checked_memory);
 }

@@ -4,31 +4,45 @@
 #include "unwind/core/cache/ring.h"
 #include "unwind/core/step/site.h"
 
-ALWAYS_INLINE void entry_read_details(const struct ring_entry *entry, uint64_t key,
-                                      struct site *site) {
-  const uint64_t distances = LOAD_RELAXED(entry->site.distances);
-  site->personality = LOAD_RELAXED(entry->site.personality);
-  site->lsda = LOAD_RELAXED(entry->lsda);
-  site->landing_pad = key + (uint64_t)(int64_t)(int32_t)distances;
-  site->function_start = key - (distances >> 32 & 0xffffff);
-  site->args_size = (distances >> 56) * sizeof(uint64_t);
+ALWAYS_INLINE uint64_t distances_landing_pad(uint64_t distances, uint64_t key) {
+  return key + (uint64_t)(int64_t)(int32_t)distances;
 }
 
-/* The warm case of site_recall: the key is in `entry`, and the walk has proved its stamp already.
-   Always gives `shape` and `cfa_offset`, and all of `site` if it has one of the `wanted` flags. */
+ALWAYS_INLINE uint64_t distances_args_size(uint64_t distances) {
+  return (distances >> 56) * sizeof(uint64_t);
+}
+
+ALWAYS_INLINE void entry_copy_site(const struct ring_entry *entry, uint64_t key,
+                                   struct site *site) {
+  const uint64_t distances = LOAD_RELAXED(entry->site.distances);
+  site->shape = LOAD_RELAXED(entry->site.shape);
+  site->cfa_offset = LOAD_RELAXED(entry->offset);
+  site->personality = LOAD_RELAXED(entry->site.personality);
+  site->lsda = LOAD_RELAXED(entry->lsda);
+  site->landing_pad = distances_landing_pad(distances, key);
+  site->function_start = key - (distances >> 32 & 0xffffff);
+  site->args_size = distances_args_size(distances);
+}
+
+/* The usual case of site_recall: the key is in `entry`, and the walk has proved its stamp already. */
 ALWAYS_INLINE bool site_read(const struct ring_entry *entry, uint64_t key,
-                             const struct proofs *proofs, uint64_t wanted, uint64_t *shape,
-                             uint32_t *cfa_offset, struct site *site) {
+                             const struct proofs *proofs, struct site *site) {
   const uint32_t sequence = entry_begin_reading(entry);
-  if (UNLIKELY(LOAD_RELAXED(entry->key) != key || !entry_is_proved(entry, proofs, 0)))
+  if (UNLIKELY(LOAD_RELAXED(entry->key) != key || !entry_is_proved(entry, proofs)))
+    return false;
+  entry_copy_site(entry, key, site);
+  return entry_was_steady(entry, sequence);
+}
+
+/* The same for those who only step. */
+ALWAYS_INLINE bool site_read_step(const struct ring_entry *entry, uint64_t key,
+                                  const struct proofs *proofs, uint64_t *shape,
+                                  uint32_t *cfa_offset) {
+  const uint32_t sequence = entry_begin_reading(entry);
+  if (UNLIKELY(LOAD_RELAXED(entry->key) != key || !entry_is_proved(entry, proofs)))
     return false;
   *shape = LOAD_RELAXED(entry->site.shape);
   *cfa_offset = LOAD_RELAXED(entry->offset);
-  if (wanted == SITE_ANY || (*shape & wanted) != 0) {
-    site->shape = *shape;
-    site->cfa_offset = *cfa_offset;
-    entry_read_details(entry, key, site);
-  }
   return entry_was_steady(entry, sequence);
 }
 

@@ -25,7 +25,9 @@ static uint64_t list_slots(uint64_t slots) {
 }
 
 void site_complete(const struct fde *fde, uint64_t flags, uint64_t slots, struct site *site) {
-  site->shape = SITE_ANY | flags | list_slots(slots);
+  site->shape = flags | list_slots(slots);
+  if ((flags & (SITE_IRREGULAR | SITE_CFA_FROM_RBP)) == 0 && site->cfa_offset < SLOT_BYTES)
+    site->shape |= SITE_COMPLEX;
   site->function_start = fde->start;
   site->personality = fde->personality;
   site->lsda = fde->lsda;

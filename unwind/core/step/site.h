@@ -5,25 +5,24 @@
 
 /* The low bits of a site's shape. */
 enum site_flag {
-  SITE_ANY = 1 << 0, /* Every site has it. */
-  SITE_CFA_FROM_RBP = 1 << 1,
+  SITE_CFA_FROM_RBP = 1 << 0,
 
   /* Frames that the equations below do not describe. */
-  SITE_COMPLEX = 1 << 2,   /* Step by the full rules. */
-  SITE_OUTERMOST = 1 << 3, /* The return address is undefined. */
-  SITE_SIGNAL = 1 << 4,    /* The caller's registers are in the kernel's ucontext_t, at %rsp. */
+  SITE_COMPLEX = 1 << 1,   /* Step by the full rules. */
+  SITE_OUTERMOST = 1 << 2, /* The return address is undefined. */
+  SITE_SIGNAL = 1 << 3,    /* The caller's registers are in the kernel's ucontext_t, at %rsp. */
   SITE_IRREGULAR = SITE_COMPLEX | SITE_OUTERMOST | SITE_SIGNAL,
 
   /* What a throw has to do here. */
-  SITE_CLEANUP = 1 << 5, /* The personality would only send us to `landing_pad`. */
-  SITE_ASK = 1 << 6,     /* It is up to the personality. */
+  SITE_CLEANUP = 1 << 4, /* The personality would only send us to `landing_pad`. */
+  SITE_ASK = 1 << 5,     /* It is up to the personality. */
   SITE_HAS_WORK = SITE_CLEANUP | SITE_ASK,
 
   /* With SITE_ASK. */
-  SITE_CLAUSES = 1 << 7, /* Stock C++ catch clauses, at `landing_pad`: answers can be remembered. */
-  SITE_PERSONALITY_IS_SLOT = 1 << 8,
-  SITE_BAD_PERSONALITY = 1 << 9, /* Calling it would crash. Backtraces go on. */
-  SITE_BAD_LSDA = 1 << 10,       /* Likewise. */
+  SITE_CLAUSES = 1 << 6, /* Stock C++ catch clauses, at `landing_pad`: answers can be remembered. */
+  SITE_PERSONALITY_IS_SLOT = 1 << 7,
+  SITE_BAD_PERSONALITY = 1 << 8, /* Calling it would crash. Backtraces go on. */
+  SITE_BAD_LSDA = 1 << 9,        /* Likewise. */
 };
 
 /* The rest of a shape describes the top of the frame. Slot N is the word at CFA - 8 * N.
@@ -77,5 +76,5 @@ uncoil_status site_from_rules(const struct fde *fde, uint64_t address, struct si
 /* The same in one short pass, for the instructions that compilers emit. False for any other. */
 bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *site);
 
-/* For those two. `slots` has four bits for each register, with its slot or 0. */
+/* For those two, once they have set `cfa_offset`. `slots` has four bits for each register, with its slot or 0. */
 void site_complete(const struct fde *fde, uint64_t flags, uint64_t slots, struct site *site);

@@ -20,12 +20,8 @@
   .cfi_adjust_cfa_offset -\bytes
 .endm
 
-/* Fills in the walk at %rsp, by DWARF number, in a frame of `bytes`. Spoils %rax. */
-.macro capture bytes
-  movq \bytes(%rsp), %rax
-  movq %rax, 16*8(%rsp)
-  leaq \bytes+8(%rsp), %rax
-  movq %rax, 7*8(%rsp)
+/* Fills in the walk at %rsp, by DWARF number, but for %rsp and %rip. Spoils %rax. */
+.macro capture_callee_saved
   movq %rbx, 3*8(%rsp)
   movq %rbp, 6*8(%rsp)
   movq %r12, 12*8(%rsp)
@@ -35,6 +31,15 @@
   xorl %eax, %eax
   rdsspq %rax /* Does nothing unless shadow stacks are on. */
   movq %rax, WALK_SHADOW_STACK(%rsp)
+.endm
+
+/* All of it, in a frame of `bytes`. */
+.macro capture bytes
+  movq \bytes(%rsp), %rax
+  movq %rax, 16*8(%rsp)
+  leaq \bytes+8(%rsp), %rax
+  movq %rax, 7*8(%rsp)
+  capture_callee_saved
 .endm
 
 /* The rest of a function that calls `body` with its own arguments, and with one more in `argument`:

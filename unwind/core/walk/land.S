@@ -22,21 +22,8 @@ function land, 64
   movq %rdi, %r8
   movq %rsi, %r9
   movq %rdx, %r10
-  xorl %eax, %eax
-  rdsspq %rax
-  testq %rax, %rax
-  jz install
-
-  /* Pop the shadow stack up to the target, at most 255 entries at a time. */
-  subq %rax, %rcx
-  shrq $3, %rcx
-1:
-  movl $255, %eax
-  cmpq %rax, %rcx
-  cmovbq %rcx, %rax
-  incsspq %rax
-  subq %rax, %rcx
-  jnz 1b
+  testq %rcx, %rcx
+  jnz pop_shadow_stack
 end_function land
 
   .type install, @function
@@ -65,6 +52,23 @@ install:
   movq %r9, %rsp
   jmpq *%r10
 end_function install
+
+/* Up to the pointer in %rcx, at most 255 entries at a time. */
+  .type pop_shadow_stack, @function
+pop_shadow_stack:
+  .cfi_startproc
+  rdsspq %rax
+  subq %rax, %rcx
+  shrq $3, %rcx
+1:
+  movl $255, %eax
+  cmpq %rax, %rcx
+  cmovbq %rcx, %rax
+  incsspq %rax
+  subq %rax, %rcx
+  jnz 1b
+  jmp install
+end_function pop_shadow_stack
 
 /* The probe libgcc:unwind(cfa, handler), in SystemTap's note format. */
   .section .note.stapsdt, "", @note

@@ -23,6 +23,7 @@ static void update_stack_limit(struct walk *walk) {
 void walk_begin_anywhere(struct walk *walk) {
   walk->shadow_stack = 0;
   walk_reset(walk, 0);
+  proofs_init(&walk->proofs);
   update_stack_limit(walk);
 }
 
@@ -145,16 +146,6 @@ uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at, uncoil_found_
   walk->cfa_gap = 0;
   if (found_by != NULL)
     *found_by = UNCOIL_FOUND_BY_TABLE;
-  return UNCOIL_OK;
-}
-
-uncoil_status walk_seek_any(struct walk *walk, uint64_t wanted) {
-  do {
-    uncoil_status status = walk_describe_any(walk);
-    if (status != UNCOIL_OK || (walk->site.shape & wanted) != 0 ||
-        (status = walk_step(walk, NULL)) != UNCOIL_OK)
-      return status;
-  } while (!walk_seek_warm(walk, wanted));
   return UNCOIL_OK;
 }
 

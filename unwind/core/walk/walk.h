@@ -1,6 +1,5 @@
-/* A walk up this thread's stack. It has three verbs: describe the frame that it is at, step from a
-   described frame to its caller, and seek, which does both until it meets a frame of interest. Each
-   has its warm case inline here, and all else in walk.c. */
+/* A walk up this thread's stack. It has two verbs: describe the frame that it is at, and step from
+   a described frame to its caller. Each has its usual case inline here, and all else in walk.c. */
 #pragma once
 
 #include "unwind/core/cache/site_cache.h"
@@ -8,10 +7,10 @@
 #include "unwind/core/step/caller.h"
 
 struct walk {
-  uncoil_registers registers; /* The frame. Nothing else holds any of it between two verbs. */
+  uncoil_registers registers; /* The frame. */
   uint64_t shadow_stack;      /* Its pointer where the walk began, or 0. */
   /* All is readable from the deepest slot below %rsp up to here, and the frame is at an ordinary
-     call, with every callee-saved register known. If not it is 0, and no warm case applies. */
+     call, with every callee-saved register known. If not it is 0, and no inline case applies. */
   uint64_t stack_limit;
   uint64_t
       one_stack_limit; /* How far `stack_limit` rose on one stack. 0 unless someone is asking. */
@@ -41,18 +40,19 @@ ALWAYS_INLINE void walk_reset(struct walk *walk, uint64_t stack_limit) {
   walk->one_stack_limit = walk->depth = walk->cfa_gap = 0;
   walk->guard.irregular_steps = walk->guard.expression_steps = 0;
   walk->entry = ring.entries;
-  proofs_init(&walk->proofs);
 }
 
-/* Completes a walk that an entry point's assembly began (capture.h). */
-ALWAYS_INLINE void walk_begin_within(struct walk *walk, uint64_t stack_limit) {
+/* Leaves the proofs as they are. */
+ALWAYS_INLINE void walk_begin_at_call(struct walk *walk, uint64_t stack_limit) {
   walk->registers.known = CALL_REGISTERS;
   walk->registers.interrupted = 0;
   walk_reset(walk, stack_limit);
 }
 
+/* Completes a walk that an entry point's assembly began (capture.h). */
 ALWAYS_INLINE void walk_begin(struct walk *walk) {
-  walk_begin_within(walk, stack_limit_at(walk_sp(walk) - SLOT_BYTES));
+  walk_begin_at_call(walk, stack_limit_at(walk_sp(walk) - SLOT_BYTES));
+  proofs_init(&walk->proofs);
 }
 
 /* Begins a walk at `walk->registers`, which may be anything. */
@@ -67,10 +67,7 @@ uncoil_status walk_describe_any(struct walk *walk);
 ALWAYS_INLINE uncoil_status walk_describe(struct walk *walk) {
   const uint64_t key = walk_ip(walk);
   struct ring_entry *entry = ring_guess(walk->entry, key);
-  uint64_t shape;
-  uint32_t cfa_offset;
-  if (UNLIKELY(walk->stack_limit == 0 ||
-               !site_read(entry, key, &walk->proofs, SITE_ANY, &shape, &cfa_offset, &walk->site)))
+  if (UNLIKELY(walk->stack_limit == 0 || !site_read(entry, key, &walk->proofs, &walk->site)))
     return walk_describe_any(walk);
   walk->entry = entry;
   return UNCOIL_OK;
@@ -106,41 +103,6 @@ ALWAYS_INLINE uncoil_status walk_step(struct walk *walk, uint64_t *saved_at) {
   return UNCOIL_OK;
 }
 
-/* The warm case of walk_seek. It makes no call, and keeps in registers what each step waits for.
-   If it returns false it has stopped, at a frame that is not described. */
-ALWAYS_INLINE bool walk_seek_warm(struct walk *walk, uint64_t wanted) {
-  uint64_t *value = walk->registers.value;
-  uint64_t sp = value[UNCOIL_RSP];
-  uint64_t key = value[UNCOIL_RIP];
-  struct ring_entry *entry = walk->entry;
-  if (UNLIKELY(walk->stack_limit == 0))
-    return false;
-  for (;;) {
-    uint64_t shape;
-    uint32_t cfa_offset;
-    entry = ring_guess(entry, key);
-    if (UNLIKELY(!site_read(entry, key, &walk->proofs, wanted, &shape, &cfa_offset, &walk->site)))
-      return false;
-    if ((shape & wanted) != 0) {
-      walk->entry = entry;
-      return true;
-    }
-    const uint64_t cfa = shape_cfa(shape, cfa_offset, sp, value[UNCOIL_RBP]);
-    if (!frame_is_warm(shape, sp, cfa, walk->stack_limit))
-      return false;
-    walk_pop(walk, shape, cfa, NULL);
-    sp = cfa;
-    key = value[UNCOIL_RIP];
-  }
-}
-
-uncoil_status walk_seek_any(struct walk *walk, uint64_t wanted);
-
-/* Describes the first frame, from this one outwards, whose site has one of the `wanted` flags. */
-ALWAYS_INLINE uncoil_status walk_seek(struct walk *walk, uint64_t wanted) {
-  return LIKELY(walk_seek_warm(walk, wanted)) ? UNCOIL_OK : walk_seek_any(walk, wanted);
-}
-
 /* Takes a step that was worked out elsewhere. */
 uncoil_status walk_move_to(struct walk *walk, const struct caller *caller);
 
@@ -158,17 +120,22 @@ ALWAYS_INLINE uint64_t walk_shadow_entry(const struct walk *walk) {
   return walk->shadow_stack + walk->depth * sizeof(uint64_t);
 }
 
+/* `shadow_stack` is the pointer that it should have at the pad, or 0 if there is none. */
 __attribute__((noreturn)) void land(const uint64_t *values, uint64_t sp, uint64_t ip,
                                     uint64_t shadow_stack);
+
+/* A branch, so that all that follows the landing need not wait for the site to load. */
+ALWAYS_INLINE uint64_t sp_at_pad(uint64_t sp, uint64_t args_size) {
+  if (UNLIKELY(args_size != 0)) {
+    sp += args_size;
+    __asm__ volatile("" : "+r"(sp));
+  }
+  return sp;
+}
 
 /* Goes on at `ip` in the described frame, with registers from `values`, by DWARF number. */
 __attribute__((noreturn)) ALWAYS_INLINE void walk_land(const struct walk *walk,
                                                        const uint64_t *values, uint64_t ip) {
-  uint64_t sp = values[UNCOIL_RSP];
-  /* A branch, so that all that follows the landing need not wait for this site to load. */
-  if (UNLIKELY(walk->site.args_size != 0)) {
-    sp += walk->site.args_size;
-    __asm__ volatile("" : "+r"(sp));
-  }
-  land(values, sp, ip, walk_shadow_entry(walk) + sizeof(uint64_t));
+  land(values, sp_at_pad(values[UNCOIL_RSP], walk->site.args_size), ip,
+       walk->shadow_stack == 0 ? 0 : walk_shadow_entry(walk) + sizeof(uint64_t));
 }
