@@ -4,7 +4,7 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/base/text.h"
 #include "unwind/core/modules/dynamic.h"
-#include "unwind/core/modules/loader.h"
+#include "unwind/core/modules/loader_survey.h"
 #include "unwind/core/modules/uncoil_note.h"
 #include "unwind/core/registry/registry.h"
 

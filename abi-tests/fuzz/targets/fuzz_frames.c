@@ -3,6 +3,7 @@
 #include "abi-tests/fuzz/site-offsets.h"
 #include "abi-tests/fuzz/target.h"
 #include "unwind/core/dwarf/search.h"
+#include "unwind/core/step/caller.h"
 
 enum { MAX_FDES = 12, MAX_STEPS = 3, STACK = 0x7f5000 };
 

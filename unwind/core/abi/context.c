@@ -20,14 +20,6 @@ void context_show_siteless_frame(struct _Unwind_Context *context, struct walk *w
   context->walk = NULL;
 }
 
-static bool is_column(int number) {
-  return number >= 0 && number < CONTEXT_COLUMNS;
-}
-
-static bool is_by_value(const struct _Unwind_Context *context, int number) {
-  return (context->flags & CONTEXT_HAS_BY_VALUE) != 0 && context->by_value[number] != 0;
-}
-
 static uint64_t get_register(const struct _Unwind_Context *context, int number) {
   if (!is_column(number))
     return 0;
@@ -51,29 +43,6 @@ uncoil_status context_begin_walk(const struct _Unwind_Context *context, struct w
 
 PUBLIC _Unwind_Word _Unwind_GetGR(struct _Unwind_Context *context, int number) {
   return get_register(context, number);
-}
-
-/* As in libgcc, the frame gets the new value when it is returned to: a moving collector needs that. */
-static NOINLINE void set_saved_register(const struct _Unwind_Context *context, uint32_t number,
-                                        uint64_t value) {
-  uncoil_registers *frame = &context->walk->registers;
-  if (number == UNCOIL_RSP || !register_has_value(frame, number))
-    return;
-  if (context->saved_at[number] != 0)
-    __builtin_memcpy(pointer_at(context->saved_at[number]), &value, sizeof value);
-  if (number != UNCOIL_RIP)
-    frame->value[number] = value;
-}
-
-PUBLIC void _Unwind_SetGR(struct _Unwind_Context *context, int number, _Unwind_Word value) {
-  if (!is_column(number))
-    return;
-  if (is_by_value(context, number))
-    context->reg[number] = value;
-  else if (context->reg[number] != 0)
-    __builtin_memcpy(pointer_at(context->reg[number]), &value, sizeof value);
-  if (context_is_ours(context) && context->saved_at != NULL && context->walk != NULL)
-    set_saved_register(context, (uint32_t)number, value);
 }
 
 PUBLIC _Unwind_Ptr _Unwind_GetIP(struct _Unwind_Context *context) {

@@ -46,6 +46,14 @@ ALWAYS_INLINE bool context_is_ours(const struct _Unwind_Context *context) {
   return context->maker == &context_maker;
 }
 
+ALWAYS_INLINE bool is_column(int number) {
+  return number >= 0 && number < CONTEXT_COLUMNS;
+}
+
+ALWAYS_INLINE bool is_by_value(const struct _Unwind_Context *context, int number) {
+  return (context->flags & CONTEXT_HAS_BY_VALUE) != 0 && context->by_value[number] != 0;
+}
+
 /* Fills in what is the same for every frame. */
 ALWAYS_INLINE void context_init(struct _Unwind_Context *context, struct walk *walk,
                                 uint64_t callback, const struct exception *exception,
@@ -82,8 +90,11 @@ ALWAYS_INLINE void context_show_registers(struct _Unwind_Context *context,
                                           const struct walk *walk) {
   uint64_t *reg = context->reg;
   if (LIKELY(walk->registers.known == CALL_REGISTERS)) {
-    reg[UNCOIL_RAX] = reg[UNCOIL_RDX] = reg[UNCOIL_RCX] = reg[UNCOIL_RSI] = reg[UNCOIL_RDI] = 0;
-    reg[UNCOIL_R8] = reg[UNCOIL_R9] = reg[UNCOIL_R10] = reg[UNCOIL_R11] = 0;
+    __builtin_memset(&reg[UNCOIL_RAX], 0,
+                     2 * sizeof *reg); /* In pairs, which is half the stores. */
+    __builtin_memset(&reg[UNCOIL_RSI], 0, 2 * sizeof *reg);
+    __builtin_memset(&reg[UNCOIL_R8], 0, 4 * sizeof *reg);
+    reg[UNCOIL_RCX] = 0;
     context_copy_callee_saved(context, walk);
     copy_word(&reg[UNCOIL_RSP], &walk->registers.value[UNCOIL_RSP]);
   } else {

@@ -6,21 +6,21 @@
   .hidden run_search_phase, run_cleanup_phase
 function _Unwind_RaiseException, 64
   _CET_ENDBR
-  reserve (WALK_FRAME_BYTES+16)
-  movq %rdi, WALK_FRAME_BYTES(%rsp)
-  capture WALK_FRAME_BYTES+16
+  reserve WALK_FRAME_BYTES
+  movq %rdi, WALK_BYTES(%rsp)
+  capture WALK_FRAME_BYTES
   movq %rsp, %rsi
   call run_search_phase
   cmpl $HANDLER_FOUND, %eax
   jne 1f
   /* The registers themselves are as they were. Phase 2 reads the stack anew: a personality may
      have changed it. */
-  movq WALK_FRAME_BYTES(%rsp), %rdi
-  capture WALK_FRAME_BYTES+16
+  movq WALK_BYTES(%rsp), %rdi
+  capture WALK_FRAME_BYTES
   movq %rsp, %rsi
   call run_cleanup_phase
 1:
-  release (WALK_FRAME_BYTES+16)
+  release WALK_FRAME_BYTES
   ret
 end_function _Unwind_RaiseException
 
@@ -52,6 +52,9 @@ end_function _Unwind_Resume_or_Rethrow
 /* It saves every callee-saved register, so that _Unwind_SetGR has somewhere to write each. */
   .hidden trace_frames
 function _Unwind_Backtrace, 64
+  .globl own_backtrace
+  .hidden own_backtrace
+own_backtrace:
   _CET_ENDBR
   .irp register, rbx, rbp, r12, r13, r14, r15
   pushq %\register

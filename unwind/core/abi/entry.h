@@ -15,3 +15,6 @@ _Unwind_Reason_Code force_unwind(struct exception *exception, _Unwind_Stop_Fn st
 _Unwind_Reason_Code continue_forced_unwind(struct exception *exception, struct walk *walk);
 
 _Unwind_Reason_Code trace_frames(_Unwind_Trace_Fn trace, void *argument, struct walk *walk);
+
+/* This copy's _Unwind_Backtrace, whatever that name is bound to. */
+HIDDEN _Unwind_Reason_Code own_backtrace(_Unwind_Trace_Fn trace, void *argument);

@@ -3,9 +3,6 @@
 #include "unwind/core/abi/warm.h"
 #include "unwind/core/cache/answers.h"
 
-/* Set by the first search. Most processes never make a second, so nothing is learnt from it. */
-static START_UP_DATA atomic_bool has_searched;
-
 /* ---- The plain route ---- */
 
 /* A stock personality changes nothing but the context here, so it can be asked ahead of time. */
@@ -20,31 +17,36 @@ static COLD uint64_t verdict_of_passing(struct walk *walk, struct exception *exc
   return enters_cleanup ? VERDICT_CLEANUP : VERDICT_ASK;
 }
 
-/* Sets `*learnt` if it is not null. Not inline, so that its context is off the stack afterwards. */
-static NOINLINE _Unwind_Reason_Code ask_in_search(struct walk *walk, struct exception *exception,
-                                                  uint64_t *learnt) {
+/* Neither is inline, so that their contexts are off the stack afterwards. */
+static NOINLINE _Unwind_Reason_Code ask_to_learn(struct walk *walk, struct exception *exception,
+                                                 uint64_t *verdict) {
   struct _Unwind_Context context;
   const _Unwind_Reason_Code code = ask_personality(walk, _UA_SEARCH_PHASE, exception, &context);
-  if (learnt != NULL && code == _URC_HANDLER_FOUND)
-    *learnt = verdict_of_catch(&walk->site, exception);
-  if (learnt != NULL && code == _URC_CONTINUE_UNWIND)
-    *learnt = verdict_of_passing(walk, exception, &context);
+  if (code == _URC_HANDLER_FOUND)
+    *verdict = verdict_of_catch(&walk->site, exception);
+  if (code == _URC_CONTINUE_UNWIND)
+    *verdict = verdict_of_passing(walk, exception, &context);
   return code;
 }
 
+static NOINLINE _Unwind_Reason_Code ask_in_search(struct walk *walk, struct exception *exception) {
+  struct _Unwind_Context context;
+  return ask_personality(walk, _UA_SEARCH_PHASE, exception, &context);
+}
+
 /* What the personality of a described SITE_ASK frame says, or said before. */
-static _Unwind_Reason_Code search_frame(struct walk *walk, struct exception *exception,
-                                        bool may_learn) {
+static _Unwind_Reason_Code search_frame(struct walk *walk, struct exception *exception) {
   uint64_t verdict = VERDICT_ASK;
-  if ((walk->site.shape & SITE_CLAUSES) != 0 && may_learn)
+  if ((walk->site.shape & SITE_CLAUSES) != 0)
     verdict =
         answer_recall(walk_ip(walk), exception, &walk->proofs, &cxx_header_of(exception)->found);
-  if (verdict_kind(verdict) > VERDICT_ASK)
+  if (verdict > VERDICT_ASK)
     return verdict_kind(verdict) == VERDICT_CATCH ? _URC_HANDLER_FOUND : _URC_CONTINUE_UNWIND;
-  const bool learns = verdict_kind(verdict) == VERDICT_NONE;
   watch(THROW_ASKS, exception, walk);
-  const _Unwind_Reason_Code code = ask_in_search(walk, exception, learns ? &verdict : NULL);
-  if (learns && verdict_kind(verdict) != VERDICT_NONE)
+  if (verdict == VERDICT_ASK || !answer_is_worth_keeping(walk_ip(walk), exception, &walk->proofs))
+    return ask_in_search(walk, exception);
+  const _Unwind_Reason_Code code = ask_to_learn(walk, exception, &verdict);
+  if (verdict != VERDICT_NONE)
     answer_keep(walk_ip(walk), &walk->site, exception, &walk->proofs, verdict);
   return code;
 }
@@ -61,20 +63,14 @@ static COLD _Unwind_Reason_Code search_failed(const struct walk *walk,
   return is_end_of_frames(status) ? _URC_END_OF_STACK : _URC_FATAL_PHASE1_ERROR;
 }
 
-/* Searches from the walk's frame, in a throw that began at `start`. */
 static NOINLINE _Unwind_Reason_Code search(struct walk *walk, struct exception *exception,
-                                           uint64_t start) {
-  const uint64_t first_limit = walk->one_stack_limit = walk->stack_limit;
-  const bool may_learn = LOAD_RELAXED(has_searched);
-  if (!may_learn)
-    STORE_RELAXED(has_searched, true);
-  for (;;) {
-    uncoil_status status = walk_describe(walk);
+                                           bool is_described) {
+  for (;; is_described = false) {
+    uncoil_status status = is_described ? UNCOIL_OK : walk_describe(walk);
     if (status != UNCOIL_OK)
       return search_failed(walk, exception, status);
-    const _Unwind_Reason_Code code = (walk->site.shape & SITE_ASK) != 0
-                                         ? search_frame(walk, exception, may_learn)
-                                         : _URC_CONTINUE_UNWIND;
+    const _Unwind_Reason_Code code =
+        (walk->site.shape & SITE_ASK) != 0 ? search_frame(walk, exception) : _URC_CONTINUE_UNWIND;
     if (code == _URC_HANDLER_FOUND)
       break;
     if (code != _URC_CONTINUE_UNWIND)
@@ -82,8 +78,7 @@ static NOINLINE _Unwind_Reason_Code search(struct walk *walk, struct exception *
     if ((status = walk_step(walk, NULL)) != UNCOIL_OK)
       return search_failed(walk, exception, status);
   }
-  if (UNLIKELY(walk->one_stack_limit > first_limit))
-    stack_remember_fiber(start, walk->one_stack_limit);
+  walk_ended_well(walk);
   exception->target = frame_identity(walk);
   stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
   watch(THROW_FINDS_HANDLER, exception, walk);
@@ -114,15 +109,16 @@ ALWAYS_INLINE bool search_warm(struct warm *warm, struct exception *exception) {
 CALLED_FROM_ASSEMBLY _Unwind_Reason_Code run_search_phase(struct exception *exception,
                                                           struct walk *walk) {
   const uint64_t start = walk_sp(walk) - SLOT_BYTES;
-  const uint64_t stack_limit = stack_throw_limit_at(start);
+  const uint64_t stack_limit = stack_limit_at(start);
   exception->stop = NULL;
   stats_add(UNCOIL_COUNT_THROWS, 1);
   watch_call(THROW_BEGINS, exception, walk_ip(walk), walk_sp(walk), NULL);
   proofs_init(&walk->proofs);
   struct warm warm = warm_begin(walk, walk_ip(walk), walk_sp(walk), stack_limit);
   if (UNLIKELY(!search_warm(&warm, exception))) {
-    warm_leave(&warm);
-    return search(walk, exception, start);
+    const bool is_described = warm_leave(&warm);
+    walk->stack_start = start;
+    return search(walk, exception, is_described);
   }
   exception->target = warm.sp;
   stats_add(UNCOIL_COUNT_FRAMES, warm.depth);

@@ -52,11 +52,13 @@ static NOINLINE bool visit_frame(struct walk *walk, struct exception *exception)
 }
 
 /* From the walk's frame to the next landing. Returns only on failure. */
-static NOINLINE failure clean_up(struct walk *walk, struct exception *exception) {
+static NOINLINE failure clean_up(struct walk *walk, struct exception *exception,
+                                 bool is_described) {
   uncoil_status status;
   do {
-    if ((status = walk_describe(walk)) != UNCOIL_OK)
+    if (!is_described && (status = walk_describe(walk)) != UNCOIL_OK)
       break;
+    is_described = false;
     if (differs_from_shadow_stack(walk, exception))
       return SHADOW_STACK_DIFFERS;
     if ((walk->site.shape & SITE_HAS_WORK) != 0 && !visit_frame(walk, exception))
@@ -115,8 +117,8 @@ ALWAYS_INLINE failure clean_up_from(struct walk *walk, uint64_t ip, uint64_t sp,
       leave_pad(&warm);
     clean_up_warm(&warm, exception);
   }
-  warm_leave(&warm);
-  return clean_up(walk, exception);
+  const bool is_described = warm_leave(&warm);
+  return clean_up(walk, exception, is_described);
 }
 
 /* ---- The two ways in ---- */

@@ -5,13 +5,16 @@
 
 #include "unwind/core/walk/walk.h"
 
+enum { NOT_DESCRIBED = 1 }; /* No steady entry has an odd sequence number. */
+
 struct warm {
   struct walk *walk;
   uint64_t sp, ip; /* The walk's are not kept up. */
   uint64_t depth, stack_limit, permanent;
-  const struct ring_entry *entry; /* Where the frame's site should be. */
-  uint64_t shape, distances;      /* Of that site, once it is described. */
+  struct ring_entry *entry;  /* Where the frame's site should be. */
+  uint64_t shape, distances; /* Of that site, once it is described. */
   uint32_t cfa_offset;
+  uint32_t sequence; /* The entry's, once the site is described; until then NOT_DESCRIBED. */
 };
 
 ALWAYS_INLINE struct warm warm_begin(struct walk *walk, uint64_t ip, uint64_t sp,
@@ -21,7 +24,8 @@ ALWAYS_INLINE struct warm warm_begin(struct walk *walk, uint64_t ip, uint64_t sp
                        .ip = ip,
                        .stack_limit = stack_limit,
                        .permanent = walk->proofs.permanent,
-                       .entry = ring_home(ip)};
+                       .entry = ring_home(ip),
+                       .sequence = NOT_DESCRIBED};
 }
 
 /* Of the frame that was stepped to last: the next entry is tried first, as in ring_guess. */
@@ -33,6 +37,7 @@ ALWAYS_INLINE void warm_guess(struct warm *warm) {
 
 ALWAYS_INLINE bool warm_describe(struct warm *warm) {
   uint32_t sequence;
+  warm->sequence = NOT_DESCRIBED;
   if (UNLIKELY(!entry_open(&warm->entry, warm->ip, &sequence)))
     return false;
   const struct ring_entry *entry = warm->entry;
@@ -45,7 +50,10 @@ ALWAYS_INLINE bool warm_describe(struct warm *warm) {
   warm->shape = LOAD_RELAXED(entry->site.shape);
   warm->distances = LOAD_RELAXED(entry->site.distances);
   warm->cfa_offset = LOAD_RELAXED(entry->offset);
-  return entry_was_steady(entry, sequence);
+  if (!entry_was_steady(entry, sequence))
+    return false;
+  warm->sequence = sequence;
+  return true;
 }
 
 ALWAYS_INLINE bool warm_step(struct warm *warm) {
@@ -63,15 +71,20 @@ ALWAYS_INLINE bool warm_step(struct warm *warm) {
   warm->sp = cfa;
   warm->ip = load_word(cfa - SLOT_BYTES);
   warm->depth++;
+  warm->sequence = NOT_DESCRIBED;
   return true;
 }
 
-ALWAYS_INLINE void warm_leave(const struct warm *warm) {
+/* Says whether the walk's frame is described. */
+ALWAYS_INLINE bool warm_leave(const struct warm *warm) {
   struct walk *walk = warm->walk;
   walk->registers.value[UNCOIL_RSP] = warm->sp;
   walk->registers.value[UNCOIL_RIP] = warm->ip;
   walk_begin_at_call(walk, warm->stack_limit);
   walk->depth = warm->depth;
-  /* So that describing this frame again tries the same entry first. */
-  walk->entry = ring.entries + (warm->entry - ring.entries) - (warm->entry != ring.entries);
+  if (warm->sequence == NOT_DESCRIBED)
+    return false;
+  walk->entry = warm->entry;
+  entry_copy_site(warm->entry, warm->ip, &walk->site);
+  return entry_was_steady(warm->entry, warm->sequence);
 }

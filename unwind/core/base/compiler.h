@@ -31,6 +31,8 @@
 #define COLD __attribute__((noinline, cold))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define LOAD_RELAXED(place) atomic_load_explicit(&(place), memory_order_relaxed)
+#define STORE_RELAXED(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 enum { PAGE_BYTES = 4096, CACHE_LINE_BYTES = 64 };

@@ -17,6 +17,24 @@ uint64_t verdict_of_catch(const struct site *site, const void *exception) {
              : VERDICT_ASK;
 }
 
+/* One byte of each recent pair's hash, in either of two places, so that no two pairs can keep each
+   other out for ever. Only a hint, so races do no harm. */
+static _Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint8_t sightings[1024];
+
+bool answer_is_worth_keeping(uint64_t site_key, const void *exception,
+                             const struct proofs *proofs) {
+  const uint64_t hash =
+      mix_hash(mix_hash(proofs->permanent + proofs->loads[0], site_key), answer_type(exception));
+  _Atomic uint8_t *first = &sightings[hash % COUNT_OF(sightings)];
+  _Atomic uint8_t *second = &sightings[(hash >> 16) % COUNT_OF(sightings)];
+  const uint8_t mark = (uint8_t)(hash >> 32) | 1;
+  if (LOAD_RELAXED(*first) == mark || LOAD_RELAXED(*second) == mark)
+    return true;
+  STORE_RELAXED(*first, mark);
+  STORE_RELAXED(*second, mark);
+  return false;
+}
+
 void answer_keep(uint64_t site_key, const struct site *site, const void *exception,
                  struct proofs *proofs, uint64_t verdict) {
   const uint64_t type = cxx_thrown_type(exception);

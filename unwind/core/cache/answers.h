@@ -57,7 +57,7 @@ ALWAYS_INLINE uint64_t answer_recall(uint64_t site_key, const void *exception,
   else
     return VERDICT_ASK;
   const uint64_t key = answer_key(site_key, type);
-  const struct ring_entry *entry = ring_home(key);
+  struct ring_entry *entry = ring_home(key);
   uint32_t sequence;
   if (UNLIKELY(!entry_open(&entry, key, &sequence) || LOAD_RELAXED(entry->answer.type) != type ||
                !entry_is_proved(entry, proofs)))
@@ -81,6 +81,10 @@ ALWAYS_INLINE uint64_t answer_recall(uint64_t site_key, const void *exception,
   found->adjusted_pointer = cxx_thrown_object(exception) + (verdict >> ADJUSTMENT_SHIFT);
   return verdict;
 }
+
+/* Learning costs more than asking, and many a pair of site and type comes only once. So this notes
+   the pair, and says whether it was noted not long ago. */
+bool answer_is_worth_keeping(uint64_t site_key, const void *exception, const struct proofs *proofs);
 
 /* Keeps the verdict, or VERDICT_ASK if it might be different next time. */
 void answer_keep(uint64_t site_key, const struct site *site, const void *exception,

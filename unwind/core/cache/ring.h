@@ -8,9 +8,6 @@
 
 #include "unwind/core/cache/stamp.h"
 
-#define LOAD_RELAXED(place) atomic_load_explicit(&(place), memory_order_relaxed)
-#define STORE_RELAXED(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
-
 enum { RING_ENTRIES = 1 << 14, INDEX_BITS = 15, INDEX_SLOTS = 1 << INDEX_BITS };
 
 struct ring_entry {
@@ -79,7 +76,7 @@ ALWAYS_INLINE bool entry_was_steady(const struct ring_entry *entry, uint32_t seq
 }
 
 /* Begins reading the entry that has `key`, trying `*entry` first. False if there is none. */
-ALWAYS_INLINE bool entry_open(const struct ring_entry **entry, uint64_t key, uint32_t *sequence) {
+ALWAYS_INLINE bool entry_open(struct ring_entry **entry, uint64_t key, uint32_t *sequence) {
   *sequence = entry_begin_reading(*entry);
   if (LIKELY(LOAD_RELAXED((*entry)->key) == key))
     return true;

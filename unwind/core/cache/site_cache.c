@@ -55,10 +55,11 @@ static NOINLINE uncoil_status learn_from_tables(const uncoil_registers *frame,
   const bool is_plain = setting_is_on(SETTING_CACHE_OFF);
   if (is_plain)
     site->shape |= SITE_COMPLEX;
-  if ((site->shape & SITE_ASK) != 0)
+  const struct stamp stamp = stamp_of_lookup(proofs, &lookup);
+  /* Predicting costs as much as asking, so it is no use for a site that cannot be kept. */
+  if ((site->shape & SITE_ASK) != 0 && (stamp.value != 0 || is_plain))
     predict_personality(lookup.is_registered ? NULL : &lookup.module, address, !is_plain, site);
 
-  const struct stamp stamp = stamp_of_lookup(proofs, &lookup);
   /* At a function's last byte, the key is also the address of any trampoline that follows. */
   const bool key_is_ambiguous =
       frame->interrupted != 0 && !lookup.is_registered && address + 1 == lookup.fde.end;

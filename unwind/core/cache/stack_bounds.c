@@ -16,8 +16,8 @@ enum {
 
 START_UP_DATA struct stack_tops stack_tops;
 
-/* A page that a throw began on, above the count of pages that were one stack with it. It counts
-   only for a throw that begins on that page again. Relaxed: each word is true by itself. */
+/* A page that a walk began on, above the count of pages that were one stack with it. It counts
+   only for a walk that begins on that page again. Relaxed: each word is true by itself. */
 static _Alignas(PAGE_BYTES) _Atomic uint64_t fibers[1 << FIBER_BITS];
 static START_UP_DATA atomic_bool has_fibers;
 
@@ -34,46 +34,45 @@ static uint64_t find_base_offset(void) {
   return 0;
 }
 
-uint64_t stack_find_limit(uint64_t address) {
-  const uint64_t page_end = page_start(address) + PAGE_BYTES;
-  settings_load();
-  if (setting_is_on(SETTING_CACHE_OFF) || !setting_is_on(SETTINGS_LOADED))
-    return page_end;
+static NOINLINE void find_tops(uint64_t address) {
   /* The kernel put those bytes on the main stack, above the arguments. */
-  if (atomic_load_explicit(&stack_tops.main_top, memory_order_relaxed) == 0)
-    atomic_store_explicit(&stack_tops.main_top, getauxval(AT_RANDOM), memory_order_relaxed);
-  if (stack_known_top(address) == 0 &&
-      atomic_load_explicit(&stack_tops.base_offset, memory_order_relaxed) == 0) {
-    const uint64_t offset = address < thread_pointer() ? find_base_offset() : 0;
-    if (offset != 0)
-      atomic_store_explicit(&stack_tops.base_offset, offset, memory_order_relaxed);
-  }
-  const uint64_t top = stack_known_top(address);
-  return top != 0 ? top : page_end;
+  if (LOAD_RELAXED(stack_tops.main_top) == 0)
+    STORE_RELAXED(stack_tops.main_top, getauxval(AT_RANDOM));
+  if (stack_known_top(address) != 0 || LOAD_RELAXED(stack_tops.base_offset) != 0 ||
+      LOAD_RELAXED(stack_tops.baseless) == thread_pointer())
+    return;
+  const uint64_t offset = find_base_offset();
+  if (offset != 0)
+    STORE_RELAXED(stack_tops.base_offset, offset);
+  else
+    STORE_RELAXED(stack_tops.baseless, thread_pointer());
 }
 
 static _Atomic uint64_t *fiber_at(uint64_t address) {
   return &fibers[fold_address(address / PAGE_BYTES, FIBER_BITS)];
 }
 
-uint64_t stack_find_throw_limit(uint64_t address) {
-  const uint64_t word = atomic_load_explicit(&has_fibers, memory_order_relaxed)
-                            ? atomic_load_explicit(fiber_at(address), memory_order_relaxed)
-                            : 0;
-  return word >> PAGE_COUNT_BITS == address / PAGE_BYTES
-             ? page_start(address) + word % (1 << PAGE_COUNT_BITS) * PAGE_BYTES
-             : stack_find_limit(address);
+uint64_t stack_find_limit(uint64_t address) {
+  const uint64_t word = LOAD_RELAXED(has_fibers) ? LOAD_RELAXED(*fiber_at(address)) : 0;
+  if (word >> PAGE_COUNT_BITS == address / PAGE_BYTES)
+    return page_start(address) + word % (1 << PAGE_COUNT_BITS) * PAGE_BYTES;
+  if (UNLIKELY(!setting_is_on(SETTINGS_LOADED)))
+    settings_load();
+  if (!setting_is_on(SETTING_CACHE_OFF) && setting_is_on(SETTINGS_LOADED))
+    find_tops(address);
+  const uint64_t top = stack_known_top(address);
+  return top != 0 ? top : page_start(address) + PAGE_BYTES;
 }
 
 void stack_remember_fiber(uint64_t address, uint64_t limit) {
   const uint64_t pages = (limit - page_start(address)) / PAGE_BYTES;
   const uint64_t word = address / PAGE_BYTES << PAGE_COUNT_BITS | pages;
   if (pages >> PAGE_COUNT_BITS != 0 || setting_is_on(SETTING_CACHE_OFF) ||
-      stack_known_top(address) != 0)
+      stack_limit_at(address) >= limit)
     return;
-  atomic_store_explicit(fiber_at(address), word, memory_order_relaxed);
-  if (!atomic_load_explicit(&has_fibers, memory_order_relaxed))
-    atomic_store_explicit(&has_fibers, true, memory_order_relaxed);
+  STORE_RELAXED(*fiber_at(address), word);
+  if (!LOAD_RELAXED(has_fibers))
+    STORE_RELAXED(has_fibers, true);
 }
 
 NOINLINE uint64_t stack_running_limit(uint64_t address) {

@@ -1,16 +1,18 @@
 /* Which memory a walk of this process may read. A probe costs as much as a warm throw, so none is
    made on a thread's own stack, which is readable from where the thread is running to its top.
-   Nothing is remembered of any other page that a walk was led to. */
+   A fiber's stack is remembered once a walk has ended well on it, for walks that begin on the same
+   page. Nothing is remembered of any other page that a walk was led to. */
 #pragma once
 
 #include <stdatomic.h>
 
 #include "unwind/core/base/memory.h"
 
-/* Each is 0 until it is found, and then constant. */
+/* Each is 0 until it is found. */
 struct stack_tops {
   _Atomic uint64_t main_top;
   _Atomic uint64_t base_offset; /* In glibc's thread descriptor: where the thread's stack begins. */
+  _Atomic uint64_t baseless;    /* A descriptor that was searched in vain: the main thread's. */
 };
 
 extern HIDDEN struct stack_tops stack_tops;
@@ -39,15 +41,7 @@ ALWAYS_INLINE uint64_t stack_limit_at(uint64_t address) {
   return LIKELY(top != 0) ? top : stack_find_limit(address);
 }
 
-/* The same for a throw, which also believes what earlier ones proved of a fiber's stack. */
-uint64_t stack_find_throw_limit(uint64_t address);
-
-ALWAYS_INLINE uint64_t stack_throw_limit_at(uint64_t address) {
-  const uint64_t top = stack_known_top(address);
-  return LIKELY(top != 0) ? top : stack_find_throw_limit(address);
-}
-
-/* A throw from `address` found its handler, with no change of stack below `limit`. */
+/* A walk from `address` ended well, with no change of stack below `limit`. */
 void stack_remember_fiber(uint64_t address, uint64_t limit);
 
 /* stack_limit_at(address) if that is on the stack that we are running on, above us; or 0. */

@@ -1,7 +1,7 @@
 /* From an address to its module, by _dl_find_object where there is one, as libgcc does. */
 #include <sys/auxv.h>
 
-#include "unwind/core/modules/loader.h"
+#include "unwind/core/modules/loader_survey.h"
 #include "unwind/core/modules/locked_list.h"
 
 static void module_of_link(const struct link_map *link, struct loader loader,

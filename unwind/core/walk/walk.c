@@ -1,6 +1,7 @@
 #include "unwind/core/walk/walk.h"
 
 #include "unwind/core/base/settings.h"
+#include "unwind/core/base/system.h"
 #include "unwind/core/step/local_caller.h"
 #include "unwind/core/step/signal_frame.h"
 #include "unwind/core/walk/capture.h"
@@ -8,16 +9,22 @@
 
 _Static_assert(offsetof(struct walk, registers.value) == 0, "capture.h");
 _Static_assert(offsetof(struct walk, shadow_stack) == WALK_SHADOW_STACK, "capture.h");
-_Static_assert(sizeof(struct walk) == WALK_BYTES && WALK_FRAME_BYTES % 16 == 8, "capture.h");
+_Static_assert(sizeof(struct walk) == WALK_BYTES && WALK_BYTES < WALK_FRAME_BYTES &&
+                   WALK_FRAME_BYTES % 16 == 8,
+               "capture.h");
 
 static bool knows_call_registers(const struct walk *walk) {
   return (walk->registers.known & CALL_REGISTERS) == CALL_REGISTERS;
 }
 
+static bool is_at_call(const struct walk *walk) {
+  return (walk->registers.known & ALL_REGISTERS) == CALL_REGISTERS &&
+         walk->registers.interrupted == 0 && walk->cfa_gap == 0;
+}
+
 static void update_stack_limit(struct walk *walk) {
-  const bool is_at_call = (walk->registers.known & ALL_REGISTERS) == CALL_REGISTERS &&
-                          walk->registers.interrupted == 0 && walk->cfa_gap == 0;
-  walk->stack_limit = is_at_call ? stack_running_limit(walk_sp(walk) - DEEPEST_SLOT_BYTES) : 0;
+  walk->stack_limit =
+      is_at_call(walk) ? stack_running_limit(walk_sp(walk) - DEEPEST_SLOT_BYTES) : 0;
 }
 
 void walk_begin_anywhere(struct walk *walk) {
@@ -27,9 +34,10 @@ void walk_begin_anywhere(struct walk *walk) {
   update_stack_limit(walk);
 }
 
-/* With one check for all of it. */
-static bool load_ucontext(uint64_t ucontext, uncoil_registers *registers) {
-  if (stack_check(ucontext, place_in_ucontext(ucontext, UNCOIL_RIP) + SLOT_BYTES) == 0)
+/* With one check for all of it, unless it lies below `limit`. */
+static bool load_ucontext(uint64_t ucontext, uint64_t limit, uncoil_registers *registers) {
+  const uint64_t end = place_in_ucontext(ucontext, UNCOIL_RIP) + SLOT_BYTES;
+  if (end - 1 >= limit && stack_check(ucontext, end) == 0)
     return false;
 #pragma GCC unroll 17
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
@@ -40,7 +48,7 @@ static bool load_ucontext(uint64_t ucontext, uncoil_registers *registers) {
 }
 
 bool walk_begin_at_signal(struct walk *walk, const void *ucontext) {
-  if (!load_ucontext(address_of(ucontext), &walk->registers))
+  if (!load_ucontext(address_of(ucontext), 0, &walk->registers))
     return false;
   walk_begin_anywhere(walk);
   return true;
@@ -59,6 +67,9 @@ ALWAYS_INLINE uncoil_status find_site(struct walk *walk) {
       site_learn(&walk->registers, &walk->proofs, &walk->site, &walk->entry);
   if (UNLIKELY(setting_is_on(SETTING_LOG)))
     log_frame(walk, status);
+  if (UNLIKELY(status == UNCOIL_NO_TABLE && walk->one_stack_limit != 0) &&
+      code_starts_fiber(&probed_memory, walk_ip(walk)))
+    walk_ended_well(walk);
   return status;
 }
 
@@ -95,11 +106,11 @@ static uint64_t simple_cfa(const struct walk *walk) {
 static NOINLINE uncoil_status step_by_caller(struct walk *walk, uint64_t *saved_at,
                                              uncoil_found_by *found_by) {
   const uint64_t sp = walk_sp(walk);
-  struct readable_range known = {sp, walk->stack_limit};
+  struct readable_range known = {sp - (DEEPEST_SLOT_BYTES - SLOT_BYTES), walk->stack_limit};
   struct caller caller;
   uncoil_status status = UNCOIL_OK;
   if ((walk->site.shape & (SITE_SIGNAL | SITE_COMPLEX)) == SITE_SIGNAL &&
-      load_ucontext(sp, &caller.registers))
+      load_ucontext(sp, walk->stack_limit, &caller.registers))
     caller_in_ucontext(sp, &caller, saved_at);
   else
     status = local_caller_with_slots(
@@ -108,7 +119,13 @@ static NOINLINE uncoil_status step_by_caller(struct walk *walk, uint64_t *saved_
     return status;
   if (found_by != NULL)
     *found_by = caller.found_by;
-  return walk_move_to(walk, &caller);
+  if ((status = walk_move_to(walk, &caller)) != UNCOIL_OK)
+    return status;
+  /* On a fiber, what this step knew or probed may be all that is known. */
+  if (walk->stack_limit == 0 && is_at_call(walk) && walk_sp(walk) <= known.high &&
+      walk_sp(walk) >= known.low + (DEEPEST_SLOT_BYTES - SLOT_BYTES))
+    walk->stack_limit = known.high;
+  return UNCOIL_OK;
 }
 
 /* The new stack limit if the slots below `cfa` are readable, or 0. Probes only their pages. */
@@ -118,8 +135,11 @@ static uint64_t check_slots(struct walk *walk, uint64_t cfa) {
   const uint64_t limit =
       cfa <= old_limit ? old_limit : stack_check(low > old_limit ? low : old_limit, cfa);
   /* By way of %rbp a function can move to another stack, which only a gap would show. */
-  if (old_limit != 0 && old_limit == walk->one_stack_limit &&
-      ((walk->site.shape & SITE_CFA_FROM_RBP) == 0 || page_start(low) <= old_limit))
+  const bool is_same_stack =
+      (walk->site.shape & SITE_CFA_FROM_RBP) == 0 || page_start(low) <= old_limit;
+  if (limit > old_limit && is_same_stack && walk->stack_start != 0 &&
+      old_limit ==
+          (walk->one_stack_limit != 0 ? walk->one_stack_limit : stack_limit_at(walk->stack_start)))
     walk->one_stack_limit = limit;
   return limit;
 }
@@ -129,6 +149,7 @@ uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at, uncoil_found_
     return step_by_caller(walk, saved_at, found_by);
   const uint64_t cfa = simple_cfa(walk);
   if ((walk->site.shape & SITE_OUTERMOST) != 0) {
+    walk_ended_well(walk);
     walk->registers.value[UNCOIL_RIP] = 0;
     walk->registers.value[UNCOIL_RSP] = cfa;
     walk->stack_limit = 0;

@@ -12,10 +12,11 @@ struct walk {
   /* All is readable from the deepest slot below %rsp up to here, and the frame is at an ordinary
      call, with every callee-saved register known. If not it is 0, and no inline case applies. */
   uint64_t stack_limit;
-  uint64_t
-      one_stack_limit; /* How far `stack_limit` rose on one stack. 0 unless someone is asking. */
-  uint64_t depth;      /* Steps taken. */
-  uint64_t cfa_gap;    /* The callee's CFA less %rsp: 0, unless it had a rule for %rsp. */
+  /* Once `stack_limit` has risen by a probe: how far it did so on the stack that the walk began on,
+     at `stack_start`. That is 0 in a walk that is not to teach anything. */
+  uint64_t one_stack_limit, stack_start;
+  uint64_t depth;   /* Steps taken. */
+  uint64_t cfa_gap; /* The callee's CFA less %rsp: 0, unless it had a rule for %rsp. */
   struct progress_guard guard;
   struct proofs proofs;
   struct ring_entry *entry; /* The last one used: a hint for finding the next. */
@@ -37,7 +38,7 @@ ALWAYS_INLINE uint64_t walk_callee_cfa(const struct walk *walk) {
 
 ALWAYS_INLINE void walk_reset(struct walk *walk, uint64_t stack_limit) {
   walk->stack_limit = stack_limit;
-  walk->one_stack_limit = walk->depth = walk->cfa_gap = 0;
+  walk->one_stack_limit = walk->stack_start = walk->depth = walk->cfa_gap = 0;
   walk->guard.irregular_steps = walk->guard.expression_steps = 0;
   walk->entry = ring.entries;
 }
@@ -51,7 +52,9 @@ ALWAYS_INLINE void walk_begin_at_call(struct walk *walk, uint64_t stack_limit) {
 
 /* Completes a walk that an entry point's assembly began (capture.h). */
 ALWAYS_INLINE void walk_begin(struct walk *walk) {
-  walk_begin_at_call(walk, stack_limit_at(walk_sp(walk) - SLOT_BYTES));
+  const uint64_t start = walk_sp(walk) - SLOT_BYTES;
+  walk_begin_at_call(walk, stack_limit_at(start));
+  walk->stack_start = start;
   proofs_init(&walk->proofs);
 }
 
@@ -101,6 +104,12 @@ ALWAYS_INLINE uncoil_status walk_step(struct walk *walk, uint64_t *saved_at) {
     return walk_step_any(walk, saved_at, NULL);
   walk_pop(walk, shape, cfa, saved_at);
   return UNCOIL_OK;
+}
+
+/* For a walk that has reached a handler or its stack's first frame, and so was not led astray. */
+ALWAYS_INLINE void walk_ended_well(const struct walk *walk) {
+  if (UNLIKELY(walk->one_stack_limit != 0))
+    stack_remember_fiber(walk->stack_start, walk->one_stack_limit);
 }
 
 /* Takes a step that was worked out elsewhere. */

@@ -1,4 +1,4 @@
-#include "unwind/core/modules/loader.h"
+#include "unwind/core/modules/loader_survey.h"
 
 #include <gnu/libc-version.h>
 #include <sys/auxv.h>
@@ -19,13 +19,28 @@ enum {
 
 START_UP_DATA _Atomic struct loader loader_surveyed;
 
+/* libc's record, if the finder is the one in libc. */
+static const struct link_map *find_libc(void) {
+  struct found_object found = {0};
+  const bool is_glibcs = loader_find_object != NULL &&
+                         loader_find_object((uintptr_t)gnu_get_libc_version, &found) == 0 &&
+                         (uintptr_t)loader_find_object - found.start < found.end - found.start;
+  return is_glibcs ? found.link : NULL;
+}
+
 struct start_up_list start_up_first(void) {
   struct module program;
-  const struct r_debug *debug = NULL;
-  if (module_of_program(&program) && module_header(&program, PT_INTERP) != NULL)
-    debug = dynamic_pointer(dynamic_of(&program), DT_DEBUG);
-  return debug == NULL ? (struct start_up_list){0}
-                       : (struct start_up_list){debug->r_map, debug->r_ldbase};
+  if (!module_of_program(&program) || module_header(&program, PT_INTERP) == NULL)
+    return (struct start_up_list){0};
+  const struct r_debug *debug = dynamic_pointer(dynamic_of(&program), DT_DEBUG);
+  if (debug != NULL)
+    return (struct start_up_list){debug->r_map, debug->r_ldbase};
+  /* A library that is run as a program has no such entry, nor has one linked with -z rodynamic. */
+  struct found_object found;
+  const uint64_t loader_bias = getauxval(AT_BASE);
+  return loader_bias != 0 && find_libc() != NULL && loader_find_object(program.base, &found) == 0
+             ? (struct start_up_list){found.link, loader_bias}
+             : (struct start_up_list){0};
 }
 
 /* Opening a filter library can move libc to the list's end, behind plugins. The loader's own record,
@@ -47,15 +62,6 @@ uint64_t start_up_definition(const char *name) {
   return 0;
 }
 
-/* libc's record, if the finder is the one in libc. */
-static const struct link_map *find_libc(void) {
-  struct found_object found = {0};
-  const bool is_glibcs = loader_find_object != NULL &&
-                         loader_find_object((uintptr_t)gnu_get_libc_version, &found) == 0 &&
-                         (uintptr_t)loader_find_object - found.start < found.end - found.start;
-  return is_glibcs ? found.link : NULL;
-}
-
 static uint8_t find_headers_word(const struct link_map *program) {
   const uint64_t headers = getauxval(AT_PHDR);
   for (uint32_t word = NAMESPACE_WORD; word < FIRST_SERIAL_WORD; word++)
@@ -71,14 +77,16 @@ static bool can_search(const struct link_map *link) {
   return page_start(first) == page_start(last) || system_page_is_readable(last);
 }
 
-/* The word that is 0 for the program, and rises from each of these modules to the next. */
+/* The word that is 0 for the program, and rises from each of these modules to the next. The vDSO
+   comes straight after the program; without it, only the loader takes a number between them. */
 static uint8_t find_serial_word(const struct link_map *const *links, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (!can_search(links[i]))
       return 0;
+  const uint64_t second = getauxval(AT_SYSINFO_EHDR) != 0 ? 1 : 2;
   uint8_t found = 0;
   for (uint32_t word = FIRST_SERIAL_WORD; word < END_SERIAL_WORD; word++) {
-    bool fits = link_word(links[0], word) == 0;
+    bool fits = link_word(links[0], word) == 0 && link_word(links[1], word) <= second;
     for (size_t i = 1; fits && i < count; i++)
       fits = link_word(links[i], word) > link_word(links[i - 1], word) &&
              link_word(links[i], word) < MAX_START_UP_MODULES;
