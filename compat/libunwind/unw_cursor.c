@@ -3,6 +3,10 @@
 
 #include "unwind/core/step/signal_frame.h"
 
+__attribute__((constructor)) static void start_up(void) {
+  uncoil_private_trace_1.shun_locks();
+}
+
 /* The kernel records the code segment, and keeps the floating-point state outside the context.
    A getcontext does neither. */
 static bool is_made_by_kernel(const ucontext_t *context) {

@@ -1,6 +1,7 @@
 /* What a frame's procedure is, and what it is called. */
 #include "compat/libunwind/nearest_symbol.h"
 #include "compat/libunwind/unw_cursor.h"
+#include "uncoil/jit.h"
 
 static struct unw_proc_info info_of(const struct procedure *procedure) {
   return (struct unw_proc_info){.start_ip = procedure->start,
@@ -39,14 +40,28 @@ PUBLIC int _ULx86_64_get_proc_info_by_ip(struct unw_addr_space *space, uint64_t 
   return 0;
 }
 
+/* A name that fills the buffer is taken to have been cut. */
+static bool find_generated_name(uint64_t address, struct nearest_symbol *symbol) {
+  const void *start;
+  if (uncoil_jit_name(pointer_at(address), symbol->name, symbol->capacity, &start) != UNCOIL_OK ||
+      symbol->name[0] == '\0')
+    return false;
+  symbol->address = address_of(start);
+  symbol->is_cut_short = true;
+  for (size_t i = 0; i + 1 < symbol->capacity && symbol->is_cut_short; i++)
+    symbol->is_cut_short = symbol->name[i] != '\0';
+  return true;
+}
+
 /* Names the code at `address`, and gives the offset of `ip` from that name. */
 static int name_code(uint64_t address, uint64_t ip, char *name, size_t size, uint64_t *offset) {
   if (size != 0)
     name[0] = '\0';
   struct loaded_file file;
   struct nearest_symbol symbol = {.name = name, .capacity = size};
-  if (!uncoil_private_trace_1.find_file(address, &file) ||
-      !find_nearest_symbol(&file, address, &symbol))
+  if (!find_generated_name(address, &symbol) &&
+      !(uncoil_private_trace_1.find_file(address, &file) &&
+        find_nearest_symbol(&file, address, &symbol)))
     return -UNW_ENOINFO;
   if (offset != NULL)
     *offset = ip - symbol.address;

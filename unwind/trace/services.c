@@ -1,5 +1,6 @@
 #include "unwind/trace/services.h"
 
+#include "compat/libgcc/locking_finder.h"
 #include "unwind/core/modules/dynamic.h"
 #include "unwind/trace/cursor.h"
 #include "unwind/trace/dense.h"
@@ -65,4 +66,5 @@ PUBLIC const struct trace_services uncoil_private_trace_1 = {
     .find_procedure = find_procedure,
     .find_file = find_file,
     .forget = forget,
+    .shun_locks = locking_finder_shun,
 };

@@ -38,6 +38,8 @@ struct trace_services {
   bool (*find_file)(uint64_t address, struct loaded_file *file);
   /* Drops what is cached about the addresses from `first` to `last`, inclusive. */
   void (*forget)(uint64_t first, uint64_t last);
+  /* Gives up code that is registered with another libgcc_s: see locking_finder.h. */
+  void (*shun_locks)(void);
 };
 
 extern const struct trace_services uncoil_private_trace_1;

@@ -1,22 +1,25 @@
-// uncoil_backtrace gives what glibc's backtrace() gives, at every capacity. Linked as here, glibc
-// uses the system's libgcc_s. So does the form that starts from a signal's context.
+// uncoil_backtrace gives what glibc's backtrace() gives, at every capacity. So does the form that
+// starts from a signal's context. Linked as here, glibc's own function uses the system's libgcc_s.
 //
 // RUN: %cc -O2 %no_tables -c %S/Inputs/no-table.c -o %t.o
-// RUN: %compile -O2 %s %t.o %link -o %t && %t | FileCheck %s
-// RUN: %unwound --walks UNCOIL_CACHE=off %t | FileCheck %s
-// RUN: %compile -O0 -no-pie %s %t.o %link -o %t && %t | FileCheck %s
+// RUN: %cc -O0 -shared -fPIC %S/Inputs/no-table.c -o %t.so
+// RUN: %compile -O2 %s %t.o %link -o %t && %t %t.so | FileCheck %s
+// RUN: %unwound --walks UNCOIL_CACHE=off %t %t.so | FileCheck %s
+// RUN: %compile -O0 -no-pie %s %t.o %link -o %t && %t %t.so | FileCheck %s
 
 // CHECK:      main: 5 frames
 // CHECK-NEXT: recursion: 45 frames
 // CHECK-NEXT: qsort: {{[7-9]|1[0-9]}} frames
 // CHECK-NEXT: thread: {{[3-5]}} frames
 // CHECK-NEXT: nested signals: {{1[0-9]}} frames
+// CHECK-NEXT: signal stack: {{1[0-9]}} frames
+// CHECK-NEXT: loaded later: 8 frames
+// CHECK-NEXT: wide frames: 7 frames
 // CHECK-NEXT: fiber: {{[23]}} frames
 // CHECK-NEXT: no table: {{[23]}} frames
 // CHECK-NEXT: exit: {{[6-9]}} frames
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -27,10 +30,11 @@
 void call_without_table(int depth, void (*callee)(void));
 
 static const char *volatile title;
+static int (*glibc_backtrace)(void **, int);
 
 /* One call site serves both, so that even the first addresses are equal. */
 static NOINLINE void compare(void) {
-  static int (*const volatile ways[])(void **, int) = {backtrace, uncoil_backtrace};
+  int (*const volatile ways[])(void **, int) = {glibc_backtrace, uncoil_backtrace};
   int counts[2];
   for (int capacity = 0; capacity <= CAPACITY; capacity++) {
     void *addresses[2][CAPACITY + 1] = {{0}};
@@ -61,7 +65,7 @@ static void on_signal(int number, siginfo_t *information, void *context) {
   number == SIGUSR1 ? (void)raise(SIGUSR2) : compare();
   void *expected[CAPACITY];
   void *found[CAPACITY];
-  const int count = backtrace(expected, CAPACITY) - 2; /* The handler and the trampoline. */
+  const int count = glibc_backtrace(expected, CAPACITY) - 2; /* The handler and the trampoline. */
   for (int capacity = 0; capacity <= count + 1; capacity++) {
     const int wanted = capacity < count ? capacity : count;
     found[wanted] = NULL;
@@ -81,7 +85,23 @@ static void compare_in_fiber(void) {
   swapcontext(&caller, &fiber);
 }
 
-int main(void) {
+/* Too wide for a byte of slots, and then for a word of the dense table. */
+static NOINLINE void wide_frame(void) {
+  char block[3000];
+  __asm__ volatile("" ::"r"(block));
+  compare();
+  STAY();
+}
+
+static NOINLINE void through_wide_frames(void) {
+  char block[40000];
+  __asm__ volatile("" ::"r"(block));
+  wide_frame();
+  STAY();
+}
+
+int main(int count, char **arguments) {
+  glibc_backtrace = dlsym(dlopen("libc.so.6", RTLD_NOW), "backtrace");
   title = "main";
   compare();
   REQUIRE(dlsym(dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_NOLOAD), "uncoil_backtrace") == NULL);
@@ -94,10 +114,22 @@ int main(void) {
   REQUIRE(pthread_create(&thread, NULL, compare_in_thread, NULL) == 0);
   pthread_join(thread, NULL);
   title = "nested signals";
-  const struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
+  struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
   sigaction(SIGUSR1, &action, NULL);
   sigaction(SIGUSR2, &action, NULL);
   raise(SIGUSR1);
+  title = "signal stack";
+  static char signal_stack[1 << 16];
+  sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+  action.sa_flags |= SA_ONSTACK;
+  sigaction(SIGUSR2, &action, NULL);
+  raise(SIGUSR1);
+  title = "loaded later";
+  void (*const call_in_library)(int, void (*)(void)) =
+      dlsym(dlopen(arguments[count - 1], RTLD_NOW), "call_without_table");
+  call_in_library(3, compare);
+  title = "wide frames";
+  through_wide_frames();
   title = "fiber";
   compare_in_fiber();
   title = "no table";

@@ -1,0 +1,18 @@
+#include "compat/libgcc/locking_finder.h"
+
+#include <stdatomic.h>
+
+#include "unwind/core/base/text.h"
+#include "unwind/core/modules/dynamic.h"
+
+static START_UP_DATA atomic_bool is_shunning;
+
+void locking_finder_shun(void) {
+  atomic_store_explicit(&is_shunning, true, memory_order_relaxed);
+}
+
+bool locking_finder_is_shunned(uint64_t finder) {
+  struct module module;
+  return atomic_load_explicit(&is_shunning, memory_order_relaxed) && module_find(finder, &module) &&
+         text_after(dynamic_soname(dynamic_of(&module)), "libgcc_s.") != NULL;
+}
