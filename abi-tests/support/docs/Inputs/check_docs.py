@@ -90,10 +90,12 @@ def check_links(root: Path) -> Iterator[Finding]:
 
 
 def tested_files(root: Path) -> list[Path]:
-    """Everything is built or run by the tests, except an example that no test names."""
+    """The tests build or run everything but an example that no test or `sh` block names."""
     files = project_files(root)
     tests = [path for path in files if path.is_relative_to(root / "abi-tests")]
     named = "".join(path.read_text(errors="replace") for path in tests if path.suffix != ".md")
+    commands = [block for page in pages(root) for block in blocks(page, root)]
+    named += "".join(block.text for block in commands if block.language == "sh")
     return [path for path in files if "examples" not in path.parts or path.name in named]
 
 
