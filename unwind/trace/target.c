@@ -39,19 +39,14 @@ static uncoil_status caller_by_target_tables(const uncoil_target *target,
              : status;
 }
 
-static uncoil_status caller_by_target_step(const uncoil_target *target,
+static uncoil_status caller_by_target_step(const uncoil_target *target, const struct memory *memory,
                                            const uncoil_registers *frame, struct caller *caller) {
   if (target->size < offsetof(uncoil_target, step) + sizeof target->step || target->step == NULL)
     return UNCOIL_PROVIDER_FAILED;
   *caller = (struct caller){.registers = *frame, .found_by = UNCOIL_FOUND_BY_PROVIDER};
-  const uncoil_status status = target->step(target->data, &caller->registers);
-  if (status != UNCOIL_OK || (caller->registers.known & POSITION_REGISTERS) != POSITION_REGISTERS)
-    return status != UNCOIL_OK ? status : UNCOIL_PROVIDER_FAILED;
-  caller->registers.known &= ALL_REGISTERS;
-  caller->registers.interrupted = caller->registers.interrupted != 0;
   registers_clear_unknown(&caller->registers);
-  caller->cfa = caller->registers.value[UNCOIL_RSP];
-  return UNCOIL_OK;
+  const uncoil_status status = target->step(target->data, &caller->registers);
+  return status == UNCOIL_OK ? caller_complete_provided(memory, caller) : status;
 }
 
 uncoil_status target_caller(const uncoil_target *target, const uncoil_registers *frame,
@@ -61,7 +56,7 @@ uncoil_status target_caller(const uncoil_target *target, const uncoil_registers 
   const uncoil_status status = is_local ? local_caller(frame, &memory, caller)
                                         : caller_by_target_tables(target, &memory, frame, caller);
   if (status == UNCOIL_PROVIDER_FAILED && !is_local)
-    return caller_by_target_step(target, frame, caller);
+    return caller_by_target_step(target, &memory, frame, caller);
   if (status != UNCOIL_NO_TABLE)
     return status;
   return guess_caller(frame, is_local ? &probed_memory : &memory, &memory, caller);

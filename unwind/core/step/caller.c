@@ -188,6 +188,20 @@ uncoil_status caller_by_stack_top(const uncoil_registers *frame, uint64_t words,
              : UNCOIL_UNREADABLE_MEMORY;
 }
 
+uncoil_status caller_complete_provided(const struct memory *memory, struct caller *caller) {
+  if ((caller->registers.known & POSITION_REGISTERS) != POSITION_REGISTERS)
+    return UNCOIL_PROVIDER_FAILED;
+  caller->registers.interrupted = caller->registers.interrupted != 0;
+  registers_clear_unknown(&caller->registers);
+  caller->cfa = caller->registers.value[UNCOIL_RSP];
+  /* Its ordinary frames should not count as switches of stack. */
+  uint64_t word;
+  const uint64_t slot = caller->cfa - sizeof word;
+  if (memory_read_word(memory, slot, &word) && word == caller->registers.value[UNCOIL_RIP])
+    caller->return_slot = slot;
+  return UNCOIL_OK;
+}
+
 /* A regular step reads its return address from the stack that it leaves behind, so there can only
    be so many. Among the others, Brent's method finds a circle within a few laps. */
 uncoil_status progress_check(struct progress_guard *guard, const uncoil_registers *frame,

@@ -28,6 +28,9 @@ static inline uncoil_status caller_by_table(const struct fde *fde, const uncoil_
 uncoil_status caller_by_stack_top(const uncoil_registers *frame, uint64_t words,
                                   const struct memory *memory, struct caller *caller);
 
+/* Checks and completes a caller whose registers were set by a program's own function. */
+uncoil_status caller_complete_provided(const struct memory *memory, struct caller *caller);
+
 /* Ends walks that would never end. Zero it to start. */
 struct progress_guard {
   uint32_t irregular_steps, expression_steps;

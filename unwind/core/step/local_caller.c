@@ -72,18 +72,9 @@ static NOINLINE uncoil_status caller_by_provider(const struct frame_provider *pr
     caller->registers = (uncoil_registers){.known = POSITION_REGISTERS};
     return UNCOIL_OK;
   }
-  if (status != UNCOIL_OK || (caller->registers.known & POSITION_REGISTERS) != POSITION_REGISTERS)
-    return status != UNCOIL_OK && status != UNCOIL_NO_TABLE ? status : UNCOIL_PROVIDER_FAILED;
-  caller->registers.known &= ALL_REGISTERS;
-  caller->registers.interrupted = caller->registers.interrupted != 0;
-  registers_clear_unknown(&caller->registers);
-  caller->cfa = caller->registers.value[UNCOIL_RSP];
-  /* A provider's ordinary frames should not count as switches of stack. */
-  uint64_t word;
-  const uint64_t slot = caller->cfa - sizeof word;
-  if (memory_read_word(memory, slot, &word) && word == caller->registers.value[UNCOIL_RIP])
-    caller->return_slot = slot;
-  return UNCOIL_OK;
+  if (status != UNCOIL_OK)
+    return status != UNCOIL_NO_TABLE ? status : UNCOIL_PROVIDER_FAILED;
+  return caller_complete_provided(memory, caller);
 }
 
 /* Of a step by no table, only a signal's context says where registers are saved. */
