@@ -72,6 +72,42 @@ ALWAYS_INLINE enum quick_outcome follow_words(struct quick_frame *frame, void **
   return at < end ? QUICK_GOES_ON : QUICK_STOPS;
 }
 
+/* Goes on by the site cache through the ordinary frames of one load, which the walk has proved. */
+static NOINLINE struct ring_entry *follow_load(struct quick_frame *frame, struct ring_entry *entry,
+                                               struct stamp stamp, void **end) {
+  const uint64_t limit = frame->limit;
+  uint64_t ip = frame->ip, sp = frame->sp, rbp = frame->rbp;
+  void **at = frame->at;
+  while (at < end) {
+    struct ring_entry *next = ring_guess(entry, ip);
+    const uint32_t sequence = entry_begin_reading(next);
+    if (UNLIKELY(LOAD_RELAXED(next->key) != ip || LOAD_RELAXED(next->stamp) != stamp.value ||
+                 LOAD_RELAXED(next->witness) != stamp.witness))
+      break;
+    const uint64_t shape = LOAD_RELAXED(next->site.shape);
+    const uint32_t cfa_offset = LOAD_RELAXED(next->offset);
+    if (UNLIKELY(!entry_was_steady(next, sequence)))
+      break;
+    const uint64_t cfa = shape_cfa(shape, cfa_offset, sp, rbp);
+    if (!frame_is_warm(shape, sp, cfa, limit))
+      break;
+    if (shape_rbp_slot(shape) != 0) {
+      if (UNLIKELY(cfa - sp < shape_rbp_slot(shape) * SLOT_BYTES))
+        break;
+      rbp = load_word(cfa - shape_rbp_slot(shape) * SLOT_BYTES);
+    }
+    *at++ = pointer_at(ip);
+    ip = load_word(cfa - SLOT_BYTES);
+    sp = cfa;
+    entry = next;
+  }
+  frame->ip = ip;
+  frame->sp = sp;
+  frame->rbp = rbp;
+  frame->at = at;
+  return entry;
+}
+
 /* Whether [low, high) is readable. If so, `limit` holds for a frame whose %rsp is `high`. */
 ALWAYS_INLINE bool can_read(struct quick_frame *frame, uint64_t low, uint64_t high) {
   if (LIKELY(low >= frame->sp && high <= frame->limit))
@@ -115,13 +151,11 @@ ALWAYS_INLINE bool pop_frame(struct quick_frame *frame, uint64_t shape, uint32_t
 
 /* Goes on by the site cache, until it has left a frame that could have a word. Interrupted frames
    get none: their addresses are ever new, and would fill the table. */
-static NOINLINE enum quick_outcome follow_sites(struct quick_frame *position, struct walk *walk,
+static NOINLINE enum quick_outcome follow_sites(struct quick_frame *frame, struct walk *walk,
                                                 void **end) {
-  struct quick_frame frame = *position;
   struct ring_entry *entry = walk->entry;
-  enum quick_outcome outcome = QUICK_STOPS;
-  while (frame.at < end) {
-    const uint64_t ip = frame.ip, key = ip + frame.is_interrupted;
+  while (frame->at < end) {
+    const uint64_t ip = frame->ip, key = ip + frame->is_interrupted;
     uint64_t shape;
     uint32_t cfa_offset;
     entry = ring_guess(entry, key);
@@ -133,25 +167,24 @@ static NOINLINE enum quick_outcome follow_sites(struct quick_frame *position, st
       cfa_offset = site.cfa_offset;
     }
     const bool is_permanent = LOAD_RELAXED(entry->stamp) == STAMP_PERMANENT;
-    if (is_permanent && !frame.is_interrupted && (shape & SITE_SIGNAL) == 0)
+    if (is_permanent && !frame->is_interrupted && (shape & SITE_SIGNAL) == 0)
       dense_add(entry, ip);
     if (UNLIKELY((shape & SITE_OUTERMOST) != 0)) {
-      *frame.at++ = pointer_at(ip);
-      outcome = QUICK_IS_DONE;
-      break;
+      *frame->at++ = pointer_at(ip);
+      return QUICK_IS_DONE;
     }
-    if (LIKELY((shape & SITE_IRREGULAR) == 0)
-            ? !pop_frame(&frame, shape, cfa_offset)
-            : (shape & SITE_COMPLEX) != 0 || !cross_signal(&frame))
+    if (LIKELY((shape & SITE_IRREGULAR) == 0) ? !pop_frame(frame, shape, cfa_offset)
+                                              : (shape & SITE_COMPLEX) != 0 || !cross_signal(frame))
       break;
-    *frame.at++ = pointer_at(ip);
-    if (is_permanent && !frame.is_interrupted && frame.at < end) {
-      outcome = QUICK_GOES_ON;
-      break;
-    }
+    *frame->at++ = pointer_at(ip);
+    if (is_permanent && !frame->is_interrupted && frame->at < end)
+      return QUICK_GOES_ON;
+    const struct stamp load = {proofs_loaded_value(&walk->proofs), LOAD_RELAXED(entry->witness)};
+    if (!frame->is_interrupted && load.witness != LOAD_UNKNOWN &&
+        proofs_have_load(&walk->proofs, load.witness))
+      entry = follow_load(frame, entry, load, end);
   }
-  *position = frame;
-  return outcome;
+  return QUICK_STOPS;
 }
 
 int quick_walk(struct walk *walk, void **addresses, int capacity, bool *is_done) {

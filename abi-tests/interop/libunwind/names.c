@@ -5,13 +5,14 @@
 // RUN: %compile -O1 %s %link_ours -L%build -luncoil -o main
 // RUN: for name in inner other; do \
 // RUN:   echo "static void $name(void) {} void *address(void) { return $name; }" | \
-// RUN:   %cc -shared -fPIC -Wl,--build-id -xc - -o $name.so || exit 1; \
+// RUN:   %cc -shared -fPIC -Wl,--build-id=uuid -xc - -o $name.so || exit 1; \
 // RUN: done
 // RUN: run() { env LD_LIBRARY_PATH=%build/libunwind ./main "$@"; }
 // RUN: run ./inner.so true | FileCheck %s --check-prefix=NAMED
 // RUN: cp inner.so a.so && run ./a.so "mv a.so b.so" | FileCheck %s --check-prefix=NAMED
-// RUN: cp inner.so a.so && run ./a.so "rm a.so; cp other.so a.so" | FileCheck %s --check-prefix=NONE
-// RUN: cp inner.so a.so && run ./a.so "rm a.so; mkfifo a.so" | FileCheck %s --check-prefix=NONE
+// RUN: cp inner.so a.so && run $PWD/a.so "rm a.so; cp other.so a.so" | \
+// RUN:   FileCheck %s --check-prefix=NONE
+// RUN: cp inner.so a.so && run $PWD/a.so "rm a.so; mkfifo a.so" | FileCheck %s --check-prefix=NONE
 //
 // A separate file of symbols counts only if it is this build's.
 // RUN: objcopy --only-keep-debug inner.so .debug/c.debug

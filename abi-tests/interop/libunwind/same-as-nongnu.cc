@@ -47,7 +47,8 @@ static void compare_registers(unw_cursor_t *cursors, bool is_in_context) {
   for (int number = 0; number <= CFA + 1; number++) {
     const bool is_position = number == IP || number == SP || number == CFA;
     const bool is_saved = number == BX || number == BP || (number >= R12 && number <= IP);
-    if (!all_have_tables && !is_position)
+    /* Past a frame pointer, nongnu's %rsp is wrong. */
+    if (!all_have_tables && number != IP)
       continue;
     uint64_t values[2] = {};
     unw_save_loc_t places[2];
