@@ -22,6 +22,31 @@ ALWAYS_INLINE uint64_t read_offset(struct reader *table, uint8_t encoding,
                                               : read_encoded_pointer(table, encoding, section, 0);
 }
 
+/* A LEB128 of up to three bytes, where those are known to be there. */
+ALWAYS_INLINE bool take_short_number(const uint8_t **at, uint64_t *number) {
+  const uint8_t *bytes = *at;
+  *number = bytes[0];
+  if (bytes[0] < 0x80)
+    return *at += 1, true;
+  *number += ((uint64_t)bytes[1] - 1) << 7;
+  if (bytes[1] < 0x80)
+    return *at += 2, true;
+  *number += ((uint64_t)bytes[2] - 1) << 14;
+  return *at += 3, bytes[2] < 0x80;
+}
+
+/* Passes entries that end at or before `offset`. A large function has thousands. */
+static void skip_short_entries(struct reader *table, uint64_t offset) {
+  enum { LONGEST_ENTRY = 4 * 3 };
+  for (const uint8_t *at = table->at; table->end - at >= LONGEST_ENTRY; table->at = at) {
+    uint64_t start, length, unwanted;
+    if (!take_short_number(&at, &start) || !take_short_number(&at, &length) ||
+        start + length > offset || !take_short_number(&at, &unwanted) ||
+        !take_short_number(&at, &unwanted))
+      return;
+  }
+}
+
 uncoil_status lsda_find_call_site(const struct dwarf_section *section, const struct lsda *lsda,
                                   uint64_t address, struct call_site *site) {
   if (lsda->call_sites_size == 0)
@@ -31,6 +56,8 @@ uncoil_status lsda_find_call_site(const struct dwarf_section *section, const str
   struct reader rest = reader_at(section, section_at(section, lsda->call_sites));
   struct reader table = read_block(&rest, lsda->call_sites_size);
   const uint8_t encoding = lsda->call_site_encoding;
+  if (encoding == DW_EH_PE_uleb128 && address >= lsda->function_start)
+    skip_short_entries(&table, address - lsda->function_start);
   while (reader_left(&table) != 0) {
     site->start = lsda->function_start + read_offset(&table, encoding, &unrelocated);
     site->end = site->start + read_offset(&table, encoding, &unrelocated);

@@ -23,13 +23,13 @@ ALWAYS_INLINE uint32_t home_in_index(uint64_t key) {
   return (uint32_t)(INDEX_SLOTS + ring_home_slot(key));
 }
 
+/* An empty slot ends the search. Eviction can leave one before a key, which is then added again. */
 struct ring_entry *ring_find(uint64_t key) {
   const uint32_t home = home_in_index(key);
-#pragma GCC unroll 8
   for (uint32_t way = 0; way < WAYS; way++) {
-    struct ring_entry *entry = &ring.entries[LOAD_RELAXED(ring.index[home ^ way])];
-    if (LOAD_RELAXED(entry->key) == key)
-      return entry;
+    const uint16_t number = LOAD_RELAXED(ring.index[home ^ way]);
+    if (number == 0 || LOAD_RELAXED(ring.entries[number].key) == key)
+      return &ring.entries[number];
   }
   return ring.entries;
 }
@@ -41,33 +41,38 @@ static void unlist(uint64_t key, uint16_t number) {
       STORE_RELAXED(ring.index[home ^ way], 0);
 }
 
-static void list(uint64_t key, uint16_t number) {
+/* False if it had to take another key's slot. */
+static bool list(uint64_t key, uint16_t number) {
   const uint32_t home = home_in_index(key);
   uint32_t way = 0;
   while (way < WAYS && LOAD_RELAXED(ring.index[home ^ way]) != 0)
     way++;
   STORE_RELAXED(ring.index[home ^ (way < WAYS ? way : number % WAYS)], number);
+  return way < WAYS;
 }
 
 /* Readers miss meanwhile, and add again what they miss, which does no harm. */
-static NOINLINE void grow_index(uint32_t slots, uint16_t entries) {
+static NOINLINE void grow_index(uint32_t slots) {
   const uint32_t old_first = (uint32_t)(INDEX_SLOTS + LOAD_RELAXED(ring_first_slot));
+  const uint64_t entries = LOAD_RELAXED(entries_taken.count);
+  if (old_first <= INDEX_SLOTS - slots)
+    return;
   /* A page that is read before it is written faults twice. */
   for (uint32_t slot = INDEX_SLOTS - slots; slot < old_first; slot += SMALL_INDEX)
     STORE_RELAXED(ring.index[slot], 0);
   STORE_RELAXED(ring_first_slot, -(int64_t)slots);
   for (uint32_t slot = old_first; slot < INDEX_SLOTS; slot++)
     STORE_RELAXED(ring.index[slot], 0);
-  for (uint16_t number = 1; number <= entries; number++)
+  for (uint16_t number = 1; number < entries && number < ENTRIES_IN_USE; number++)
     list(LOAD_RELAXED(ring.entries[number].key), number);
 }
 
 static struct ring_entry *take_oldest(void) {
   const uint64_t count = atomic_fetch_add_explicit(&entries_taken.count, 1, memory_order_relaxed);
   if (UNLIKELY(count == SMALL_INDEX / SLOTS_PER_ENTRY))
-    grow_index(MEDIUM_INDEX, (uint16_t)count);
+    grow_index(MEDIUM_INDEX);
   if (UNLIKELY(count == MEDIUM_INDEX / SLOTS_PER_ENTRY))
-    grow_index(INDEX_SLOTS, (uint16_t)count);
+    grow_index(INDEX_SLOTS);
   struct ring_entry *entry = &ring.entries[1 + count % ENTRIES_IN_USE];
   /* ring_guess will read the next one, which may be on a fresh page. */
   if (address_of(entry + 1) % PAGE_BYTES == 0)
@@ -77,21 +82,24 @@ static struct ring_entry *take_oldest(void) {
 
 struct ring_entry *ring_begin_writing(uint64_t key, struct stamp stamp) {
   struct ring_entry *entry = ring_find(key);
-  if (entry == ring.entries)
+  const bool is_new = entry == ring.entries;
+  if (is_new)
     entry = take_oldest();
   /* Making it odd is the lock. */
   if ((atomic_fetch_or_explicit(&entry->sequence, 1, memory_order_acquire) & 1) != 0)
     return NULL;
   atomic_thread_fence(memory_order_release);
   const uint64_t old_key = LOAD_RELAXED(entry->key);
-  if (old_key != key) {
+  if (old_key != key || is_new) {
     const uint16_t number = (uint16_t)(entry - ring.entries);
     if (old_key != 0)
       unlist(old_key, number);
     STORE_RELAXED(entry->key, key);
-    list(key, number);
-  } else if (ring_find(key) != entry) {
-    list(key, (uint16_t)(entry - ring.entries));
+    /* Code at a large regular stride crowds a small index. */
+    if (UNLIKELY(!list(key, number)) && LOAD_RELAXED(ring_first_slot) != -INDEX_SLOTS) {
+      grow_index(INDEX_SLOTS);
+      list(key, number);
+    }
   }
   STORE_RELAXED(entry->stamp, stamp.value);
   STORE_RELAXED(entry->witness, stamp.witness);

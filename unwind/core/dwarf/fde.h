@@ -24,6 +24,7 @@ struct fde {
   uint8_t pointer_encoding;
   bool personality_is_slot;
   bool is_signal_frame;
+  bool has_usual_cie; /* Alignments of 1 and -8, and no rule but that of a function's entry. */
 };
 
 /* Reads the frame of the record at `at`. The section's end counts as a terminator. */

@@ -2,8 +2,8 @@
 
 enum { USUAL_TABLE_ENCODING = DW_EH_PE_datarel | DW_EH_PE_sdata4 };
 
-bool dwarf_read_header(const struct dwarf_section *section, uint64_t address, uint64_t *eh_frame,
-                       struct fde_table *table) {
+static NOINLINE bool read_any_header(const struct dwarf_section *section, uint64_t address,
+                                     uint64_t *eh_frame, struct fde_table *table) {
   struct dwarf_section header = *section;
   header.data_base = address;
   struct reader reader = reader_at(&header, section_at(&header, address));
@@ -23,6 +23,22 @@ bool dwarf_read_header(const struct dwarf_section *section, uint64_t address, ui
   return !reader.failed && version == 1;
 }
 
+bool dwarf_read_header(const struct dwarf_section *section, uint64_t address, uint64_t *eh_frame,
+                       struct fde_table *table) {
+  /* What every linker writes: the version and three encodings, then .eh_frame and the count. */
+  const uint32_t usual = 1 | (DW_EH_PE_pcrel | DW_EH_PE_sdata4) << 8 | DW_EH_PE_udata4 << 16 |
+                         USUAL_TABLE_ENCODING << 24;
+  struct reader reader = reader_at(section, section_at(section, address));
+  const uint64_t encodings = read_unsigned(&reader, 4);
+  const uint64_t distance = read_signed(&reader, 4);
+  const uint64_t count = read_unsigned(&reader, 4);
+  if (encodings != usual || distance == 0 || count - 1 >= reader_left(&reader) / (2 * 4))
+    return read_any_header(section, address, eh_frame, table);
+  *eh_frame = address + 4 + distance;
+  *table = (struct fde_table){reader.at, count, address, section->bias, USUAL_TABLE_ENCODING};
+  return true;
+}
+
 static NOINLINE uint64_t unusual_table_value(const struct fde_table *table, uint64_t index) {
   const size_t size = encoded_size(table->encoding);
   const struct dwarf_section bases = {.bias = table->bias, .data_base = table->base};
@@ -31,40 +47,46 @@ static NOINLINE uint64_t unusual_table_value(const struct fde_table *table, uint
 }
 
 /* Even indexes are starts, and odd ones FDEs. */
-ALWAYS_INLINE uint64_t table_value(const struct fde_table *table, uint64_t index) {
-  if (UNLIKELY(table->encoding != USUAL_TABLE_ENCODING))
+ALWAYS_INLINE uint64_t table_value(const struct fde_table *table, bool is_usual, uint64_t index) {
+  if (!is_usual)
     return unusual_table_value(table, index);
   int32_t offset;
   __builtin_memcpy(&offset, table->pairs + index * sizeof offset, sizeof offset);
   return table->base + (uint64_t)(int64_t)offset;
 }
 
-/* By quarters: in a large table each probe misses the CPU's cache, and three can miss at once. */
-static uint64_t last_pair_at_or_before(const struct fde_table *table, uint64_t address) {
+/* By quarters: in a large table each probe misses the CPU's cache, and three can miss at once. No
+   branch depends on the address, since none could be predicted. */
+ALWAYS_INLINE uint64_t last_pair_at_or_before(const struct fde_table *table, bool is_usual,
+                                              uint64_t address) {
   uint64_t first = 0;
   uint64_t left = table->count;
   for (uint64_t quarter; (quarter = left / 4) != 0; left -= 3 * quarter) {
     uint64_t passed = 0;
 #pragma GCC unroll 3
     for (uint64_t i = 1; i <= 3; i++)
-      passed += table_value(table, 2 * (first + i * quarter)) <= address;
+      passed += table_value(table, is_usual, 2 * (first + i * quarter)) <= address;
     first += passed * quarter;
   }
   uint64_t last = first;
   while (--left != 0)
-    last += table_value(table, 2 * (first + left)) <= address;
+    last += table_value(table, is_usual, 2 * (first + left)) <= address;
   return last;
 }
 
 uncoil_status dwarf_search_table(const struct fde_table *table, const struct dwarf_section *frames,
                                  uint64_t address, struct fde *fde) {
-  if (table->count == 0 || address < table_value(table, 0))
+  const bool is_usual = LIKELY(table->encoding == USUAL_TABLE_ENCODING);
+  if (table->count == 0 || address < table_value(table, is_usual, 0))
     return UNCOIL_NO_TABLE;
-  uint64_t last = last_pair_at_or_before(table, address);
+  uint64_t last = is_usual ? last_pair_at_or_before(table, true, address)
+                           : last_pair_at_or_before(table, false, address);
+  if (frames != &fde->section)
+    fde->section = *frames;
   /* Empty FDEs may sort after the real one that covers their address. */
   do {
-    const uint8_t *record = section_at(frames, table_value(table, 2 * last + 1));
-    if (dwarf_parse_fde(frames, record, fde) != UNCOIL_OK)
+    const uint8_t *record = section_at(frames, table_value(table, is_usual, 2 * last + 1));
+    if (dwarf_parse_fde_in_place(record, fde) != UNCOIL_OK)
       return UNCOIL_BAD_TABLE;
     if (fde_covers(fde, address))
       return UNCOIL_OK;

@@ -14,35 +14,6 @@ const Elf64_Phdr *module_header(const struct module *module, uint32_t type) {
   return NULL;
 }
 
-const Elf64_Phdr *module_segment(const struct module *module, uint64_t address) {
-  for (size_t i = 0; i < module->header_count; i++) {
-    const Elf64_Phdr *header = &module->headers[i];
-    if (header->p_type == PT_LOAD && address - module->bias - header->p_vaddr < header->p_memsz)
-      return header;
-  }
-  return NULL;
-}
-
-bool module_has_code_at(const struct module *module, uint64_t address) {
-  const Elf64_Phdr *segment = module_segment(module, address);
-  return segment != NULL && (segment->p_flags & PF_X) != 0;
-}
-
-struct dwarf_section module_bytes(const struct module *module, uint64_t address) {
-  const Elf64_Phdr *segment = module_segment(module, address);
-  struct dwarf_section bytes = {.memory = &probed_memory};
-  if (segment != NULL && (segment->p_flags & PF_R) != 0) {
-    bytes.begin = pointer_at(module->bias + segment->p_vaddr);
-    bytes.end = bytes.begin + segment->p_memsz;
-  }
-  return bytes;
-}
-
-bool module_holds(const struct module *module, uint64_t address, uint64_t size) {
-  const struct dwarf_section bytes = module_bytes(module, address);
-  return bytes.begin != NULL && size <= address_of(bytes.end) - address;
-}
-
 bool module_holds_constant(const struct module *module, uint64_t address, uint64_t size) {
   if (!module_holds(module, address, size))
     return false;

@@ -3,6 +3,7 @@
 
 #include <elf.h>
 
+#include "unwind/core/base/system.h"
 #include "unwind/core/dwarf/reader.h"
 
 /* A load number tells one load of a file from any other at the same address. */
@@ -48,18 +49,36 @@ bool module_of_program(struct module *module);
 const Elf64_Phdr *module_header(const struct module *module, uint32_t type);
 
 /* The loaded segment that holds `address`, or null. */
-const Elf64_Phdr *module_segment(const struct module *module, uint64_t address);
+static inline const Elf64_Phdr *module_segment(const struct module *module, uint64_t address) {
+  const Elf64_Phdr *const end = module->headers + module->header_count;
+  for (const Elf64_Phdr *header = module->headers; header != end; header++)
+    if (address - module->bias - header->p_vaddr < header->p_memsz && header->p_type == PT_LOAD)
+      return header;
+  return NULL;
+}
 
-bool module_has_code_at(const struct module *module, uint64_t address);
+static inline bool module_has_code_at(const struct module *module, uint64_t address) {
+  const Elf64_Phdr *segment = module_segment(module, address);
+  return segment != NULL && (segment->p_flags & PF_X) != 0;
+}
+
+/* The readable segment that holds `address`, as bytes to parse; empty if there is none. */
+ALWAYS_INLINE struct dwarf_section module_bytes(const struct module *module, uint64_t address) {
+  const Elf64_Phdr *segment = module_segment(module, address);
+  if (segment == NULL || (segment->p_flags & PF_R) == 0)
+    return (struct dwarf_section){.memory = &probed_memory};
+  const uint8_t *begin = pointer_at(module->bias + segment->p_vaddr);
+  return (struct dwarf_section){.begin = begin, .end = begin + segment->p_memsz, .memory = &probed_memory};
+}
 
 /* Whether all of a range lies in one readable segment. */
-bool module_holds(const struct module *module, uint64_t address, uint64_t size);
+static inline bool module_holds(const struct module *module, uint64_t address, uint64_t size) {
+  const struct dwarf_section bytes = module_bytes(module, address);
+  return bytes.begin != NULL && size <= address_of(bytes.end) - address;
+}
 
 /* The same, if the program cannot write there either. */
 bool module_holds_constant(const struct module *module, uint64_t address, uint64_t size);
-
-/* The readable segment that holds `address`, as bytes to parse; empty if there is none. */
-struct dwarf_section module_bytes(const struct module *module, uint64_t address);
 
 /* The contents of a note; failed if the module has no such note. */
 struct reader module_note(const struct module *module, const char *name, uint32_t type);

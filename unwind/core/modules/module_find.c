@@ -91,7 +91,11 @@ bool module_find(uint64_t address, struct module *module) {
   if (loader_find_object(address, &found) != 0)
     return module_of_program(module) && module_segment(module, address) != NULL;
   module_of_link(found.link, loader, module);
-  module_complete(module);
+  const Elf64_Phdr *first = module->headers;
+  while (first->p_type != PT_LOAD) /* The loader refuses a file that has none. */
+    first++;
+  module->base = page_start(module->bias + first->p_vaddr);
+  module->frames_header = found.frames_header;
   module->load = load_of_link(found.link, loader);
   return true;
 }

@@ -8,20 +8,6 @@ struct frame_state {
   uint64_t cfa_register;
 };
 
-/* Nearly every CIE says only what a call leaves: the return address at %rsp. */
-ALWAYS_INLINE bool has_usual_cie(const struct fde *fde) {
-  const uint32_t first_bytes = DW_CFA_def_cfa | UNCOIL_RSP << 8 | SLOT_BYTES << 16 |
-                               (uint32_t)(DW_CFA_offset + (uint8_t)UNCOIL_RIP) << 24;
-  struct reader code = fde->initial_instructions;
-  if (read_unsigned(&code, sizeof first_bytes) != first_bytes || read_byte(&code) != 1)
-    return false;
-  while (reader_left(&code) != 0)
-    if (read_byte(&code) != DW_CFA_nop)
-      return false;
-  return fde->code_alignment == 1 && -fde->data_alignment == SLOT_BYTES &&
-         fde->return_column == UNCOIL_RIP && !fde->is_signal_frame;
-}
-
 /* DW_CFA_offset, or DW_CFA_restore. */
 ALWAYS_INLINE bool set_slot(uint8_t opcode, struct reader *code, struct frame_state *state) {
   const uint32_t number = opcode % DW_CFA_advance_loc;
@@ -35,7 +21,7 @@ ALWAYS_INLINE bool set_slot(uint8_t opcode, struct reader *code, struct frame_st
 }
 
 bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *site) {
-  if (!has_usual_cie(fde))
+  if (!fde->has_usual_cie)
     return false;
   struct frame_state state = {0, SLOT_BYTES, UNCOIL_RSP};
   struct frame_state remembered = state;
@@ -52,7 +38,8 @@ bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *s
     } else if (opcode == DW_CFA_def_cfa_offset) {
       state.cfa_offset = read_uleb128(&code);
     } else if (opcode == DW_CFA_nop) {
-      continue;
+      while (reader_left(&code) != 0 && *code.at == DW_CFA_nop)
+        code.at++;
     } else if (opcode == DW_CFA_advance_loc1) {
       location += read_unsigned(&code, 1);
     } else if (opcode == DW_CFA_advance_loc2) {
