@@ -1,9 +1,12 @@
 #include "compat/libgcc/interposer.h"
 
+#include "compat/libgcc/locking_finder.h"
 #include "unwind/core/registry/foreign_record.h"
 
 uncoil_status hook_lookup_by_interposer(uint64_t address, struct lookup *lookup) {
   const void *(*volatile bound_by_the_loader)(void *, struct dwarf_eh_bases *) = _Unwind_Find_FDE;
+  if (locking_finder_is_shunned((uintptr_t)bound_by_the_loader))
+    return UNCOIL_NO_TABLE;
   struct dwarf_eh_bases bases = {0};
   uint64_t at = address_of(bound_by_the_loader(pointer_at(address), &bases));
   if (at == 0)

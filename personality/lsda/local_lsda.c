@@ -12,8 +12,10 @@ uncoil_status local_find_call_site(const struct module *module, uint64_t lsda_ad
                                    uint64_t function_start, uint64_t address,
                                    struct local_lsda *lsda) {
   struct dwarf_section *section = &lsda->section;
-  *section = module != NULL ? module_bytes(module, lsda_address)
-                            : (struct dwarf_section){.memory = &probed_memory};
+  if (module != NULL)
+    module_open_bytes(module, lsda_address, section);
+  else
+    *section = (struct dwarf_section){.memory = &probed_memory};
   const bool needs_probes = section->begin == NULL;
   if (needs_probes) {
     section->begin = section->end = pointer_at(lsda_address);

@@ -16,10 +16,22 @@ bool lsda_read_header(const struct dwarf_section *section, uint64_t address,
   return !reader.failed;
 }
 
+/* These are offsets, whatever their encoding calls them. */
+static NOINLINE uint64_t read_any_offset(struct reader *table, uint8_t encoding,
+                                         const struct dwarf_section *section) {
+  struct dwarf_section unrelocated = *section;
+  unrelocated.load_bias = 0;
+  return read_encoded_pointer(table, encoding, &unrelocated, 0);
+}
+
 ALWAYS_INLINE uint64_t read_offset(struct reader *table, uint8_t encoding,
                                    const struct dwarf_section *section) {
-  return LIKELY(encoding == DW_EH_PE_uleb128) ? read_uleb128(table)
-                                              : read_encoded_pointer(table, encoding, section, 0);
+  if (LIKELY(encoding == DW_EH_PE_uleb128))
+    return read_uleb128(table);
+  struct reader copy = {table->at, table->end, false};
+  const uint64_t offset = read_any_offset(&copy, encoding, section);
+  reader_catch_up(table, &copy);
+  return offset;
 }
 
 /* A LEB128 of up to three bytes, where those are known to be there. */
@@ -51,17 +63,15 @@ uncoil_status lsda_find_call_site(const struct dwarf_section *section, const str
                                   uint64_t address, struct call_site *site) {
   if (lsda->call_sites_size == 0)
     return UNCOIL_NO_TABLE;
-  struct dwarf_section unrelocated = *section;
-  unrelocated.load_bias = 0; /* These are offsets, whatever their encoding calls them. */
   struct reader rest = reader_at(section, section_at(section, lsda->call_sites));
   struct reader table = read_block(&rest, lsda->call_sites_size);
   const uint8_t encoding = lsda->call_site_encoding;
   if (encoding == DW_EH_PE_uleb128 && address >= lsda->function_start)
     skip_short_entries(&table, address - lsda->function_start);
   while (reader_left(&table) != 0) {
-    site->start = lsda->function_start + read_offset(&table, encoding, &unrelocated);
-    site->end = site->start + read_offset(&table, encoding, &unrelocated);
-    const uint64_t pad = read_offset(&table, encoding, &unrelocated);
+    site->start = lsda->function_start + read_offset(&table, encoding, section);
+    site->end = site->start + read_offset(&table, encoding, section);
+    const uint64_t pad = read_offset(&table, encoding, section);
     site->landing_pad = pad == 0 ? 0 : lsda->landing_pad_base + pad;
     site->action = read_uleb128(&table);
     if (table.failed || address < site->start) /* The entries are sorted. */

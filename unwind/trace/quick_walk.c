@@ -1,7 +1,7 @@
 #include "unwind/trace/quick_walk.h"
 
 #include "unwind/core/base/settings.h"
-#include "unwind/core/cache/signal_stacks.h"
+#include "unwind/core/cache/other_stacks.h"
 #include "unwind/core/step/signal_frame.h"
 #include "unwind/trace/dense.h"
 
@@ -121,7 +121,7 @@ ALWAYS_INLINE bool cross_signal(struct quick_frame *frame) {
   const uint64_t end = place_in_ucontext(context, UNCOIL_RIP) + SLOT_BYTES;
   if (end < context || !can_read(frame, context, end))
     return false;
-  signal_stacks_note(context, end);
+  other_stacks_note_signal(context, end);
   frame->ip = load_word(place_in_ucontext(context, UNCOIL_RIP));
   frame->sp = load_word(place_in_ucontext(context, UNCOIL_RSP));
   frame->rbp = load_word(place_in_ucontext(context, UNCOIL_RBP));

@@ -4,22 +4,16 @@
 
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
+#include "unwind/core/cache/other_stacks.h"
 
 enum {
   /* Where every glibc has had the stack's base and size, in a descriptor that is larger still. */
   FIRST_BASE_OFFSET = 1280,
   END_BASE_OFFSET = 2048,
   MAX_ABOVE_DESCRIPTOR = 2 * PAGE_BYTES,
-  FIBER_BITS = 13,
-  PAGE_COUNT_BITS = 16,
 };
 
 START_UP_DATA struct stack_tops stack_tops;
-
-/* A page that a walk began on, above the count of pages that were one stack with it. It counts
-   only for a walk that begins on that page again. Relaxed: each word is true by itself. */
-static _Alignas(PAGE_BYTES) _Atomic uint64_t fibers[1 << FIBER_BITS];
-static START_UP_DATA atomic_bool has_fibers;
 
 /* The two words that describe a block of memory with the descriptor at its very top. */
 static uint64_t find_base_offset(void) {
@@ -48,14 +42,10 @@ static NOINLINE void find_tops(uint64_t address) {
     STORE_RELAXED(stack_tops.baseless, thread_pointer());
 }
 
-static _Atomic uint64_t *fiber_at(uint64_t address) {
-  return &fibers[fold_address(address / PAGE_BYTES, FIBER_BITS)];
-}
-
 uint64_t stack_find_limit(uint64_t address) {
-  const uint64_t word = LOAD_RELAXED(has_fibers) ? LOAD_RELAXED(*fiber_at(address)) : 0;
-  if (word >> PAGE_COUNT_BITS == address / PAGE_BYTES)
-    return page_start(address) + word % (1 << PAGE_COUNT_BITS) * PAGE_BYTES;
+  const uint64_t remembered = other_stacks_recall(address);
+  if (remembered != 0)
+    return remembered;
   if (UNLIKELY(!setting_is_on(SETTINGS_LOADED)))
     settings_load();
   if (!setting_is_on(SETTING_CACHE_OFF) && setting_is_on(SETTINGS_LOADED))
@@ -65,14 +55,8 @@ uint64_t stack_find_limit(uint64_t address) {
 }
 
 void stack_remember_fiber(uint64_t address, uint64_t limit) {
-  const uint64_t pages = (limit - page_start(address)) / PAGE_BYTES;
-  const uint64_t word = address / PAGE_BYTES << PAGE_COUNT_BITS | pages;
-  if (pages >> PAGE_COUNT_BITS != 0 || setting_is_on(SETTING_CACHE_OFF) ||
-      stack_limit_at(address) >= limit)
-    return;
-  STORE_RELAXED(*fiber_at(address), word);
-  if (!LOAD_RELAXED(has_fibers))
-    STORE_RELAXED(has_fibers, true);
+  if (stack_limit_at(address) < limit)
+    other_stacks_remember(address, limit);
 }
 
 NOINLINE uint64_t stack_running_limit(uint64_t address) {
@@ -88,8 +72,15 @@ uint64_t stack_check(uint64_t low, uint64_t high) {
   if (high <= limit)
     return limit;
   low = limit != 0 ? limit : low;
+  /* From a signal stack, a walk comes to the thread's own. */
+  const bool is_away = stack_known_top(address_of(__builtin_frame_address(0))) == 0;
+  const uint64_t own_top = is_away ? stack_known_top(low) : 0;
+  if (high <= own_top && other_stacks_recall(low) != 0)
+    return own_top;
   if (!system_range_is_readable(low, high - low))
     return 0;
+  if (high <= own_top)
+    other_stacks_remember(low, high);
   const uint64_t top = stack_known_top(high - 1);
   return top >= high ? top : page_start(high - 1) + PAGE_BYTES;
 }

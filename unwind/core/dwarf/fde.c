@@ -35,7 +35,7 @@ ALWAYS_INLINE bool read_augmentation(const uint8_t *letters, struct reader *data
 }
 
 static bool parse_cie_body(const uint8_t *at, const uint8_t *end, struct fde *fde,
-                                   struct fde_layout *layout) {
+                           struct fde_layout *layout) {
   struct reader *body = &(struct reader){at, end, false};
   const uint8_t version = read_byte(body);
   const uint8_t *letters = body->at;
@@ -82,6 +82,10 @@ ALWAYS_INLINE bool parse_cie(struct fde *fde, struct fde_layout *layout) {
   return parse_cie_body(record.body.at, record.body.end, fde, layout);
 }
 
+ALWAYS_INLINE void set_end(struct fde *fde, uint64_t size) {
+  fde->end = fde->start == 0 ? 0 : fde->start + size;
+}
+
 static NOINLINE uncoil_status parse_any_fde(const uint8_t *at, struct fde *fde) {
   const struct dwarf_section *section = &fde->section;
   struct record record;
@@ -97,7 +101,7 @@ static NOINLINE uncoil_status parse_any_fde(const uint8_t *at, struct fde *fde) 
   struct reader *body = &record.body;
   fde->start = read_encoded_pointer(body, fde->pointer_encoding, section, 0);
   const uint64_t size = read_encoded_number(body, fde->pointer_encoding);
-  fde->end = fde->start == 0 ? 0 : fde->start + size;
+  set_end(fde, size);
 
   struct reader data = layout.has_augmentation_data ? read_block(body, read_uleb128(body)) : *body;
   fde->lsda = 0;
@@ -112,7 +116,11 @@ static NOINLINE uncoil_status parse_any_fde(const uint8_t *at, struct fde *fde) 
 /* ---- The two CIEs that compilers, assemblers and JITs nearly always write, taken a word at a time.
    Both have version 1, alignments of 1 and -8, and the return address in column 16, at %rsp. */
 
-enum { PLAIN_CIE_BYTES = 24, PERSONALITY_CIE_BYTES = 32, RELATIVE = DW_EH_PE_pcrel | DW_EH_PE_sdata4 };
+enum {
+  PLAIN_CIE_BYTES = 24,
+  PERSONALITY_CIE_BYTES = 32,
+  RELATIVE = DW_EH_PE_pcrel | DW_EH_PE_sdata4
+};
 
 ALWAYS_INLINE uint64_t word_at(const void *bytes) {
   return load_word(address_of(bytes));
@@ -139,7 +147,8 @@ ALWAYS_INLINE uint64_t parse_usual_cie(const uint8_t *cie, uint64_t room, struct
     fde->personality_is_slot = false;
   } else if (size == PERSONALITY_CIE_BYTES && room >= size &&
              word_at(cie + 8) == word_at("\1zPLR\0\1\x78") && cie[16] == UNCOIL_RIP &&
-             cie[17] == 7 && (cie[18] == (DW_EH_PE_indirect | RELATIVE) || cie[18] == DW_EH_PE_udata4) &&
+             cie[17] == 7 &&
+             (cie[18] == (DW_EH_PE_indirect | RELATIVE) || cie[18] == DW_EH_PE_udata4) &&
              cie[23] == cie[18] % DW_EH_PE_indirect) {
     fde->personality = short_pointer(&fde->section, cie + 19, cie[23] == RELATIVE);
     fde->personality_is_slot = fde->personality != 0 && cie[23] == RELATIVE;
@@ -160,10 +169,12 @@ ALWAYS_INLINE bool parse_usual_fde(const uint8_t *at, struct fde *fde) {
   const uint64_t here = section_address(section, body.at);
   const uint64_t distance = read_signed(&body, 4);
   const uint8_t *cie = section_at(section, here - distance);
-  if (body.failed || distance == 0 || cie == NULL || section->is_debug_frame || length == UINT32_MAX)
+  if (body.failed || distance == 0 || cie == NULL || section->is_debug_frame ||
+      length == UINT32_MAX)
     return false;
   const uint64_t cie_size = parse_usual_cie(cie, (uint64_t)(section->end - cie), fde);
-  if (cie_size == 0 || (fde->pointer_encoding != RELATIVE && fde->pointer_encoding != DW_EH_PE_absptr))
+  if (cie_size == 0 ||
+      (fde->pointer_encoding != RELATIVE && fde->pointer_encoding != DW_EH_PE_absptr))
     return false;
   const bool is_relative = fde->pointer_encoding == RELATIVE;
   const uint64_t lsda_size = cie_size == PERSONALITY_CIE_BYTES ? 4 : 0;
@@ -172,7 +183,7 @@ ALWAYS_INLINE bool parse_usual_fde(const uint8_t *at, struct fde *fde) {
     return false;
   fde->start = read_encoded_pointer(&body, is_relative ? RELATIVE : DW_EH_PE_absptr, section, 0);
   const uint64_t size = is_relative ? read_signed(&body, 4) : read_unsigned(&body, 8);
-  fde->end = fde->start == 0 ? 0 : fde->start + size;
+  set_end(fde, size);
   fde->lsda = lsda_size == 0 ? 0 : short_pointer(section, body.at + 1, cie[23] == RELATIVE);
   fde->instructions = (struct reader){body.at + 1 + lsda_size, body.end, false};
   fde->record = at;

@@ -62,11 +62,14 @@ ALWAYS_INLINE uint64_t last_pair_at_or_before(const struct fde_table *table, boo
   uint64_t first = 0;
   uint64_t left = table->count;
   for (uint64_t quarter; (quarter = left / 4) != 0; left -= 3 * quarter) {
-    uint64_t passed = 0;
+    const uint64_t base = first;
 #pragma GCC unroll 3
-    for (uint64_t i = 1; i <= 3; i++)
-      passed += table_value(table, is_usual, 2 * (first + i * quarter)) <= address;
-    first += passed * quarter;
+    for (uint64_t i = 1; i <= 3; i++) {
+      uint64_t probe = base + i * quarter;
+      const bool passes = table_value(table, is_usual, 2 * probe) <= address;
+      __asm__("" : "+r"(probe));
+      first = passes ? probe : first;
+    }
   }
   uint64_t last = first;
   while (--left != 0)

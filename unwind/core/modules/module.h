@@ -62,13 +62,23 @@ static inline bool module_has_code_at(const struct module *module, uint64_t addr
   return segment != NULL && (segment->p_flags & PF_X) != 0;
 }
 
-/* The readable segment that holds `address`, as bytes to parse; empty if there is none. */
-ALWAYS_INLINE struct dwarf_section module_bytes(const struct module *module, uint64_t address) {
+/* The readable segment that holds `address`, as bytes to parse; empty if there is none. Field by
+   field, since a copy of the whole would wait for the stores that made it. */
+ALWAYS_INLINE void module_open_bytes(const struct module *module, uint64_t address,
+                                     struct dwarf_section *bytes) {
   const Elf64_Phdr *segment = module_segment(module, address);
-  if (segment == NULL || (segment->p_flags & PF_R) == 0)
-    return (struct dwarf_section){.memory = &probed_memory};
-  const uint8_t *begin = pointer_at(module->bias + segment->p_vaddr);
-  return (struct dwarf_section){.begin = begin, .end = begin + segment->p_memsz, .memory = &probed_memory};
+  const bool is_readable = segment != NULL && (segment->p_flags & PF_R) != 0;
+  bytes->begin = is_readable ? pointer_at(module->bias + segment->p_vaddr) : NULL;
+  bytes->end = is_readable ? bytes->begin + segment->p_memsz : NULL;
+  bytes->bias = bytes->load_bias = bytes->text_base = bytes->data_base = 0;
+  bytes->memory = &probed_memory;
+  bytes->is_debug_frame = false;
+}
+
+static inline struct dwarf_section module_bytes(const struct module *module, uint64_t address) {
+  struct dwarf_section bytes;
+  module_open_bytes(module, address, &bytes);
+  return bytes;
 }
 
 /* Whether all of a range lies in one readable segment. */

@@ -68,7 +68,7 @@ uncoil_status module_find_fde(const struct module *module, uint64_t address, str
   if (module->frames_header == 0)
     return search_without_table(module, 0, address, fde);
   struct dwarf_section *const frames = &fde->section;
-  *frames = module_bytes(module, module->frames_header);
+  module_open_bytes(module, module->frames_header, frames);
   uint64_t first_record;
   struct fde_table table;
   if (!dwarf_read_header(frames, module->frames_header, &first_record, &table) || first_record == 0)

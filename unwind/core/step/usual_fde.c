@@ -21,29 +21,33 @@ ALWAYS_INLINE bool set_slot(uint8_t opcode, struct reader *code, struct frame_st
 }
 
 bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *site) {
-  if (!fde->has_usual_cie)
+  if (!fde->has_usual_cie || address < fde->start)
     return false;
   struct frame_state state = {0, SLOT_BYTES, UNCOIL_RSP};
   struct frame_state remembered = state;
   bool has_remembered = false;
   struct reader code = {fde->instructions.at, fde->instructions.end, false};
   site->args_size = 0;
-  for (uint64_t location = fde->start; location <= address && reader_left(&code) != 0;) {
-    const uint8_t opcode = read_byte(&code);
+  /* The LSDA is read next, and is as far from the CPU as the FDE was. */
+  __builtin_prefetch(pointer_at(fde->lsda != 0 ? fde->lsda : address_of(fde)));
+  for (int64_t distance = (int64_t)(address - fde->start); code.at != code.end;) {
+    const uint8_t opcode = *code.at++;
     if (opcode >= DW_CFA_offset) {
       if (!set_slot(opcode, &code, &state))
         return false;
     } else if (opcode >= DW_CFA_advance_loc) {
-      location += opcode - (uint64_t)DW_CFA_advance_loc;
-    } else if (opcode == DW_CFA_def_cfa_offset) {
+      if ((distance -= opcode - DW_CFA_advance_loc) < 0)
+        break;
+    } else if (LIKELY(opcode == DW_CFA_def_cfa_offset)) {
       state.cfa_offset = read_uleb128(&code);
     } else if (opcode == DW_CFA_nop) {
       while (reader_left(&code) != 0 && *code.at == DW_CFA_nop)
         code.at++;
-    } else if (opcode == DW_CFA_advance_loc1) {
-      location += read_unsigned(&code, 1);
-    } else if (opcode == DW_CFA_advance_loc2) {
-      location += read_unsigned(&code, 2);
+    } else if (opcode == DW_CFA_advance_loc1 || opcode == DW_CFA_advance_loc2) {
+      distance -= (int64_t)(opcode == DW_CFA_advance_loc1 ? read_unsigned(&code, 1)
+                                                          : read_unsigned(&code, 2));
+      if (distance < 0)
+        break;
     } else if (opcode == DW_CFA_def_cfa_register) {
       state.cfa_register = read_uleb128(&code);
     } else if (opcode == DW_CFA_def_cfa) {

@@ -2,6 +2,7 @@
 
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
+#include "unwind/core/cache/other_stacks.h"
 #include "unwind/core/step/local_caller.h"
 #include "unwind/core/step/signal_frame.h"
 #include "unwind/core/walk/capture.h"
@@ -37,8 +38,12 @@ void walk_begin_anywhere(struct walk *walk) {
 /* With one check for all of it, unless it lies below `limit`. */
 static bool load_ucontext(uint64_t ucontext, uint64_t limit, uncoil_registers *registers) {
   const uint64_t end = place_in_ucontext(ucontext, UNCOIL_RIP) + SLOT_BYTES;
-  if (end - 1 >= limit && stack_check(ucontext, end) == 0)
-    return false;
+  if (end - 1 >= limit) {
+    if (stack_check(ucontext, end) == 0)
+      return false;
+    if (stack_known_top(ucontext) == 0)
+      other_stacks_note_signal(ucontext, end);
+  }
 #pragma GCC unroll 17
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
     registers->value[number] = load_word(place_in_ucontext(ucontext, number));

@@ -1,21 +1,21 @@
-#include "unwind/core/cache/signal_stacks.h"
+#include "unwind/core/cache/other_stacks.h"
 
 #include <ucontext.h>
 
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
 
-enum { SIGNAL_STACK_BITS = 11, REACH_BITS = 12 };
+enum { TABLE_BITS = 13, REACH_BITS = 16 };
 
 /* A page, above the count of readable pages from it. Relaxed: each word is true by itself. */
-static _Alignas(PAGE_BYTES) _Atomic uint64_t reaches[1 << SIGNAL_STACK_BITS];
+static _Alignas(PAGE_BYTES) _Atomic uint64_t reaches[1 << TABLE_BITS];
 static START_UP_DATA atomic_bool has_reaches;
 
 static _Atomic uint64_t *reach_at(uint64_t address) {
-  return &reaches[fold_address(address / PAGE_BYTES, SIGNAL_STACK_BITS)];
+  return &reaches[fold_address(address / PAGE_BYTES, TABLE_BITS)];
 }
 
-uint64_t signal_stacks_recall(uint64_t address) {
+uint64_t other_stacks_recall(uint64_t address) {
   if (!atomic_load_explicit(&has_reaches, memory_order_relaxed))
     return 0;
   const uint64_t word = atomic_load_explicit(reach_at(address), memory_order_relaxed);
@@ -24,7 +24,7 @@ uint64_t signal_stacks_recall(uint64_t address) {
              : 0;
 }
 
-void signal_stacks_remember(uint64_t address, uint64_t limit) {
+void other_stacks_remember(uint64_t address, uint64_t limit) {
   const uint64_t pages = (limit - 1) / PAGE_BYTES - address / PAGE_BYTES + 1;
   if (pages >> REACH_BITS != 0 || !setting_is_on(SETTINGS_LOADED) ||
       setting_is_on(SETTING_CACHE_OFF))
@@ -35,7 +35,7 @@ void signal_stacks_remember(uint64_t address, uint64_t limit) {
     atomic_store_explicit(&has_reaches, true, memory_order_relaxed);
 }
 
-NOINLINE void signal_stacks_note(uint64_t ucontext, uint64_t end) {
+NOINLINE void other_stacks_note_signal(uint64_t ucontext, uint64_t end) {
   const uint64_t here = address_of(__builtin_frame_address(0));
   const uint64_t base = load_word(ucontext + offsetof(ucontext_t, uc_stack.ss_sp));
   const uint64_t size = load_word(ucontext + offsetof(ucontext_t, uc_stack.ss_size));
@@ -45,7 +45,7 @@ NOINLINE void signal_stacks_note(uint64_t ucontext, uint64_t end) {
   /* The walk's other functions run within a page of here. */
   for (uint64_t at = here - PAGE_BYTES; at <= here + PAGE_BYTES && page_start(at) < end;
        at += PAGE_BYTES)
-    if (page_start(at) + PAGE_BYTES > base && signal_stacks_recall(at) < end &&
+    if (page_start(at) + PAGE_BYTES > base && other_stacks_recall(at) < end &&
         system_range_is_readable(here, end - here))
-      signal_stacks_remember(at, end);
+      other_stacks_remember(at, end);
 }
