@@ -6,7 +6,7 @@
 // RUN: %t %t.so | FileCheck %s
 // RUN: %unwound UNCOIL_CACHE=off %t %t.so | FileCheck %s
 
-// CHECK:      registering: {{[0-9]+}} allocations, {{[1-9]}} locks
+// CHECK:      the counting itself: 1 allocations, 1 locks
 // CHECK-NEXT: lookups: 0 allocations, 0 locks
 // CHECK-NEXT: backtraces: 0 allocations, 0 locks
 // The C++ runtime allocates the exception.
@@ -88,7 +88,12 @@ static void trace_in_every_way() {
 int main(int, char **argv) {
   plugin = new Plugin(argv[1]);
   generated = new Generated;
-  measure("registering", [] { generated->define(); });
+  generated->define();
+  measure("the counting itself", [] {
+    Dl_info *volatile info = new Dl_info;
+    dladdr(&plugin, info);
+    delete info;
+  });
   pthread_t thread;
   sem_init(&holding, 0, 0);
   sem_init(&finished, 0, 0);

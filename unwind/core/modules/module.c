@@ -50,14 +50,6 @@ const char *module_path(const struct module *module) {
   return module->path[0] != '\0' ? module->path : pointer_at(getauxval(AT_EXECFN));
 }
 
-void module_complete(struct module *module) {
-  const Elf64_Phdr *first = module_header(module, PT_LOAD);
-  module->base = first == NULL ? 0 : page_start(module->bias + first->p_vaddr);
-  const Elf64_Phdr *frames = module_header(module, PT_GNU_EH_FRAME);
-  module->frames_header =
-      frames == NULL || frames->p_memsz == 0 ? 0 : module->bias + frames->p_vaddr;
-}
-
 static bool is_elf_header(const Elf64_Ehdr *header) {
   return text_after((const char *)header->e_ident, ELFMAG) != NULL;
 }

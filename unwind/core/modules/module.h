@@ -39,8 +39,19 @@ static inline bool module_is_permanent(const struct module *module) {
   return module->load == LOAD_PERMANENT;
 }
 
-/* Fills in `base` and `frames_header` from the headers. */
-void module_complete(struct module *module);
+/* Fills in `base` and `frames_header` from the headers. Linkers put the segments first, and the
+   other header near the end. Removing that section can leave it behind, with no size. */
+ALWAYS_INLINE void module_complete(struct module *module) {
+  const Elf64_Phdr *first = module->headers;
+  const Elf64_Phdr *last = first + module->header_count;
+  while (first != last && first->p_type != PT_LOAD)
+    first++;
+  module->base = first == last ? 0 : page_start(module->bias + first->p_vaddr);
+  while (last != module->headers && last[-1].p_type != PT_GNU_EH_FRAME)
+    last--;
+  module->frames_header =
+      last == module->headers || last[-1].p_memsz == 0 ? 0 : module->bias + last[-1].p_vaddr;
+}
 
 /* The program itself. Works before libc has initialised its own list. */
 bool module_of_program(struct module *module);

@@ -91,11 +91,7 @@ bool module_find(uint64_t address, struct module *module) {
   if (loader_find_object(address, &found) != 0)
     return module_of_program(module) && module_segment(module, address) != NULL;
   module_of_link(found.link, loader, module);
-  const Elf64_Phdr *first = module->headers;
-  while (first->p_type != PT_LOAD) /* The loader refuses a file that has none. */
-    first++;
-  module->base = page_start(module->bias + first->p_vaddr);
-  module->frames_header = found.frames_header;
+  module_complete(module);
   module->load = load_of_link(found.link, loader);
   return true;
 }

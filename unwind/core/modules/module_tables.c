@@ -56,14 +56,6 @@ static NOINLINE uncoil_status search_without_table(const struct module *module,
              : dwarf_search_records(&frames, section_at(&frames, first_record), address, fde);
 }
 
-/* Removing the section can leave its program header behind, which the loader does not notice. */
-static COLD uncoil_status search_with_bad_header(const struct module *module, uint64_t address,
-                                                 struct fde *fde) {
-  const Elf64_Phdr *header = module_header(module, PT_GNU_EH_FRAME);
-  return header != NULL && header->p_memsz == 0 ? search_without_table(module, 0, address, fde)
-                                                : UNCOIL_BAD_TABLE;
-}
-
 uncoil_status module_find_fde(const struct module *module, uint64_t address, struct fde *fde) {
   if (module->frames_header == 0)
     return search_without_table(module, 0, address, fde);
@@ -72,7 +64,7 @@ uncoil_status module_find_fde(const struct module *module, uint64_t address, str
   uint64_t first_record;
   struct fde_table table;
   if (!dwarf_read_header(frames, module->frames_header, &first_record, &table) || first_record == 0)
-    return search_with_bad_header(module, address, fde);
+    return UNCOIL_BAD_TABLE;
   if (table.pairs == NULL)
     return search_without_table(module, first_record, address, fde);
   if (section_at(frames, first_record) == NULL)
