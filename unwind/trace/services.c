@@ -46,14 +46,16 @@ static bool find_file(uint64_t address, struct loaded_file *file) {
 }
 
 static void forget(uint64_t first, uint64_t last) {
-  /* Entries are handed out in order, so the first without a key ends those in use. */
-  uint64_t key;
-  for (size_t i = 1; i < RING_ENTRIES && (key = LOAD_RELAXED(ring.entries[i].key)) != 0; i++) {
-    if (key - 1 < first || key - 1 > last || LOAD_RELAXED(ring.entries[i].stamp) == 0)
+  /* Entries are handed out in order, so the first without a key ends those in use. They are locked
+     where they are, since ring_guess finds even those that the index has lost. */
+  for (struct ring_entry *entry = ring.entries + 1; LOAD_RELAXED(entry->key) != 0; entry++) {
+    const uint64_t address = LOAD_RELAXED(entry->key) - 1;
+    if (address < first || address > last ||
+        (atomic_fetch_or_explicit(&entry->sequence, 1, memory_order_acquire) & 1) != 0)
       continue;
-    struct ring_entry *entry = ring_begin_writing(key, (struct stamp){0, 0});
-    if (entry != NULL)
-      ring_end_writing(entry);
+    atomic_thread_fence(memory_order_release);
+    STORE_RELAXED(entry->stamp, 0);
+    ring_end_writing(entry);
   }
   dense_forget(first, last);
 }

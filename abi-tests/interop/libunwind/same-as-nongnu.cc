@@ -33,6 +33,7 @@ static void *libraries[2];
 static const char *title;
 static bool all_have_tables = true;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define IN(side, prefix, name) ((decltype(&unw_##name))dlsym(libraries[side], prefix #name))
 #define L(side, name) IN(side, "_ULx86_64_", name)
 #define SAME(expression)                                                                           \

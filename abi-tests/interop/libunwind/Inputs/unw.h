@@ -9,7 +9,7 @@
 
 #include "require.h"
 
-#define NOINLINE __attribute__((noipa))
+#define NOINLINE __attribute__((noinline))
 /* Keeps the call before it from becoming a jump. */
 #define STAY() __asm__ volatile("" ::: "memory")
 
