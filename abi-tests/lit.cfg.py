@@ -21,6 +21,7 @@ SLOW = [
     "/conformance/self/",
     "/docs/commands",
     "/fast-paths",
+    "/benchmarks",
     "/differential",
     "/fuzz/",
 ]
