@@ -28,7 +28,7 @@ static void sample(ucontext_t *context, enum step_event event) {
   cut_short += !reaches_main;
 }
 
-static NOINLINE void walk_and_resume(void) {
+static void walk_and_resume(void) {
   ucontext_t context;
   unw_cursor_t cursor;
   REQUIRE(unw_backtrace((void *[CAPACITY]){0}, CAPACITY) > 3);
@@ -41,6 +41,7 @@ static NOINLINE void walk_and_resume(void) {
 int main(void) {
   return_from_main = __builtin_return_address(0);
   single_step_begin(sample);
-  walk_and_resume();
+  void (*volatile const may_return)(void) = walk_and_resume;
+  may_return();
   REQUIRE(single_step_end() > 1000 && cut_short < 30);
 }

@@ -1,0 +1,78 @@
+// Once warm, walks from a signal stack make no system call, on any thread, though the kernel's context
+// is pages away. A context that leads to an unreadable stack is still checked.
+//
+// RUN: %compile -O2 %s %link -o %t && %unwound --walks %t
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "Inputs/walks.h"
+
+enum { STACK_BYTES = 1 << 16 };
+
+static __thread volatile bool is_warm;
+
+static void on_probe(int number) {
+  REQUIRE(number == SIGSYS && !is_warm);
+}
+
+/* A probe is this operation of futex, which nothing else here uses. */
+static void trap_probes(void) {
+  struct sock_filter program[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_futex, 0, 3),
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 128 | 4, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const struct sock_fprog filter = {sizeof program / sizeof *program, program};
+  REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+          prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+}
+
+static NOINLINE void walk_every_way(const ucontext_t *context) {
+  static struct walk walk;
+  void *addresses[CAPACITY];
+  const int count = uncoil_backtrace(addresses, CAPACITY);
+  walk_from_signal(context, &walk);
+  require_same_addresses(&walk, addresses + 3, count - 3);
+  require_same_addresses(&walk, addresses, uncoil_backtrace_from(context, addresses, CAPACITY));
+}
+
+static void on_signal(int number, siginfo_t *information, void *context) {
+  (void)number, (void)information;
+  char pages[10000];
+  __asm__ volatile("" ::"r"(pages));
+  for (volatile int round = 0; round < 4; round++) {
+    is_warm = round == 3;
+    walk_every_way(context);
+  }
+  is_warm = false;
+
+  ucontext_t astray = *(ucontext_t *)context;
+  void *gone = mmap(NULL, STACK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  astray.uc_mcontext.gregs[REG_RSP] = astray.uc_mcontext.gregs[REG_RBP] = (greg_t)gone + 4096;
+  REQUIRE(uncoil_backtrace_from(&astray, (void *[2]){0}, 2) == 1);
+}
+
+static void *sample(void *unused) {
+  sigaltstack(&(stack_t){.ss_sp = malloc(STACK_BYTES), .ss_size = STACK_BYTES}, NULL);
+  raise(SIGUSR1);
+  return unused;
+}
+
+int main(void) {
+  const struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  sigaction(SIGUSR1, &action, NULL);
+  signal(SIGSYS, on_probe);
+  trap_probes();
+  sample(NULL);
+  pthread_t thread;
+  REQUIRE(pthread_create(&thread, NULL, sample, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
