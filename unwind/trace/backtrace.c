@@ -1,12 +1,17 @@
 /* Backtraces into an array. */
 #include "unwind/core/base/stats.h"
 #include "unwind/trace/local_guess.h"
+#include "unwind/trace/past_guesses.h"
 #include "unwind/trace/quick_walk.h"
 #include "unwind/trace/trace_entry.h"
 
 static NOINLINE uncoil_status step_by_guess(struct walk *walk) {
   struct caller caller;
   const uncoil_status status = local_guess(walk, &caller);
+  if (walk->registers.interrupted == 0 && status == UNCOIL_END_OF_STACK)
+    past_guesses_add(walk_ip(walk), 0);
+  if (walk->registers.interrupted == 0 && status == UNCOIL_OK)
+    past_guesses_add(walk_ip(walk), caller.registers.value[UNCOIL_RIP]);
   return status == UNCOIL_OK ? walk_move_to(walk, &caller) : status;
 }
 
@@ -32,7 +37,8 @@ static int collect(struct walk *walk, bool may_guess, void **addresses, int capa
   int count = 0;
   while (count < capacity) {
     bool is_done;
-    const int reached = count + quick_walk(walk, addresses + count, capacity - count, &is_done);
+    const int reached =
+        count + quick_walk(walk, may_guess, addresses + count, capacity - count, &is_done);
     if (LIKELY(is_done || reached == capacity)) {
       count = reached;
       break;

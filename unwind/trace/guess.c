@@ -3,8 +3,6 @@
 #include "unwind/core/step/stubs.h"
 #include "unwind/trace/call.h"
 
-/* %rbp further above %rsp than this is taken for data, or for a pointer into another stack. */
-enum { LARGEST_GUESSED_FRAME = 1 << 20 };
 /* How many further links must hold to vouch for a return address, if none of them follows a call. */
 enum { VOUCHING_LINKS = 3 };
 
@@ -39,8 +37,7 @@ struct frame_link {
 
 static bool read_link(const struct memory *stack, uint64_t sp, uint64_t rbp,
                       struct frame_link *link) {
-  return rbp % sizeof(uint64_t) == 0 && rbp - sp <= LARGEST_GUESSED_FRAME &&
-         memory_read_word(stack, rbp, &link->rbp) &&
+  return may_be_frame_pointer(sp, rbp) && memory_read_word(stack, rbp, &link->rbp) &&
          memory_read_word(stack, rbp + sizeof link->rbp, &link->return_address);
 }
 

@@ -7,3 +7,9 @@
    nothing plausible is found. `code` and `stack` read those. */
 uncoil_status guess_caller(const uncoil_registers *frame, const struct memory *code,
                            const struct memory *stack, struct caller *caller);
+
+/* A %rbp far above %rsp is taken for data, or for a pointer into another stack. */
+static inline bool may_be_frame_pointer(uint64_t sp, uint64_t rbp) {
+  enum { LARGEST_GUESSED_FRAME = 1 << 20 };
+  return rbp % sizeof(uint64_t) == 0 && rbp - sp <= LARGEST_GUESSED_FRAME;
+}

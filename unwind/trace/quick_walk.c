@@ -4,12 +4,15 @@
 #include "unwind/core/cache/other_stacks.h"
 #include "unwind/core/step/signal_frame.h"
 #include "unwind/trace/dense.h"
+#include "unwind/trace/guess.h"
+#include "unwind/trace/past_guesses.h"
 
 struct quick_frame {
   uint64_t ip, sp, rbp;
   uint64_t limit; /* All is readable from `sp` up to here. */
   void **at;      /* Where this frame's address goes. */
   bool is_interrupted;
+  bool may_guess;
   bool has_descended; /* A signal's context has led down to another stack. */
 };
 
@@ -149,6 +152,26 @@ ALWAYS_INLINE bool pop_frame(struct quick_frame *frame, uint64_t shape, uint32_t
   return true;
 }
 
+static NOINLINE enum quick_outcome repeat_guess(struct quick_frame *frame) {
+  enum { LINK_BYTES = 2 * SLOT_BYTES };
+  const uint64_t ip = frame->ip, rbp = frame->rbp;
+  if (!frame->may_guess || frame->is_interrupted)
+    return QUICK_STOPS;
+  if (past_guesses_have(ip, 0)) {
+    *frame->at++ = pointer_at(ip);
+    return QUICK_IS_DONE;
+  }
+  if (!may_be_frame_pointer(frame->sp, rbp) || rbp > rbp + LINK_BYTES ||
+      !can_read(frame, rbp, rbp + LINK_BYTES) ||
+      !past_guesses_have(ip, load_word(rbp + SLOT_BYTES)))
+    return QUICK_STOPS;
+  *frame->at++ = pointer_at(ip);
+  frame->ip = load_word(rbp + SLOT_BYTES);
+  frame->sp = rbp + LINK_BYTES;
+  frame->rbp = load_word(rbp);
+  return QUICK_GOES_ON;
+}
+
 /* Goes on by the site cache, until it has left a frame that could have a word. Interrupted frames
    get none: their addresses are ever new, and would fill the table. */
 static NOINLINE enum quick_outcome follow_sites(struct quick_frame *frame, struct walk *walk,
@@ -161,8 +184,13 @@ static NOINLINE enum quick_outcome follow_sites(struct quick_frame *frame, struc
     entry = ring_guess(entry, key);
     if (UNLIKELY(!site_read_step(entry, key, &walk->proofs, &shape, &cfa_offset))) {
       struct site site;
-      if ((entry = site_recall(key, &walk->proofs, &site)) == NULL)
-        break;
+      if ((entry = site_recall(key, &walk->proofs, &site)) == NULL) {
+        const enum quick_outcome outcome = repeat_guess(frame);
+        if (outcome != QUICK_GOES_ON)
+          return outcome;
+        entry = ring.entries;
+        continue;
+      }
       shape = site.shape;
       cfa_offset = site.cfa_offset;
     }
@@ -187,7 +215,7 @@ static NOINLINE enum quick_outcome follow_sites(struct quick_frame *frame, struc
   return QUICK_STOPS;
 }
 
-int quick_walk(struct walk *walk, void **addresses, int capacity, bool *is_done) {
+int quick_walk(struct walk *walk, bool may_guess, void **addresses, int capacity, bool *is_done) {
   *is_done = false;
   if (UNLIKELY(!register_is_known(&walk->registers, UNCOIL_RBP) ||
                setting_is_on(SETTING_CACHE_OFF)))
@@ -197,6 +225,7 @@ int quick_walk(struct walk *walk, void **addresses, int capacity, bool *is_done)
                               .rbp = walk->registers.value[UNCOIL_RBP],
                               .limit = walk->stack_limit,
                               .at = addresses,
+                              .may_guess = may_guess,
                               .is_interrupted = walk->registers.interrupted != 0};
   void **const end = addresses + capacity;
   enum quick_outcome outcome = QUICK_GOES_ON;

@@ -4,6 +4,7 @@
 #include "unwind/core/modules/dynamic.h"
 #include "unwind/trace/cursor.h"
 #include "unwind/trace/dense.h"
+#include "unwind/trace/past_guesses.h"
 #include "unwind/trace/trace_entry.h"
 
 static uint64_t personality_of(const struct fde *fde) {
@@ -58,6 +59,7 @@ static void forget(uint64_t first, uint64_t last) {
     ring_end_writing(entry);
   }
   dense_forget(first, last);
+  past_guesses_forget();
 }
 
 PUBLIC const struct trace_services uncoil_private_trace_1 = {
