@@ -62,16 +62,22 @@ static void module_without_headers(const struct found_object *found, struct modu
                             .frames_header = found->frames_header};
 }
 
+/* The last tables that were seen to be no permanent module's, which they can never become. */
+static _Atomic uint64_t impermanent_frames;
+
 static NOINLINE bool find_without_serials(uint64_t address, struct loader loader,
                                           struct module *module) {
-  const bool is_permanent = find_permanent(address, loader, module);
   if (loader_find_object == NULL)
-    return is_permanent || locked_list_find(address, module);
+    return find_permanent(address, loader, module) || locked_list_find(address, module);
   struct found_object found = {0};
   /* In a static program this fails during the first malloc, and later covers only the code. */
-  if (loader_find_object(address, &found) != 0 ||
-      (is_permanent && found.frames_header == module->frames_header))
-    return is_permanent;
+  if (loader_find_object(address, &found) != 0)
+    return find_permanent(address, loader, module);
+  if (found.frames_header == 0 || found.frames_header != LOAD_RELAXED(impermanent_frames)) {
+    if (find_permanent(address, loader, module) && found.frames_header == module->frames_header)
+      return true;
+    STORE_RELAXED(impermanent_frames, found.frames_header);
+  }
   if (loader.finder_is_glibcs == 0 || loader.headers_word == 0) {
     module_without_headers(&found, module);
     return true;

@@ -3,8 +3,8 @@
 #pragma once
 
 #define WALK_SHADOW_STACK 144
-#define WALK_BYTES 304
-#define WALK_FRAME_BYTES 312 /* 8 more than a multiple of 16, which aligns the stack. */
+#define WALK_BYTES 320
+#define WALK_FRAME_BYTES 328 /* 8 more than a multiple of 16, which aligns the stack. */
 
 #ifdef __ASSEMBLER__
 #include "unwind/core/base/assembly.h"

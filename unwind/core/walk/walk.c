@@ -111,15 +111,17 @@ static uint64_t simple_cfa(const struct walk *walk) {
 static NOINLINE uncoil_status step_by_caller(struct walk *walk, uint64_t *saved_at,
                                              uncoil_found_by *found_by) {
   const uint64_t sp = walk_sp(walk);
-  struct readable_range known = {sp - (DEEPEST_SLOT_BYTES - SLOT_BYTES), walk->stack_limit};
+  struct readable_range *known = &walk->last_checked;
+  if (walk->stack_limit != 0 || known->high == 0)
+    *known = (struct readable_range){sp - (DEEPEST_SLOT_BYTES - SLOT_BYTES), walk->stack_limit};
   struct caller caller;
   uncoil_status status = UNCOIL_OK;
   if ((walk->site.shape & (SITE_SIGNAL | SITE_COMPLEX)) == SITE_SIGNAL &&
       load_ucontext(sp, walk->stack_limit, &caller.registers))
     caller_in_ucontext(sp, &caller, saved_at);
   else
-    status = local_caller_with_slots(
-        &walk->registers, &(struct memory){checked_memory.read, &known}, &caller, saved_at);
+    status = local_caller_with_slots(&walk->registers, &(struct memory){checked_memory.read, known},
+                                     &caller, saved_at);
   if (status != UNCOIL_OK)
     return status;
   if (found_by != NULL)
@@ -127,9 +129,9 @@ static NOINLINE uncoil_status step_by_caller(struct walk *walk, uint64_t *saved_
   if ((status = walk_move_to(walk, &caller)) != UNCOIL_OK)
     return status;
   /* On a fiber, what this step knew or probed may be all that is known. */
-  if (walk->stack_limit == 0 && is_at_call(walk) && walk_sp(walk) <= known.high &&
-      walk_sp(walk) >= known.low + (DEEPEST_SLOT_BYTES - SLOT_BYTES))
-    walk->stack_limit = known.high;
+  if (walk->stack_limit == 0 && is_at_call(walk) && walk_sp(walk) <= known->high &&
+      walk_sp(walk) >= known->low + (DEEPEST_SLOT_BYTES - SLOT_BYTES))
+    walk->stack_limit = known->high;
   return UNCOIL_OK;
 }
 
@@ -137,8 +139,18 @@ static NOINLINE uncoil_status step_by_caller(struct walk *walk, uint64_t *saved_
 static uint64_t check_slots(struct walk *walk, uint64_t cfa) {
   const uint64_t old_limit = walk->stack_limit;
   const uint64_t low = cfa - DEEPEST_SLOT_BYTES;
-  const uint64_t limit =
-      cfa <= old_limit ? old_limit : stack_check(low > old_limit ? low : old_limit, cfa);
+  if (cfa <= old_limit)
+    return old_limit;
+  if (old_limit == 0 && cfa <= walk->last_checked.high && low >= walk->last_checked.low &&
+      low < cfa)
+    return walk->last_checked.high;
+  const uint64_t limit = stack_check(low > old_limit ? low : old_limit, cfa);
+  if (limit != 0 && walk->registers.interrupted != 0) {
+    /* The thread was running here when the signal came, so it is as if the walk began here. */
+    walk->stack_start = cfa - SLOT_BYTES;
+    walk->one_stack_limit = 0;
+    return stack_limit_at(walk->stack_start);
+  }
   /* By way of %rbp a function can move to another stack, which only a gap would show. */
   const bool is_same_stack =
       (walk->site.shape & SITE_CFA_FROM_RBP) == 0 || page_start(low) <= old_limit;

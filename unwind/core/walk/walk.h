@@ -15,7 +15,8 @@ struct walk {
   /* Once `stack_limit` has risen by a probe: how far it did so on the stack that the walk began on,
      at `stack_start`. That is 0 in a walk that is not to teach anything. */
   uint64_t one_stack_limit, stack_start;
-  uint64_t depth;   /* Steps taken. */
+  struct readable_range last_checked; /* By the last step that was not inline. */
+  uint64_t depth;                     /* Steps taken. */
   uint64_t cfa_gap; /* The callee's CFA less %rsp: 0, unless it had a rule for %rsp. */
   struct progress_guard guard;
   struct proofs proofs;
@@ -38,7 +39,8 @@ ALWAYS_INLINE uint64_t walk_callee_cfa(const struct walk *walk) {
 
 ALWAYS_INLINE void walk_reset(struct walk *walk, uint64_t stack_limit) {
   walk->stack_limit = stack_limit;
-  walk->one_stack_limit = walk->stack_start = walk->depth = walk->cfa_gap = 0;
+  walk->last_checked.high = walk->one_stack_limit = walk->stack_start = walk->depth =
+      walk->cfa_gap = 0;
   walk->guard.irregular_steps = walk->guard.expression_steps = 0;
   walk->entry = ring.entries;
 }
