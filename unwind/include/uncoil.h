@@ -8,7 +8,7 @@
 #include "uncoil/status.h"
 #include "uncoil/trace.h"
 
-#define UNCOIL_VERSION "0.1.0"
+#define UNCOIL_VERSION "0.2.0"
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,7 +16,9 @@ extern "C" {
 
 struct _Unwind_Context;
 
-/* Whether the _Unwind_* calls of this process reach uncoil. Cannot fail. Signal-safe. */
+/* Whether throws reach uncoil: in a plugin too, where a C++ runtime that was loaded earlier keeps
+   its own unwinder. Cannot fail. Signal-safe, but in a library that dlopen loaded it takes the
+   loader's lock. */
 bool uncoil_is_active(void);
 
 /* The two meanings of _Unwind_GetCFA (compat/README.md), which no setting overrides. The psABI's is

@@ -6,26 +6,26 @@
 /* ---- The plain route ---- */
 
 /* A stock personality changes nothing but the context here, so it can be asked ahead of time. */
-static COLD uint64_t verdict_of_passing(struct walk *walk, struct exception *exception,
-                                        struct _Unwind_Context *context) {
+static COLD uint64_t answer_of_passing(struct walk *walk, struct exception *exception,
+                                       struct _Unwind_Context *context) {
   const _Unwind_Reason_Code code = ask_personality(walk, _UA_CLEANUP_PHASE, exception, context);
   if (code == _URC_CONTINUE_UNWIND)
-    return VERDICT_PASS;
+    return ANSWER_PASS;
   const bool enters_cleanup = code == _URC_INSTALL_CONTEXT &&
                               context->ip == walk->site.landing_pad &&
                               context->reg[UNCOIL_RDX] == 0;
-  return enters_cleanup ? VERDICT_CLEANUP : VERDICT_ASK;
+  return enters_cleanup ? ANSWER_CLEANUP : ANSWER_ASK;
 }
 
 /* Neither is inline, so that their contexts are off the stack afterwards. */
 static NOINLINE _Unwind_Reason_Code ask_to_learn(struct walk *walk, struct exception *exception,
-                                                 uint64_t *verdict) {
+                                                 uint64_t *answer) {
   struct _Unwind_Context context;
   const _Unwind_Reason_Code code = ask_personality(walk, _UA_SEARCH_PHASE, exception, &context);
   if (code == _URC_HANDLER_FOUND)
-    *verdict = verdict_of_catch(&walk->site, exception);
+    *answer = answer_of_catch(&walk->site, exception);
   if (code == _URC_CONTINUE_UNWIND)
-    *verdict = verdict_of_passing(walk, exception, &context);
+    *answer = answer_of_passing(walk, exception, &context);
   return code;
 }
 
@@ -36,18 +36,18 @@ static NOINLINE _Unwind_Reason_Code ask_in_search(struct walk *walk, struct exce
 
 /* What the personality of a described SITE_ASK frame says, or said before. */
 static _Unwind_Reason_Code search_frame(struct walk *walk, struct exception *exception) {
-  uint64_t verdict = VERDICT_ASK;
+  uint64_t answer = ANSWER_ASK;
   if ((walk->site.shape & SITE_CLAUSES) != 0)
-    verdict =
+    answer =
         answer_recall(walk_ip(walk), exception, &walk->proofs, &cxx_header_of(exception)->found);
-  if (verdict > VERDICT_ASK)
-    return verdict_kind(verdict) == VERDICT_CATCH ? _URC_HANDLER_FOUND : _URC_CONTINUE_UNWIND;
+  if (answer > ANSWER_ASK)
+    return answer_kind(answer) == ANSWER_CATCH ? _URC_HANDLER_FOUND : _URC_CONTINUE_UNWIND;
   watch(THROW_ASKS, exception, walk);
-  if (verdict == VERDICT_ASK || !answer_is_worth_keeping(walk_ip(walk), exception, &walk->proofs))
+  if (answer == ANSWER_ASK || !answer_is_worth_keeping(walk_ip(walk), exception, &walk->proofs))
     return ask_in_search(walk, exception);
-  const _Unwind_Reason_Code code = ask_to_learn(walk, exception, &verdict);
-  if (verdict != VERDICT_NONE)
-    answer_keep(walk_ip(walk), &walk->site, exception, &walk->proofs, verdict);
+  const _Unwind_Reason_Code code = ask_to_learn(walk, exception, &answer);
+  if (answer != ANSWER_NONE)
+    answer_keep(walk_ip(walk), &walk->site, exception, &walk->proofs, answer);
   return code;
 }
 
@@ -93,11 +93,11 @@ ALWAYS_INLINE bool search_warm(struct warm *warm, struct exception *exception) {
     if (UNLIKELY((warm->shape & SITE_ASK) != 0)) {
       if (UNLIKELY((warm->shape & SITE_CLAUSES) == 0))
         break;
-      const enum verdict_kind kind = verdict_kind(answer_recall(
+      const enum answer_kind kind = answer_kind(answer_recall(
           warm->ip, exception, &warm->walk->proofs, &cxx_header_of(exception)->found));
-      if (kind == VERDICT_CATCH)
+      if (kind == ANSWER_CATCH)
         return true;
-      if (UNLIKELY(kind <= VERDICT_ASK))
+      if (UNLIKELY(kind <= ANSWER_ASK))
         break;
     }
     if (UNLIKELY(!warm_step(warm)))

@@ -18,11 +18,11 @@ ALWAYS_INLINE enum move recall_move(uint64_t shape, uint64_t ip, bool is_handler
     return MOVE_LAND;
   if (UNLIKELY((shape & SITE_CLAUSES) == 0))
     return MOVE_ASK;
-  const uint64_t verdict = answer_recall(ip, exception, proofs, NULL);
-  *selector = verdict_selector(verdict);
-  if (verdict_kind(verdict) == (is_handler ? VERDICT_CATCH : VERDICT_CLEANUP))
+  const uint64_t answer = answer_recall(ip, exception, proofs, NULL);
+  *selector = answer_selector(answer);
+  if (answer_kind(answer) == (is_handler ? ANSWER_CATCH : ANSWER_CLEANUP))
     return MOVE_LAND;
-  return verdict_kind(verdict) == VERDICT_PASS && !is_handler ? MOVE_PASS : MOVE_ASK;
+  return answer_kind(answer) == ANSWER_PASS && !is_handler ? MOVE_PASS : MOVE_ASK;
 }
 
 /* ---- The plain route ---- */

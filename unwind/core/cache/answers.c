@@ -2,19 +2,19 @@
 
 #include "personality/predict/cxx_types.h"
 
-uint64_t verdict_of_catch(const struct site *site, const void *exception) {
+uint64_t answer_of_catch(const struct site *site, const void *exception) {
   const struct cxx_catch *found = &cxx_header_of(exception)->found;
   const uint64_t selector = (uint32_t)found->selector;
   const uint64_t action = found->action_record - found->lsda;
   const uint64_t adjustment = found->adjusted_pointer - cxx_thrown_object(exception);
-  const uint64_t verdict = VERDICT_CATCH | selector << SELECTOR_SHIFT | action << ACTION_SHIFT |
-                           adjustment << ADJUSTMENT_SHIFT;
+  const uint64_t answer = ANSWER_CATCH | selector << SELECTOR_SHIFT | action << ACTION_SHIFT |
+                          adjustment << ADJUSTMENT_SHIFT;
   /* The first two also show that this runtime's header is laid out as we expect. */
   return found->lsda == site->lsda && found->landing_pad == site->landing_pad && selector != 0 &&
-                 verdict_selector(verdict) == selector && verdict_action(verdict) == action &&
-                 verdict >> ADJUSTMENT_SHIFT == adjustment
-             ? verdict
-             : VERDICT_ASK;
+                 answer_selector(answer) == selector && answer_action(answer) == action &&
+                 answer >> ADJUSTMENT_SHIFT == adjustment
+             ? answer
+             : ANSWER_ASK;
 }
 
 /* One byte of each recent pair's hash, in either of two places, so that no two pairs can keep each
@@ -36,7 +36,7 @@ bool answer_is_worth_keeping(uint64_t site_key, const void *exception,
 }
 
 void answer_keep(uint64_t site_key, const struct site *site, const void *exception,
-                 struct proofs *proofs, uint64_t verdict) {
+                 struct proofs *proofs, uint64_t answer) {
   const uint64_t type = cxx_thrown_type(exception);
   const uint64_t pad = site->landing_pad - site_key;
   struct module module;
@@ -46,7 +46,7 @@ void answer_keep(uint64_t site_key, const struct site *site, const void *excepti
   if (!module_find(site_key - 1, &module) || module.load == LOAD_UNKNOWN)
     return;
   if (!cxx_answer_is_constant(&module, site, site_key - 1, type))
-    verdict = VERDICT_ASK;
+    answer = ANSWER_ASK;
   const struct stamp stamp = stamp_of_module(proofs, &module);
   struct ring_entry *entry =
       ring_begin_writing(answer_key(site_key, answer_type(exception)), stamp);
@@ -56,6 +56,6 @@ void answer_keep(uint64_t site_key, const struct site *site, const void *excepti
   STORE_RELAXED(entry->lsda, site->lsda);
   STORE_RELAXED(entry->answer.type, answer_type(exception));
   STORE_RELAXED(entry->answer.type_load, type_load);
-  STORE_RELAXED(entry->answer.verdict, verdict);
+  STORE_RELAXED(entry->answer.word, answer);
   ring_end_writing(entry);
 }

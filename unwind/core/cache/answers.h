@@ -6,34 +6,34 @@
 #include "unwind/core/cache/ring.h"
 #include "unwind/core/step/site.h"
 
-/* A verdict is one word, with its kind in the low byte. The kinds have SITE_COMPLEX alone among a
+/* An answer is one word, with its kind in the low byte. The kinds have SITE_COMPLEX alone among a
    shape's flags, so a junk return address that met an answer would get no further. */
-enum verdict_kind {
-  VERDICT_NONE = 0,                   /* Nothing is remembered. */
-  VERDICT_ASK = SITE_COMPLEX,         /* This case must be put to the personality every time. */
-  VERDICT_PASS = SITE_COMPLEX | 1,    /* No clause matches. */
-  VERDICT_CLEANUP = SITE_COMPLEX | 4, /* None matches, but the pad has destructors to run. */
-  VERDICT_CATCH = SITE_COMPLEX | 5,
+enum answer_kind {
+  ANSWER_NONE = 0,                   /* Nothing is remembered. */
+  ANSWER_ASK = SITE_COMPLEX,         /* This case must be put to the personality every time. */
+  ANSWER_PASS = SITE_COMPLEX | 1,    /* No clause matches. */
+  ANSWER_CLEANUP = SITE_COMPLEX | 4, /* None matches, but the pad has destructors to run. */
+  ANSWER_CATCH = SITE_COMPLEX | 5,
 };
 
-/* With VERDICT_CATCH come: the selector, which tells the pad which clause matched; the distance from
+/* With ANSWER_CATCH come: the selector, which tells the pad which clause matched; the distance from
    the LSDA to that clause's record; and that from the thrown object to the base that it names. */
 enum { SELECTOR_SHIFT = 8, ACTION_SHIFT = 20, ADJUSTMENT_SHIFT = 44 };
 
-ALWAYS_INLINE enum verdict_kind verdict_kind(uint64_t verdict) {
-  return (enum verdict_kind)(uint8_t)verdict;
+ALWAYS_INLINE enum answer_kind answer_kind(uint64_t answer) {
+  return (enum answer_kind)(uint8_t)answer;
 }
 
-ALWAYS_INLINE uint64_t verdict_selector(uint64_t verdict) {
-  return verdict % (1 << ACTION_SHIFT) >> SELECTOR_SHIFT;
+ALWAYS_INLINE uint64_t answer_selector(uint64_t answer) {
+  return answer % (1 << ACTION_SHIFT) >> SELECTOR_SHIFT;
 }
 
-ALWAYS_INLINE uint64_t verdict_action(uint64_t verdict) {
-  return verdict % (UINT64_C(1) << ADJUSTMENT_SHIFT) >> ACTION_SHIFT;
+ALWAYS_INLINE uint64_t answer_action(uint64_t answer) {
+  return answer % (UINT64_C(1) << ADJUSTMENT_SHIFT) >> ACTION_SHIFT;
 }
 
 /* From what a personality that found a handler has left in the exception's header. */
-uint64_t verdict_of_catch(const struct site *site, const void *exception);
+uint64_t answer_of_catch(const struct site *site, const void *exception);
 
 /* The type, and which runtime threw it: the other one takes it for foreign. */
 ALWAYS_INLINE uint64_t answer_type(const void *exception) {
@@ -45,7 +45,7 @@ ALWAYS_INLINE uint64_t answer_key(uint64_t site_key, uint64_t type) {
   return (site_key + 9 * type) | UINT64_C(1) << 63;
 }
 
-/* For a site that the walk has just proved. With VERDICT_CATCH, and unless `found` is null, fills
+/* For a site that the walk has just proved. With ANSWER_CATCH, and unless `found` is null, fills
    that in as the personality would. */
 ALWAYS_INLINE uint64_t answer_recall(uint64_t site_key, const void *exception,
                                      struct proofs *proofs, struct cxx_catch *found) {
@@ -55,37 +55,37 @@ ALWAYS_INLINE uint64_t answer_recall(uint64_t site_key, const void *exception,
   else if (cxx_is_native(exception))
     type = answer_type(exception);
   else
-    return VERDICT_ASK;
+    return ANSWER_ASK;
   const uint64_t key = answer_key(site_key, type);
   struct ring_entry *entry = ring_home(key);
   uint32_t sequence;
   if (UNLIKELY(!entry_open(&entry, key, &sequence) || LOAD_RELAXED(entry->answer.type) != type ||
                !entry_is_proved(entry, proofs)))
-    return VERDICT_NONE;
+    return ANSWER_NONE;
   const uint64_t type_load = LOAD_RELAXED(entry->answer.type_load);
   if (UNLIKELY(type_load != LOAD_PERMANENT) &&
       !(entry_was_steady(entry, sequence) && load_holds(proofs, type_load, type)))
-    return VERDICT_NONE;
-  const uint64_t verdict = LOAD_RELAXED(entry->answer.verdict);
-  if (found == NULL || verdict_kind(verdict) != VERDICT_CATCH)
-    return entry_was_steady(entry, sequence) ? verdict : VERDICT_NONE;
+    return ANSWER_NONE;
+  const uint64_t answer = LOAD_RELAXED(entry->answer.word);
+  if (found == NULL || answer_kind(answer) != ANSWER_CATCH)
+    return entry_was_steady(entry, sequence) ? answer : ANSWER_NONE;
 
   const uint64_t lsda = LOAD_RELAXED(entry->lsda);
   const int32_t pad = (int32_t)LOAD_RELAXED(entry->offset);
   if (!entry_was_steady(entry, sequence))
-    return VERDICT_NONE;
-  found->selector = (int32_t)verdict_selector(verdict);
-  found->action_record = lsda + verdict_action(verdict);
+    return ANSWER_NONE;
+  found->selector = (int32_t)answer_selector(answer);
+  found->action_record = lsda + answer_action(answer);
   found->lsda = lsda;
   found->landing_pad = site_key + (uint64_t)(int64_t)pad;
-  found->adjusted_pointer = cxx_thrown_object(exception) + (verdict >> ADJUSTMENT_SHIFT);
-  return verdict;
+  found->adjusted_pointer = cxx_thrown_object(exception) + (answer >> ADJUSTMENT_SHIFT);
+  return answer;
 }
 
 /* Learning costs more than asking, and many a pair of site and type comes only once. So this notes
    the pair, and says whether it was noted not long ago. */
 bool answer_is_worth_keeping(uint64_t site_key, const void *exception, const struct proofs *proofs);
 
-/* Keeps the verdict, or VERDICT_ASK if it might be different next time. */
+/* Keeps the answer, or ANSWER_ASK if it might be different next time. */
 void answer_keep(uint64_t site_key, const struct site *site, const void *exception,
-                 struct proofs *proofs, uint64_t verdict);
+                 struct proofs *proofs, uint64_t answer);

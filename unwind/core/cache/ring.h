@@ -23,7 +23,7 @@ struct ring_entry {
       _Atomic uint64_t distances;
     } site;
     struct {
-      _Atomic uint64_t verdict, type, type_load;
+      _Atomic uint64_t word, type, type_load;
     } answer;
   };
 };

@@ -54,7 +54,7 @@ ALWAYS_INLINE enum code_kind code_kind_of(uint64_t stamp) {
   return (enum code_kind)(stamp & CODE_KIND_MASK);
 }
 
-/* Counts the ranges that were registered over a module's own code, whose cached rows they end. */
+/* Counts the ranges that were registered over a module's own code, whose cached sites they end. */
 extern HIDDEN _Atomic uint64_t registry_epoch;
 
 struct found_code {
