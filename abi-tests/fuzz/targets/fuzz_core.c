@@ -19,7 +19,6 @@ static void query(uncoil_process *process, uint64_t address) {
   const uncoil_target *target = uncoil_process_target(process);
   uncoil_registers registers = uncoil_process_thread(process, 0)->registers;
   registers.value[UNCOIL_RIP] = address;
-  target->step(target->data, &registers);
   uncoil_fde_location location = {0};
   if (target->find_fde(target->data, address, &location) == UNCOIL_OK) {
     assert(location.fde_offset < location.section_size);
@@ -31,6 +30,9 @@ static void query(uncoil_process *process, uint64_t address) {
     struct fde fde;
     dwarf_parse_fde(&section, bytes + location.fde_offset, &fde);
   }
+  const struct chain_offer *offer = offer_in_location(&location);
+  if (offer != NULL)
+    offer->step(offer->data, &(struct memory){target->read, target->data}, &registers);
 }
 
 static bool read_core(struct span file) {

@@ -33,7 +33,7 @@ static bool examine(uncoil_process *process, uint64_t address) {
     assert(location.fde_offset < location.section_size);
     return true;
   }
-  if (registered_step(process, &found, &frame) != UNCOIL_OK)
+  if (registered_step(process, &found, &(struct memory){read_image, NULL}, &frame) != UNCOIL_OK)
     return false;
   assert((frame.known & POSITION_REGISTERS) == POSITION_REGISTERS && frame.known <= ALL_REGISTERS);
   assert(frame.value[UNCOIL_RIP] != 0 && frame.value[UNCOIL_RSP] != 0);

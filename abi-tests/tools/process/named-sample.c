@@ -42,7 +42,7 @@ static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location 
 }
 
 static void print_sample(uncoil_process *process, struct sample *sample) {
-  const uncoil_target target = {sizeof target, sample, read_sample, find_fde, NULL};
+  const uncoil_target target = {sizeof target, sample, read_sample, find_fde};
   uncoil_cursor cursor;
   uncoil_status status = uncoil_cursor_init_target(&cursor, &sample->registers, &target);
   for (; status == UNCOIL_OK; status = uncoil_cursor_step(&cursor)) {

@@ -46,17 +46,18 @@ static void *run(void *unused) {
   return unused;
 }
 
-static uncoil_status never_step(void *data, uncoil_registers *registers) {
-  (void)data, (void)registers;
-  _exit(3);
+_Static_assert(sizeof(uncoil_target) == 32, "programs copy the process's target, with its size");
+
+static bool read_all_but_chain(void *process, uint64_t address, void *out, size_t size) {
+  return address != (uintptr_t)&newest_context &&
+         uncoil_process_target(process)->read(process, address, out, size);
 }
 
-/* The process's own target passes the provider. One of the first release's size has no `step`. */
+/* A copy of the process's target passes the provider, unless the chain is outside its memory. */
 static void walk_by_targets(void) {
   uncoil_process *self = uncoil_process_open_self(NULL, NULL);
   uncoil_target targets[] = {*uncoil_process_target(self), *uncoil_process_target(self)};
-  targets[1].size = offsetof(uncoil_target, step);
-  targets[1].step = never_step;
+  targets[1].read = read_all_but_chain;
   for (size_t i = 0; i < 2; i++) {
     uncoil_cursor own, cursor;
     uncoil_cursor_init(&own);

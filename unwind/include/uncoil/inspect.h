@@ -30,8 +30,8 @@ typedef struct uncoil_error {
 } uncoil_error;
 
 /* These read the list of modules, and leave each one's file until it is needed. They stop nothing.
-   A core may be compressed with zstd. On failure they return null and fill in `error`. `options` and `error` may be null.
-   Not signal-safe. */
+   A core may be compressed with zstd. On failure they return null and fill in `error`. `options`
+   and `error` may be null. Not signal-safe. */
 uncoil_process *uncoil_process_open_self(const uncoil_process_options *options,
                                          uncoil_error *error);
 uncoil_process *uncoil_process_open(int pid, const uncoil_process_options *options,
@@ -92,8 +92,9 @@ char *uncoil_demangle(const char *name);
 
 /* The process's memory and unwind tables, for uncoil_cursor_init_target. Valid until the handle is
    closed. Its find_fde gives UNCOIL_UNREADABLE_MEMORY for code whose file is missing,
-   UNCOIL_PROVIDER_FAILED for a frame provider's (its `step` then follows the provider's chain), and UNCOIL_END_OF_STACK for that which starts the
-   process or a fiber. Cannot fail. Signal-safe, as are the target's functions. */
+   UNCOIL_PROVIDER_FAILED for a frame provider's, and UNCOIL_END_OF_STACK for that which starts the
+   process or a fiber. A cursor still passes a provider that has a chain, if its target can read
+   the contexts. Cannot fail. Signal-safe, as are the target's functions. */
 const uncoil_target *uncoil_process_target(uncoil_process *process);
 
 /* Stops every thread of another process, and refreshes the modules. If the caller dies, the threads
@@ -104,6 +105,7 @@ bool uncoil_process_stop(uncoil_process *process, uncoil_error *error);
 /* Leaves the threads as uncoil_process_stop found them. Cannot fail. Not signal-safe. */
 void uncoil_process_resume(uncoil_process *process);
 
+/* Later releases may add members at the end, so ask for each thread by its index. */
 typedef struct uncoil_thread {
   int id;
   int signal;          /* The signal that it was taking, or 0. */

@@ -71,9 +71,6 @@ typedef struct uncoil_target {
   /* Finds the FDE that covers `address`. Returns UNCOIL_OK, UNCOIL_NO_TABLE, or any other status to
      end the walk with. The bytes must last until its next call. Null means this process's code. */
   uncoil_status (*find_fde)(void *data, uint64_t address, uncoil_fde_location *out);
-  /* May be null. Where find_fde says UNCOIL_PROVIDER_FAILED, this turns the frame's registers into
-     its caller's, as a frame provider would. Returns UNCOIL_OK, or a status to end the walk with. */
-  uncoil_status (*step)(void *data, uncoil_registers *registers);
 } uncoil_target;
 
 /* How a frame was found from the one before it. */

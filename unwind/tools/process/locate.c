@@ -69,29 +69,37 @@ static uncoil_status find_in_jit_image(uncoil_process *process, uint64_t address
   return UNCOIL_OK;
 }
 
+static uncoil_status step_by_chain(void *process, const struct memory *memory,
+                                   uncoil_registers *registers) {
+  KEEP_ERRNO;
+  struct registered registered;
+  return registered_find(process, lookup_address(registers), &registered)
+             ? registered_step(process, &registered, memory, registers)
+             : UNCOIL_PROVIDER_FAILED;
+}
+
+static uncoil_status offer_chain(uncoil_process *process, uncoil_fde_location *location) {
+  process->chain_offer = (struct chain_offer){step_by_chain, process};
+  *location = location_with_offer(&process->chain_offer);
+  return UNCOIL_PROVIDER_FAILED;
+}
+
 static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location *location) {
   KEEP_ERRNO;
   uncoil_process *process = data;
   struct registered registered;
   if (registered_find(process, address, &registered))
-    return registered_fde(process, &registered, location);
+    return registered.kind == CODE_PROVIDER ? offer_chain(process, location)
+                                            : registered_fde(process, &registered, location);
   struct module_entry *module = map_module_at(&process->map, address);
   const uncoil_status status =
       module != NULL ? find_in_module(process, module, address, location) : UNCOIL_NO_TABLE;
   return status == UNCOIL_NO_TABLE ? find_in_jit_image(process, address, location) : status;
 }
 
-static uncoil_status step_by_chain(void *process, uncoil_registers *registers) {
-  KEEP_ERRNO;
-  struct registered registered;
-  return registered_find(process, lookup_address(registers), &registered)
-             ? registered_step(process, &registered, registers)
-             : UNCOIL_PROVIDER_FAILED;
-}
-
 PUBLIC const uncoil_target *uncoil_process_target(uncoil_process *process) {
-  process->target = (uncoil_target){sizeof process->target, process, process_read_or_files,
-                                    find_fde, step_by_chain};
+  process->target =
+      (uncoil_target){sizeof process->target, process, process_read_or_files, find_fde};
   return &process->target;
 }
 

@@ -25,7 +25,7 @@ uncoil_status registered_fde(uncoil_process *process, const struct registered *f
 /* Turns the registers of a provider's frame into its caller's, by its chain of contexts. UNCOIL_OK,
    UNCOIL_END_OF_STACK, or UNCOIL_PROVIDER_FAILED if it has only callbacks or the frame no context. */
 uncoil_status registered_step(uncoil_process *process, const struct registered *found,
-                              uncoil_registers *registers);
+                              const struct memory *memory, uncoil_registers *registers);
 
 /* As registered_name, unless a chain has a name for this frame. */
 const char *registered_frame_name(uncoil_process *process, const struct registered *found,
