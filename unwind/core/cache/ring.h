@@ -62,6 +62,11 @@ ALWAYS_INLINE struct ring_entry *ring_guess(struct ring_entry *previous, uint64_
   return LOAD_RELAXED(previous[1].key) == key ? previous + 1 : ring_home(key);
 }
 
+/* For a process's first walk, which is about to write here: a page that is read first faults twice. */
+ALWAYS_INLINE void ring_touch(void) {
+  atomic_fetch_or_explicit(&ring.entries[0].sequence, 0, memory_order_relaxed);
+}
+
 /* Looks everywhere that the key may be. Gives the empty entry if it is nowhere. */
 struct ring_entry *ring_find(uint64_t key);
 
