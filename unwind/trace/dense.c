@@ -20,7 +20,7 @@ static uint64_t fields_of(uint64_t shape, uint32_t cfa_offset) {
 
 void dense_add(const struct ring_entry *entry, uint64_t ip) {
   /* With no load proved, only a permanent module's site can be read. */
-  static const struct proofs nothing_loaded = {.permanent = STAMP_PERMANENT};
+  static const struct proofs nothing_loaded = {STAMP_PERMANENT, {STAMP_PERMANENT, STAMP_PERMANENT}};
   uint64_t shape;
   uint32_t cfa_offset;
   if (!site_read_step(entry, ip, &nothing_loaded, &shape, &cfa_offset))

@@ -77,15 +77,14 @@ ALWAYS_INLINE enum quick_outcome follow_words(struct quick_frame *frame, void **
 
 /* Goes on by the site cache through the ordinary frames of one load, which the walk has proved. */
 static NOINLINE struct ring_entry *follow_load(struct quick_frame *frame, struct ring_entry *entry,
-                                               struct stamp stamp, void **end) {
+                                               uint64_t stamp, void **end) {
   const uint64_t limit = frame->limit;
   uint64_t ip = frame->ip, sp = frame->sp, rbp = frame->rbp;
   void **at = frame->at;
   while (at < end) {
     struct ring_entry *next = ring_guess(entry, ip);
     const uint32_t sequence = entry_begin_reading(next);
-    if (UNLIKELY(LOAD_RELAXED(next->key) != ip || LOAD_RELAXED(next->stamp) != stamp.value ||
-                 LOAD_RELAXED(next->witness) != stamp.witness))
+    if (UNLIKELY(LOAD_RELAXED(next->key) != ip || LOAD_RELAXED(next->stamp) != stamp))
       break;
     const uint64_t shape = LOAD_RELAXED(next->site.shape);
     const uint32_t cfa_offset = LOAD_RELAXED(next->offset);
@@ -207,9 +206,8 @@ static NOINLINE enum quick_outcome follow_sites(struct quick_frame *frame, struc
     *frame->at++ = pointer_at(ip);
     if (is_permanent && !frame->is_interrupted && frame->at < end)
       return QUICK_GOES_ON;
-    const struct stamp load = {proofs_loaded_value(&walk->proofs), LOAD_RELAXED(entry->witness)};
-    if (!frame->is_interrupted && load.witness != LOAD_UNKNOWN &&
-        proofs_have_load(&walk->proofs, load.witness))
+    const uint64_t load = LOAD_RELAXED(entry->stamp);
+    if (!frame->is_interrupted && load >= STAMP_LOADED && proofs_have(&walk->proofs, load))
       entry = follow_load(frame, entry, load, end);
   }
   return QUICK_STOPS;

@@ -68,7 +68,7 @@ FAULTS = [
     Fault("the augmentation S ignored", "gnu/signal_frame_augmentation",
           "unwind/core/dwarf/fde.c", "is_signal_frame = true", "is_signal_frame = false"),
     Fault("an unloaded module's sites kept", "gnu/module_replaced",
-          STAMP, "module_load_number(address) != load", "false"),
+          STAMP, "stamp_of_load(proofs, module_load_number(address)) != value", "false"),
     Fault("deregistered code's sites kept", "registration/replaced_in_place",
           STAMP, "memory_order_acquire) == stamp.value", "{&} || true"),
     Fault("C++ destructors skipped", "languages/cxx_through_c",

@@ -1,5 +1,5 @@
-/* The warm route through either phase: over frames whose sites are cached, with no call and with all
-   that a step waits for in the CPU's registers. It uses only the walk's registers and proofs. Where
+/* The warm route through either phase: over frames whose sites are cached, with all that a step waits
+   for in the CPU's registers. It uses only the walk's registers and proofs. Where
    it cannot go on, warm_leave makes a whole walk of it, and the plain route carries on from there. */
 #pragma once
 
@@ -10,7 +10,8 @@ enum { NOT_DESCRIBED = 1 }; /* No steady entry has an odd sequence number. */
 struct warm {
   struct walk *walk;
   uint64_t sp, ip; /* The walk's are not kept up. */
-  uint64_t depth, stack_limit, permanent;
+  uint64_t depth, stack_limit;
+  uint64_t proved; /* The stamp of the last frame's module, which the next is likely to share. */
   struct ring_entry *entry;  /* Where the frame's site should be. */
   uint64_t shape, distances; /* Of that site, once it is described. */
   uint32_t cfa_offset;
@@ -23,7 +24,7 @@ ALWAYS_INLINE struct warm warm_begin(struct walk *walk, uint64_t ip, uint64_t sp
                        .sp = sp,
                        .ip = ip,
                        .stack_limit = stack_limit,
-                       .permanent = walk->proofs.permanent,
+                       .proved = walk->proofs.permanent,
                        .entry = ring_home(ip),
                        .sequence = NOT_DESCRIBED};
 }
@@ -41,11 +42,13 @@ ALWAYS_INLINE bool warm_describe(struct warm *warm) {
   if (UNLIKELY(!entry_open(&warm->entry, warm->ip, &sequence)))
     return false;
   const struct ring_entry *entry = warm->entry;
-  if (UNLIKELY(LOAD_RELAXED(entry->stamp) != warm->permanent)) {
+  if (UNLIKELY(LOAD_RELAXED(entry->stamp) != warm->proved)) {
     const struct stamp stamp = {LOAD_RELAXED(entry->stamp), LOAD_RELAXED(entry->witness)};
     if (!entry_was_steady(entry, sequence) ||
         !stamp_holds(&warm->walk->proofs, stamp, warm->ip - 1))
       return false;
+    if (stamp.value >= STAMP_PERMANENT)
+      warm->proved = stamp.value;
   }
   warm->shape = LOAD_RELAXED(entry->site.shape);
   warm->distances = LOAD_RELAXED(entry->site.distances);

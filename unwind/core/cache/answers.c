@@ -23,8 +23,7 @@ static _Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint8_t sightings[1024];
 
 bool answer_is_worth_keeping(uint64_t site_key, const void *exception,
                              const struct proofs *proofs) {
-  const uint64_t hash =
-      mix_hash(mix_hash(proofs->permanent + proofs->loads[0], site_key), answer_type(exception));
+  const uint64_t hash = mix_hash(mix_hash(proofs->loaded[0], site_key), answer_type(exception));
   _Atomic uint8_t *first = &sightings[hash % COUNT_OF(sightings)];
   _Atomic uint8_t *second = &sightings[(hash >> 16) % COUNT_OF(sightings)];
   const uint8_t mark = (uint8_t)(hash >> 32) | 1;
@@ -40,10 +39,8 @@ void answer_keep(uint64_t site_key, const struct site *site, const void *excepti
   const uint64_t type = cxx_thrown_type(exception);
   const uint64_t pad = site->landing_pad - site_key;
   struct module module;
-  if (!module_find(type, &module) || module.load == LOAD_UNKNOWN || (int64_t)pad != (int32_t)pad)
-    return;
-  const uint64_t type_load = module.load;
-  if (!module_find(site_key - 1, &module) || module.load == LOAD_UNKNOWN)
+  const uint64_t type_stamp = module_find(type, &module) ? stamp_of_load(proofs, module.load) : 0;
+  if (type_stamp == 0 || (int64_t)pad != (int32_t)pad || !module_find(site_key - 1, &module))
     return;
   if (!cxx_answer_is_constant(&module, site, site_key - 1, type))
     answer = ANSWER_ASK;
@@ -55,7 +52,7 @@ void answer_keep(uint64_t site_key, const struct site *site, const void *excepti
   STORE_RELAXED(entry->offset, (uint32_t)pad);
   STORE_RELAXED(entry->lsda, site->lsda);
   STORE_RELAXED(entry->answer.type, answer_type(exception));
-  STORE_RELAXED(entry->answer.type_load, type_load);
+  STORE_RELAXED(entry->answer.type_stamp, type_stamp);
   STORE_RELAXED(entry->answer.word, answer);
   ring_end_writing(entry);
 }

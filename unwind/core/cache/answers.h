@@ -62,9 +62,9 @@ ALWAYS_INLINE uint64_t answer_recall(uint64_t site_key, const void *exception,
   if (UNLIKELY(!entry_open(&entry, key, &sequence) || LOAD_RELAXED(entry->answer.type) != type ||
                !entry_is_proved(entry, proofs)))
     return ANSWER_NONE;
-  const uint64_t type_load = LOAD_RELAXED(entry->answer.type_load);
-  if (UNLIKELY(type_load != LOAD_PERMANENT) &&
-      !(entry_was_steady(entry, sequence) && load_holds(proofs, type_load, type)))
+  const uint64_t type_stamp = LOAD_RELAXED(entry->answer.type_stamp);
+  if (UNLIKELY(!proofs_have(proofs, type_stamp)) &&
+      !(entry_was_steady(entry, sequence) && module_stamp_holds(proofs, type_stamp, type)))
     return ANSWER_NONE;
   const uint64_t answer = LOAD_RELAXED(entry->answer.word);
   if (found == NULL || answer_kind(answer) != ANSWER_CATCH)

@@ -23,7 +23,7 @@ struct ring_entry {
       _Atomic uint64_t distances;
     } site;
     struct {
-      _Atomic uint64_t word, type, type_load;
+      _Atomic uint64_t word, type, type_stamp;
     } answer;
   };
 };
@@ -92,10 +92,7 @@ ALWAYS_INLINE bool entry_open(struct ring_entry **entry, uint64_t key, uint32_t 
 
 /* Whether the entry's stamp holds by what the walk has proved already. */
 ALWAYS_INLINE bool entry_is_proved(const struct ring_entry *entry, const struct proofs *proofs) {
-  const uint64_t value = LOAD_RELAXED(entry->stamp);
-  return LIKELY(value == proofs->permanent) ||
-         (value == proofs_loaded_value(proofs) &&
-          proofs_have_load(proofs, LOAD_RELAXED(entry->witness)));
+  return proofs_have(proofs, LOAD_RELAXED(entry->stamp));
 }
 
 /* Takes the entry that has this key, or else the oldest. Null if it is being written. */
