@@ -9,18 +9,18 @@
 
 #include "unwind/tools/cli/launch.h"
 #include "unwind/tools/cli/throws_command.h"
+#include "unwind/tools/cli/throws_witness.h"
 
 static bool is_job_control_stop(int number) {
   return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
-/* A terminal signals the whole process group, and so may the program itself. */
-static bool has_reached_child(const siginfo_t *info, pid_t child) {
-  const int number = info->si_signo;
-  if (info->si_code != SI_KERNEL)
-    return info->si_code <= 0 && info->si_pid == child;
-  return number == SIGINT || number == SIGQUIT || number == SIGWINCH ||
-         is_job_control_stop(number) || (number == SIGHUP && getsid(0) != getpid());
+/* A program that has made its own group, as `timeout` does, would have kept one that we lead. */
+static bool must_pass_on(const siginfo_t *info, pid_t child, struct witness witness) {
+  const bool is_for_group = witness_has_seen(witness, info);
+  if (info->si_code <= 0 && info->si_pid == child)
+    return false;
+  return !is_for_group || (getpgrp() == getpid() && getpgid(child) != getpid());
 }
 
 static void take_default_action(int number) {
@@ -28,8 +28,8 @@ static void take_default_action(int number) {
   sigemptyset(&one);
   sigaddset(&one, number);
   signal(number, SIG_DFL);
+  raise(number); /* While it is blocked, so that one that is pending does not stop us twice. */
   sigprocmask(SIG_UNBLOCK, &one, &before);
-  raise(number);
   sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -37,12 +37,13 @@ static uint64_t nanoseconds_in(struct timeval time) {
   return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
 }
 
-static void await_end(pid_t child, const sigset_t *all, struct supervised_run *run) {
+static void await_end(pid_t child, struct witness witness, const sigset_t *all,
+                      struct supervised_run *run) {
   for (;;) {
     siginfo_t info;
     struct rusage usage;
     const int number = sigwaitinfo(all, &info);
-    if (number > 0 && number != SIGCHLD && !has_reached_child(&info, child)) {
+    if (number > 0 && number != SIGCHLD && must_pass_on(&info, child, witness)) {
       if (info.si_code == SI_QUEUE)
         sigqueue(child, number, info.si_value);
       else
@@ -88,8 +89,10 @@ bool throws_supervise(char *const *command, struct recording *recording, struct 
     return false;
   }
   release_streams();
+  const struct witness witness = witness_start(command);
   held_files_start(held, recording);
-  await_end(child, &all, run);
+  await_end(child, witness, &all, run);
+  witness_stop(witness);
   held_files_stop(held);
   /* What was meant for the program must not cut the report short, but a new Ctrl-C may. */
   while (sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
