@@ -1,8 +1,9 @@
 #include "unwind/throws/flights.h"
 
+#include "personality/predict/cxx_exception.h"
 #include "unwind/core/base/system.h"
 
-enum { FLIGHT_COUNT = 2048, FLIGHT_PROBES = 16 };
+enum { FLIGHT_COUNT = 2048, FLIGHT_PROBES = 16, STACK_BITS = 20 };
 
 /* An owner is 0 or an exception's address, and changes by compare-and-swap (acquire and release).
    Each has a cache line, which only the thread that throws there writes. */
@@ -10,6 +11,7 @@ static struct flight_table {
   struct flight_claim {
     _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t owner;
     _Atomic uint64_t tick;
+    _Atomic uint64_t origin; /* An origin_tag and a stack. Relaxed: it is true by itself. */
   } claims[FLIGHT_COUNT];
   struct flight flights[FLIGHT_COUNT];
 } * table;
@@ -60,4 +62,29 @@ struct flight *flight_begin(const struct exception *exception) {
     if (atomic_compare_exchange_strong(&chosen->owner, &owner, address_of(exception)))
       return &table->flights[chosen - table->claims];
   }
+}
+
+/* The header that was made with the object. std::rethrow_exception throws another. */
+static const struct exception *primary_of(const struct exception *exception) {
+  return pointer_at(cxx_thrown_object(exception) - UNWIND_HEADER_BYTES);
+}
+
+static uint64_t origin_tag(const struct exception *primary) {
+  return address_of(primary) / 16 << STACK_BITS;
+}
+
+/* The runtimes zero a new header, and phase 1 leaves a target in one that it finds a handler for. */
+void flight_note_origin(const struct exception *exception, uint32_t stack) {
+  const struct exception *primary = cxx_is_native(exception) ? primary_of(exception) : NULL;
+  if (primary != NULL && primary->target == 0)
+    atomic_store_explicit(&table->claims[slot_at(primary, 0)].origin, origin_tag(primary) | stack,
+                          memory_order_relaxed);
+}
+
+uint32_t flight_origin(const struct exception *exception) {
+  if (!cxx_is_native(exception))
+    return 0;
+  const struct exception *primary = primary_of(exception);
+  const uint64_t stack = table->claims[slot_at(primary, 0)].origin ^ origin_tag(primary);
+  return stack >> STACK_BITS == 0 ? (uint32_t)stack : 0;
 }

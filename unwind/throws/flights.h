@@ -21,3 +21,8 @@ struct flight *flight_begin(const struct exception *exception);
 /* Null if it has ended. */
 struct flight *flight_of(const struct exception *exception);
 void flight_end(const struct exception *exception);
+
+/* The stack of a C++ object's first throw outlasts that flight, until another object needs the room.
+   Every throw is noted, and the result is 0 if the first is not known. */
+void flight_note_origin(const struct exception *exception, uint32_t stack);
+uint32_t flight_origin(const struct exception *exception);

@@ -108,6 +108,7 @@ void recorder_begin(const struct exception *exception, const struct watched_fram
   flight->frame_count = count;
   flight->ending = 0;
   flight->stack = type != 0 ? record_stack(recording, stack, count) : 0;
+  flight_note_origin(exception, flight->stack);
   add_to(flight->stack != 0 ? &recording_tally(recording, flight->stack)->count
                             : &recording->lost_throws,
          1);
@@ -149,6 +150,12 @@ static struct entry_key key_of(const struct recorded_ending *ending) {
   return (struct entry_key){ENTRY_ENDING, sizeof *ending / sizeof(uint64_t), ending};
 }
 
+static uint32_t note_for(const struct exception *exception, struct throw_verdict verdict) {
+  if (verdict.outcome != OUTCOME_CAUGHT)
+    return flight_origin(exception);
+  return verdict.catch_clause != 0 ? (uint32_t)(verdict.catch_clause - verdict.ip) : 0;
+}
+
 static struct flight *counted_flight(const struct exception *exception) {
   struct flight *flight = attached != NULL ? flight_of(exception) : NULL;
   if (flight == NULL || flight->stack != 0)
@@ -169,9 +176,7 @@ void recorder_find_handler(const struct exception *exception, const struct watch
     const struct throw_verdict verdict = verdict_at_handler(exception, frame);
     ending.outcome = (uint16_t)verdict.outcome;
     ending.frame = frame_at(recording, ip = verdict.ip);
-    flight->ending =
-        recording_add(recording, key_of(&ending),
-                      verdict.catch_clause != 0 ? (uint32_t)(verdict.catch_clause - ip) : 0);
+    flight->ending = recording_add(recording, key_of(&ending), note_for(exception, verdict));
     /* The verdict's time is not the throw's. */
     if (flight->ending != 0 && ending.outcome == OUTCOME_CAUGHT)
       add_to(&recording_tally(recording, flight->ending)->ticks, ticks);
@@ -200,7 +205,8 @@ void recorder_fail(const struct exception *exception, struct throw_verdict verdi
     return;
   const struct recorded_ending ending = {flight->stack, (uint16_t)verdict.outcome, (uint16_t)status,
                                          verdict.ip != 0 ? frame_at(attached, verdict.ip) : 0};
-  if ((flight->ending = recording_add(attached, key_of(&ending), 0)) != 0)
+  flight->ending = recording_add(attached, key_of(&ending), note_for(exception, verdict));
+  if (flight->ending != 0)
     count_ending(attached, flight, ending.frame, verdict.ip);
   flight_end(exception);
 }

@@ -46,7 +46,7 @@ enum entry_kind {
   ENTRY_FILE = 1, /* struct recorded_file */
   ENTRY_TYPE,     /* The exception's class, then a C++ type's mangled name, padded with zeros. */
   ENTRY_STACK,    /* struct recorded_stack. Counts throws. */
-  ENTRY_ENDING,   /* struct recorded_ending. The note is the catch clause less the frame. */
+  ENTRY_ENDING,   /* struct recorded_ending. */
 };
 
 struct recorded_entry {
@@ -86,6 +86,8 @@ enum throw_outcome {
   OUTCOME_BAD_FRAME,
 };
 
+/* Its note is the catch clause less the frame; or if it was not caught, the stack of the object's
+   first throw. Either is 0 if unknown. */
 struct __attribute__((may_alias)) recorded_ending {
   uint32_t stack;
   uint16_t outcome, status; /* An uncoil_status, for OUTCOME_BAD_FRAME. */

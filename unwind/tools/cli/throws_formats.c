@@ -32,10 +32,8 @@ static void print_cost(FILE *stream, struct throw_cost cost) {
           cost.frames, cost.nanoseconds);
 }
 
-static void print_path(FILE *stream, const struct throw_path *path) {
-  putc('{', stream);
-  print_cost(stream, path->cost);
-  fprintf(stream, ", \"cut_short\": %s, \"frames\": [", json_flag(path->is_cut));
+static void print_frames(FILE *stream, const char *key, const struct throw_path *path) {
+  fprintf(stream, ", \"%s\": [", key);
   for (size_t i = 0; i < path->frame_count; i++) {
     const struct frame_name *innermost = path_frame(path, i);
     for (const struct frame_name *name = innermost; name != NULL; name = name->inlined_at) {
@@ -43,7 +41,17 @@ static void print_path(FILE *stream, const struct throw_path *path) {
       print_name(stream, name);
     }
   }
-  fputs("]}", stream);
+  putc(']', stream);
+}
+
+static void print_path(FILE *stream, const struct throw_path *path) {
+  putc('{', stream);
+  print_cost(stream, path->cost);
+  fprintf(stream, ", \"cut_short\": %s", json_flag(path->is_cut));
+  print_frames(stream, "frames", path);
+  if (path->origin != NULL)
+    print_frames(stream, "first_frames", path->origin);
+  putc('}', stream);
 }
 
 static void print_site(FILE *stream, const struct throw_group *group, bool shows_stacks) {

@@ -142,6 +142,10 @@ void throws_print_failures(FILE *stream, const struct throw_report *report, size
                  throws_failure_cause(path, &arena));
     putc('\n', stream);
     print_stack(stream, path, "  ");
+    if (path->origin != NULL) {
+      fputs("It was first thrown from:\n", stream);
+      print_stack(stream, path->origin, "  ");
+    }
     putc('\n', stream);
   }
   arena_release(&arena);
@@ -176,8 +180,10 @@ static void print_group(FILE *stream, const struct throw_group *group, bool show
   print_safely(stream, "%s", ending_text(path, &arena));
   putc('\n', stream);
   for (; shows_stacks && path < group->paths + group->path_count; path++) {
-    fprintf(stream, "    %lu throw%s, %s:\n", path->cost.throws, plural(path->cost.throws),
-            time_text(path->cost.nanoseconds, &arena));
+    fprintf(stream, "    %lu throw%s", path->cost.throws, plural(path->cost.throws));
+    if (path->outcome == OUTCOME_CAUGHT)
+      fprintf(stream, ", %s", time_text(path->cost.nanoseconds, &arena));
+    fputs(":\n", stream);
     print_stack(stream, path, "      ");
   }
   arena_release(&arena);

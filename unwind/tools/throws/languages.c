@@ -69,8 +69,17 @@ bool is_runtime_function(const struct frame_name *name, enum throw_language lang
                                           "panic_unwind:: __rust rust_panic rust_begin_unwind"));
 }
 
-bool is_rethrowing_function(const struct frame_name *name) {
+static const char *frame_symbol(const struct frame_name *name) {
   while (name->inlined_at != NULL)
     name = name->inlined_at;
-  return begins_with_any(name->symbol, "__cxa_rethrow _ZSt17rethrow_exception");
+  return name->symbol;
+}
+
+bool is_rethrowing_function(const struct frame_name *name) {
+  return begins_with_any(frame_symbol(name), "__cxa_rethrow _ZSt17rethrow_exception");
+}
+
+bool is_terminating_function(const struct frame_name *name) {
+  return begins_with_any(frame_symbol(name),
+                         "_ZSt9terminatev __cxa_call_terminate __gxx_personality_v0");
 }

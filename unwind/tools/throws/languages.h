@@ -19,3 +19,6 @@ bool is_runtime_function(const struct frame_name *name, enum throw_language lang
 
 /* Whether it is the function behind `throw;` or std::rethrow_exception. */
 bool is_rethrowing_function(const struct frame_name *name);
+
+/* Whether it is one through which the C++ runtime comes to call the terminate handler. */
+bool is_terminating_function(const struct frame_name *name);

@@ -120,13 +120,27 @@ static void end_path(struct throw_path *path, const struct recorded_entry *entry
   for (path->end_index = 0; path->end_index < path->frame_count; path->end_index++)
     if (path->frames[path->end_index] == ending->frame)
       break;
-  /* The default terminate handler rethrows to itself for what(): that is not the program's doing. */
-  if (path->is_rethrow && path->end_index == 1 &&
-      is_runtime_module(module_of_frame(path->namer, ending->frame)))
-    path->thrower = name_frame(path->namer, ending->frame, false);
   path->ender = path->outcome == OUTCOME_CAUGHT
                     ? find_catcher(path, ending->frame, (int32_t)entry->note)
                     : name_frame(path->namer, ending->frame, false);
+}
+
+/* libstdc++'s terminate handler rethrows to itself for what(), which is not the program's doing. */
+static bool is_terminate_handlers(const struct throw_path *path) {
+  enum { HANDLER = 1, FARTHEST_CALLER = 4 };
+  if (!path->is_rethrow || path->end_index != HANDLER || path->frame_count <= HANDLER ||
+      !is_runtime_function(path_frame(path, HANDLER), LANGUAGE_CXX))
+    return false;
+  for (size_t i = HANDLER + 1; i <= FARTHEST_CALLER && i < path->frame_count; i++)
+    if (is_terminating_function(path_frame(path, i)))
+      return true;
+  return false;
+}
+
+static const struct throw_path *origin_path(struct frame_namer *namer, uint32_t stack,
+                                            struct entry_summary *summaries) {
+  struct throw_path *origin = arena_allocate(&namer->arena, 1, sizeof *origin);
+  return origin != NULL && begin_path(namer, stack, summaries, origin) ? origin : NULL;
 }
 
 bool throw_report_add(struct throw_report *report, struct frame_namer *namer) {
@@ -149,7 +163,9 @@ bool throw_report_add(struct throw_report *report, struct frame_namer *namer) {
     path.cost =
         (struct throw_cost){counts.throws, counts.frames, (uint64_t)((double)counts.ticks * tick)};
     summaries[stack].ended_throws += counts.throws;
-    if (!keep_path(report, &path))
+    if (outcome_is_failure(path.outcome) && entry->note != stack)
+      path.origin = origin_path(namer, entry->note, summaries);
+    if (!is_terminate_handlers(&path) && !keep_path(report, &path))
       return false;
   }
   position = (struct entry_position){0};

@@ -19,7 +19,8 @@ struct throw_path {
   struct frame_namer *namer;
   const uint64_t *frames;
   size_t frame_count;
-  size_t end_index; /* Of the frame that caught or stopped it, or `frame_count`. */
+  size_t end_index;                /* Of the frame that caught or stopped it, or `frame_count`. */
+  const struct throw_path *origin; /* The first throw of an uncaught rethrow, or null. */
 };
 
 /* The paths that differ only in the rest of their stacks. */
