@@ -2,6 +2,7 @@
 #include "unwind/tools/cli/throws_command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <sys/shm.h>
@@ -25,7 +26,7 @@ static const char usage[] =
     "  --top N            show the N costliest sites, or with 0 all; a table has 10 by default\n"
     "  --json             print JSON\n"
     "  --folded[=WEIGHT]  print stacks for a flame-graph tool, by count (the default) or time\n"
-    "  -o, --output FILE  write the report to a file\n"
+    "  -o, --output FILE  write the report to a file, or with - to stdout\n"
     "  --debug-dir DIRS   look for debug files there, not in /usr/lib/debug\n"
     "  --strict, --library-path, --keep-libgcc, --libunwind\n"
     "                     as for uncoil run\n"
@@ -103,9 +104,15 @@ static bool parse_options(int argc, char **argv, struct throws_request *request)
   return optind < argc || refuse_usage("give a program to run, or --pid", "");
 }
 
+/* A copy of stdout, since the supervisor lets go of that. */
+static FILE *open_path(const char *path) {
+  return strcmp(path, "-") == 0 ? fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w")
+                                : fopen(path, "we");
+}
+
 static bool open_output(struct throws_request *request) {
   request->output = request->pid != 0 ? stdout : stderr;
-  if (request->output_path != NULL && (request->output = fopen(request->output_path, "we")) == NULL)
+  if (request->output_path != NULL && (request->output = open_path(request->output_path)) == NULL)
     complain("cannot write %s: %s", request->output_path, strerror(errno));
   return request->output != NULL;
 }
