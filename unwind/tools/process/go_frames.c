@@ -1,8 +1,14 @@
 #include "unwind/tools/process/go_frames.h"
 
 #include "unwind/core/base/text.h"
+#include "unwind/core/step/code_bytes.h"
+#include "unwind/tools/process/module_object.h"
 
 enum { CFA_NOP = 0, CFA_DEF_CFA = 0x0c, CFA_OFFSET = 0x80, MINUS_EIGHT = 0x78, LEB_BYTES = 5 };
+
+/* What cgo's crosscall pushes, in order. */
+static const uint8_t pushed[] = {UNCOIL_RBX, UNCOIL_RBP, UNCOIL_R12,
+                                 UNCOIL_R13, UNCOIL_R14, UNCOIL_R15};
 
 struct __attribute__((packed)) go_records {
   struct __attribute__((packed)) {
@@ -14,7 +20,7 @@ struct __attribute__((packed)) go_records {
     uint32_t length, to_cie;
     uint64_t start, size;
     uint8_t define_cfa, cfa_register, cfa_offset[LEB_BYTES];
-    uint8_t rbp_rule[2];
+    uint8_t push_rules[COUNT_OF(pushed)][2];
   } fde;
 };
 
@@ -31,10 +37,9 @@ static bool begins_stack(const struct go_function *function) {
   return false;
 }
 
-uncoil_status go_frame_fde(uncoil_process *process, const struct go_function *function,
-                           uint64_t address, uncoil_fde_location *location) {
-  if (begins_stack(function))
-    return UNCOIL_END_OF_STACK;
+/* The CFA is `offset` above `base`, and the first `count` of `pushes` lie below the return address. */
+static uncoil_fde_location write_records(uncoil_process *process, uint64_t address, uint8_t base,
+                                         uint64_t offset, const uint8_t *pushes, size_t count) {
   struct go_records records = {.cie = {sizeof records.cie - sizeof records.cie.length,
                                        0,
                                        1,
@@ -47,21 +52,38 @@ uncoil_status go_frame_fde(uncoil_process *process, const struct go_function *fu
                                        .to_cie = offsetof(struct go_records, fde.to_cie),
                                        .start = address,
                                        .size = 1,
-                                       .define_cfa = CFA_DEF_CFA}};
-  /* Every Go frame begins with its caller's %rbp, and that chain holds across a change of stack. */
-  records.fde.cfa_register = function->switches_stack ? UNCOIL_RBP : UNCOIL_RSP;
-  const uint64_t offset =
-      sizeof(uint64_t) + (function->switches_stack ? sizeof(uint64_t) : function->frame_size);
+                                       .define_cfa = CFA_DEF_CFA,
+                                       .cfa_register = base}};
   for (size_t i = 0; i < LEB_BYTES; i++)
     records.fde.cfa_offset[i] =
         (uint8_t)((offset >> 7 * i & 0x7f) | (i + 1 < LEB_BYTES ? 0x80 : 0));
-  if (offset > sizeof(uint64_t)) {
-    records.fde.rbp_rule[0] = CFA_OFFSET | UNCOIL_RBP;
-    records.fde.rbp_rule[1] = 2;
+  for (size_t i = 0; i < count; i++) {
+    records.fde.push_rules[i][0] = CFA_OFFSET | pushes[i];
+    records.fde.push_rules[i][1] = (uint8_t)(2 + i);
   }
-  *location =
-      (uncoil_fde_location){.section = memcpy(process->go_records, &records, sizeof records),
-                            .section_size = sizeof records,
-                            .fde_offset = sizeof records.cie};
+  return (uncoil_fde_location){.section = memcpy(process->go_records, &records, sizeof records),
+                               .section_size = sizeof records,
+                               .fde_offset = sizeof records.cie};
+}
+
+uncoil_status go_frame_fde(uncoil_process *process, const struct go_function *function,
+                           uint64_t address, uncoil_fde_location *location) {
+  if (begins_stack(function))
+    return UNCOIL_END_OF_STACK;
+  /* Every Go frame begins with its caller's %rbp, and that chain holds across a change of stack. */
+  const uint64_t size = function->switches_stack ? sizeof(uint64_t) : function->frame_size;
+  *location = write_records(process, address, function->switches_stack ? UNCOIL_RBP : UNCOIL_RSP,
+                            size + sizeof(uint64_t), &(uint8_t){UNCOIL_RBP}, size != 0);
   return UNCOIL_OK;
+}
+
+bool go_crosscall_fde(uncoil_process *process, uint64_t address, uncoil_fde_location *location) {
+  const struct memory code = {process_read_or_files, process};
+  /* The call's last byte is at `address`. After it come the six pops, and a return. */
+  if (!CODE_IS(&code, address + 1, "\x41\x5f\x41\x5e\x41\x5d\x41\x5c\x5d\x5b\xc3") ||
+      !CODE_IS(&code, address - 1, "\xff"))
+    return false;
+  *location = write_records(process, address, UNCOIL_RSP, (COUNT_OF(pushed) + 1) * sizeof(uint64_t),
+                            pushed, COUNT_OF(pushed));
+  return true;
 }

@@ -41,6 +41,9 @@ static uncoil_status find_in_module(uncoil_process *process, struct module_entry
       object != NULL ? object_find_fde(object, address - bias, &fde) : UNCOIL_NO_TABLE;
   if (is_outermost(process, module, status == UNCOIL_OK ? &fde : NULL, address))
     return UNCOIL_END_OF_STACK;
+  if (status == UNCOIL_NO_TABLE && object != NULL && object->go.function_count != 0 &&
+      go_crosscall_fde(process, address, location))
+    return UNCOIL_OK;
   if (status != UNCOIL_OK)
     return is_missing_code(process, module, address) ? UNCOIL_UNREADABLE_MEMORY : status;
   *location = location_of(&fde, bias);
