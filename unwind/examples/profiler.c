@@ -1,5 +1,6 @@
 /* A sampling profiler. Link it into a program, or preload it. At exit it writes folded stacks, the
-   input of flame graph tools, to the file that PROFILE names, or else to profile.folded. */
+   input of flame graph tools, to the file that PROFILE names, or else to profile.folded.
+   Generated code that has no table must keep frame pointers: in a JVM, -XX:+PreserveFramePointer. */
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
