@@ -14,7 +14,7 @@ function _Unwind_RaiseException, 64
   cmpl $HANDLER_FOUND, %eax
   jne 1f
   /* The registers themselves are as they were. Phase 2 reads the stack anew: a personality may
-     have changed it. */
+     have changed it. It keeps the walk's proofs. */
   movq WALK_BYTES(%rsp), %rdi
   capture WALK_FRAME_BYTES
   movq %rsp, %rsi

@@ -87,9 +87,10 @@ ALWAYS_INLINE void clean_up_warm(struct warm *warm, const struct exception *exce
     if (LIKELY((warm->shape & SITE_CLEANUP) != 0))
       land_warm(warm, exception, 0);
     if ((warm->shape & SITE_ASK) != 0) {
+      const bool is_handler = warm->sp == exception->target;
       uint64_t selector;
-      const enum move move = recall_move(warm->shape, warm->ip, warm->sp == warm->stack_limit,
-                                         exception, &warm->walk->proofs, &selector);
+      const enum move move =
+          recall_move(warm->shape, warm->ip, is_handler, exception, &warm->walk->proofs, &selector);
       if (move == MOVE_LAND)
         land_warm(warm, exception, selector);
       if (UNLIKELY(move == MOVE_ASK))

@@ -31,7 +31,8 @@
 #define COLD __attribute__((noinline, cold))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define LOAD_RELAXED(place) atomic_load_explicit(&(place), memory_order_relaxed)
+/* The same instruction as atomic_load_explicit gives, but GCC spends no register on its address. */
+#define LOAD_RELAXED(place) (*(const volatile __typeof__(atomic_load(&(place))) *)&(place))
 #define STORE_RELAXED(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

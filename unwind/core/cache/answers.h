@@ -40,7 +40,8 @@ ALWAYS_INLINE uint64_t answer_type(const void *exception) {
   return cxx_thrown_type(exception) | (cxx_runtime_class(exception) == CXX_CLASS_LLVM);
 }
 
-/* Together with the type, which the entry has too, this gives back the site's key. */
+/* The entry has the type too, so no two pairs can be confused. The factor only spreads neighbouring
+   sites and types over the index. */
 ALWAYS_INLINE uint64_t answer_key(uint64_t site_key, uint64_t type) {
   return (site_key + 9 * type) | UINT64_C(1) << 63;
 }

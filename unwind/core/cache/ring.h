@@ -52,7 +52,8 @@ ALWAYS_INLINE int64_t ring_home_slot(uint64_t key) {
 ALWAYS_INLINE struct ring_entry *ring_home(uint64_t key) {
   struct ring_entry *entries = ring.entries;
   __asm__("" : "+r"(entries)); /* Or GCC adds each offset from the ring by itself. */
-  return entries + LOAD_RELAXED(((_Atomic uint16_t *)entries)[ring_home_slot(key)]);
+  return entries + atomic_load_explicit((_Atomic uint16_t *)entries + ring_home_slot(key),
+                                        memory_order_relaxed);
 }
 
 /* Entries lie in the order they were first met, so on a path that was walked before, a caller's
@@ -72,7 +73,9 @@ struct ring_entry *ring_find(uint64_t key);
 
 /* The sequence number to expect after reading; an odd one can never be met. */
 ALWAYS_INLINE uint32_t entry_begin_reading(const struct ring_entry *entry) {
-  return atomic_load_explicit(&entry->sequence, memory_order_acquire) & ~UINT32_C(1);
+  const uint32_t sequence = LOAD_RELAXED(entry->sequence);
+  atomic_thread_fence(memory_order_acquire);
+  return sequence & ~UINT32_C(1);
 }
 
 ALWAYS_INLINE bool entry_was_steady(const struct ring_entry *entry, uint32_t sequence) {
