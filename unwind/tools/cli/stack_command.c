@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "unwind/jit/provider.h"
 #include "unwind/tools/cli/commands.h"
@@ -134,6 +135,18 @@ static const char *provider_problem(uncoil_process *process, uint64_t address) {
   return "the next frame is known only to a frame provider, which cannot run outside its process";
 }
 
+/* Whether an address is in no file, in a process that has HotSpot. */
+static bool may_be_java(const uncoil_process *process, uint64_t address) {
+  bool has_jvm = false;
+  const uncoil_module *module;
+  for (size_t i = 0; (module = uncoil_process_module(process, i)) != NULL; i++) {
+    if (address >= module->start && address < module->end)
+      return false;
+    has_jvm |= strstr(module->path, "/libjvm.so") != NULL;
+  }
+  return has_jvm;
+}
+
 /* Returns why the walk stopped short of the end, or null. */
 static const char *walk_thread(struct stack_report *report, struct thread_stack *stack,
                                const struct stack_request *request) {
@@ -150,14 +163,18 @@ static const char *walk_thread(struct stack_report *report, struct thread_stack 
   }
   if (status == UNCOIL_END_OF_STACK)
     return NULL;
+  const uint64_t address = lookup_address(uncoil_cursor_registers(&cursor));
   if (status == UNCOIL_PROVIDER_FAILED)
-    return provider_problem(report->process, lookup_address(uncoil_cursor_registers(&cursor)));
+    return provider_problem(report->process, address);
   const uncoil_target *target = uncoil_process_target(report->process);
-  if (target->find_fde(target->data, lookup_address(uncoil_cursor_registers(&cursor)),
-                       &(uncoil_fde_location){0}) == UNCOIL_UNREADABLE_MEMORY)
+  if (target->find_fde(target->data, address, &(uncoil_fde_location){0}) ==
+      UNCOIL_UNREADABLE_MEMORY)
     return "the file with this code's unwind table is missing";
-  const char *problem = stack->thread->problem;
-  return problem != NULL ? problem : uncoil_status_text(status);
+  if (stack->thread->problem != NULL)
+    return stack->thread->problem;
+  if (status == UNCOIL_NO_TABLE && may_be_java(report->process, address))
+    return "no unwind table covers the address; compiled Java needs -XX:+PreserveFramePointer";
+  return uncoil_status_text(status);
 }
 
 static bool walk_threads(struct stack_report *report, const struct stack_request *request,
