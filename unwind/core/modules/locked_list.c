@@ -13,11 +13,22 @@ static struct {
   struct module modules[8];
 } recent;
 
+/* Numbers each pair of counts that the loader gives. Their sum would not do: with a second
+   namespace, glibc's count of unloads can fall. The number rises before the pair is stored, so a
+   signal handler can only make it rise twice. */
+static struct { _Atomic uint64_t number, adds, subs; } counts;
+
 /* A program's own dl_iterate_phdr may give a shorter structure, or leave the counts at 0. */
 static uint64_t load_number(const struct dl_phdr_info *info, size_t size) {
-  return size < offsetof(struct dl_phdr_info, dlpi_subs) + sizeof info->dlpi_subs
-             ? LOAD_UNKNOWN
-             : info->dlpi_adds + info->dlpi_subs;
+  if (size < offsetof(struct dl_phdr_info, dlpi_subs) + sizeof info->dlpi_subs ||
+      info->dlpi_adds == 0)
+    return LOAD_UNKNOWN;
+  if (counts.adds != info->dlpi_adds || counts.subs != info->dlpi_subs) {
+    counts.number++;
+    counts.adds = info->dlpi_adds;
+    counts.subs = info->dlpi_subs;
+  }
+  return counts.number;
 }
 
 static bool enter_recent(uint64_t load) {
@@ -49,19 +60,22 @@ struct list_search {
   uint64_t address;
   struct module *module;
   uint32_t visited;
+  uint64_t load;
 };
 
 static int try_module(struct dl_phdr_info *info, size_t size, void *data) {
   struct list_search *search = data;
   struct module *module = search->module;
-  const uint64_t load = load_number(info, size);
-  if (search->visited++ == 0 && find_recent(search->address, load, module))
-    return true;
+  if (search->visited++ == 0) {
+    search->load = load_number(info, size);
+    if (find_recent(search->address, search->load, module))
+      return true;
+  }
   *module = (struct module){.bias = info->dlpi_addr,
                             .headers = info->dlpi_phdr,
                             .header_count = info->dlpi_phnum,
                             .path = info->dlpi_name,
-                            .load = load};
+                            .load = search->load};
   if (module_segment(module, search->address) == NULL)
     return false;
   module_complete(module);
@@ -70,7 +84,7 @@ static int try_module(struct dl_phdr_info *info, size_t size, void *data) {
 }
 
 bool locked_list_find(uint64_t address, struct module *module) {
-  return dl_iterate_phdr(try_module, &(struct list_search){address, module, 0}) != 0;
+  return dl_iterate_phdr(try_module, &(struct list_search){address, module, 0, LOAD_UNKNOWN}) != 0;
 }
 
 static int read_load_number(struct dl_phdr_info *info, size_t size, void *load) {
