@@ -6,8 +6,10 @@
 enum {
   MOST_BYTES_NEVER_SORTED = 2048,
   SCANS_WORTH_A_SORT = 4,
-  /* A reader that fork left behind, or that a signal handler jumped out of, never finishes. */
-  MAX_WAIT_MILLISECONDS = 250,
+  /* A reader that a signal handler jumped out of never finishes, nor one that fork left behind.
+     The first is far rarer than one that is only held up. */
+  MAX_WAIT_MILLISECONDS = 30000,
+  MAX_WAIT_MILLISECONDS_IN_CHILD = 1000,
 };
 
 static struct pool_storage first_runs;
@@ -27,7 +29,8 @@ void fde_run_free(struct fde_run *run) {
   /* Either a reader sees that the stamp has gone, or we see the reader. */
   atomic_thread_fence(memory_order_seq_cst);
   for (uint32_t waited = 0, readers; (readers = atomic_load(&run->readers)) != 0; waited++) {
-    if (waited == MAX_WAIT_MILLISECONDS)
+    if (waited == MAX_WAIT_MILLISECONDS ||
+        (waited == MAX_WAIT_MILLISECONDS_IN_CHILD && fork_count() != 0))
       return;
     wait_briefly(&run->readers, readers);
   }

@@ -53,8 +53,7 @@ static void read_fork_probe(void) {
     atomic_store(&probed_fork_count, control >> ONCE_STATE_BITS);
 }
 
-/* It spares a process that is no child the question below, for which a sandbox might kill it. */
-static uint32_t fork_count(void) {
+uint32_t fork_count(void) {
   __atomic_compare_exchange_n(&fork_probe, &(pthread_once_t){ONCE_DONE}, PTHREAD_ONCE_INIT, false,
                               __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
   if (HAS_THREADS)
@@ -62,6 +61,7 @@ static uint32_t fork_count(void) {
   return atomic_load(&probed_fork_count);
 }
 
+/* Only a child asks, since a sandbox might kill for it. */
 static bool is_in_this_process(uint32_t clock) {
   struct timespec time = {0};
   return system_call(SYS_clock_gettime, clock, address_of(&time), 0, 0, 0) != -EINVAL;

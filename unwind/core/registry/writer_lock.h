@@ -13,5 +13,8 @@ void registry_unlock(void);
    or notes the era in which it was made and is abandoned in a later one. */
 extern HIDDEN uint32_t registry_era;
 
+/* How many forks led to this process. It makes a system call. */
+uint32_t fork_count(void);
+
 /* Sleeps for at most a millisecond, and only if `*word` is `value`. Returns whether it timed out. */
 bool wait_briefly(const _Atomic uint32_t *word, uint32_t value);
