@@ -14,7 +14,7 @@ $(BUILD)/libunwind/libuncoil.so.1: | $(BUILD)/libuncoil.so.1
 
 # libgcc_s.so.1 is needed ahead of libuncoil.so.1, so that _Unwind_* bind to it in every scope.
 $(BUILD)/libunwind/libunwind.so.8: $(LIBUNWIND_OBJECTS) $(call objects,unwind/core/base/system.c) \
-		| $(BUILD)/libunwind/libuncoil.so.1
+		compat/libunwind/unversioned.map | $(BUILD)/libunwind/libuncoil.so.1
 	$(call say,LINK)
 	$(LINK_SHARED) '-Wl,-rpath,$$ORIGIN' -Wl,-z,now -Wl,--no-as-needed -l:libgcc_s.so.1 \
 		$(BUILD)/libuncoil.so.1
