@@ -146,8 +146,9 @@ def main() -> None:
     for i in range(SHARED_CLASSES):
         print(writer.define_class(f"Shared{i}", Dice(shared, shared)))
     print("namespace {")
+    # No two modules share a name: libstdc++ would take Clang's local types for one another.
     for i in range(OWN_CLASSES):
-        print(writer.define_class(f"Own{i}", writer.dice))
+        print(writer.define_class(f"Own{seed}_{i}", writer.dice))
     print(*(f"{name} object_{name};" for name in writer.classes))
     types = (f"&typeid({name} *), &typeid(const {name} *)" for name in writer.classes)
     print(f"__attribute__((used)) const void *const in_both_twins[] = {{{', '.join(types)}}};")
