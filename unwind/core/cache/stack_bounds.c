@@ -5,6 +5,7 @@
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
 #include "unwind/core/cache/other_stacks.h"
+#include "unwind/core/cache/ring.h"
 
 enum {
   /* Where every glibc has had the stack's base and size, in a descriptor that is larger still. */
@@ -30,8 +31,10 @@ static uint64_t find_base_offset(void) {
 
 static NOINLINE void find_tops(uint64_t address) {
   /* The kernel put those bytes on the main stack, above the arguments. */
-  if (LOAD_RELAXED(stack_tops.main_top) == 0)
+  if (LOAD_RELAXED(stack_tops.main_top) == 0) {
     STORE_RELAXED(stack_tops.main_top, getauxval(AT_RANDOM));
+    ring_touch();
+  }
   if (stack_known_top(address) != 0 || LOAD_RELAXED(stack_tops.base_offset) != 0 ||
       LOAD_RELAXED(stack_tops.baseless) == thread_pointer())
     return;

@@ -3,7 +3,7 @@
 #include "unwind/core/registry/pool.h"
 
 /* On a line of its own: writers change it, and readers come here only on a cache miss. */
-_Alignas(CACHE_LINE_BYTES) CALLED_FROM_ASSEMBLY struct code_index code_index;
+_Alignas(CACHE_LINE_BYTES) CALLED_FROM_ASSEMBLY START_UP_DATA struct code_index code_index;
 
 /* Unlinked cells wait here, so that readers restart once per batch and not at every removal. */
 enum { MAX_RETIRED = 64 };

@@ -5,7 +5,7 @@
 #include "unwind/core/registry/fde_run.h"
 
 /* Every walk reads it, so it shares its line with nothing that registering writes. */
-_Alignas(CACHE_LINE_BYTES) _Atomic uint64_t registry_epoch;
+_Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint64_t registry_epoch;
 
 static _Alignas(CACHE_LINE_BYTES) struct {
   uint64_t last_stamp, last_age;
