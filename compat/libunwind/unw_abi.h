@@ -26,6 +26,7 @@ enum { UNW_X86_64_CFA = 17 };
 enum { UNW_CURSOR_BYTES = 1016 };
 enum { UNW_INIT_SIGNAL_FRAME = 1 };
 enum { UNW_INFO_FORMAT_TABLE = 1 };
+enum { UNW_CACHE_NONE, UNW_CACHE_GLOBAL, UNW_CACHE_PER_THREAD };
 enum { UNW_SLT_NONE, UNW_SLT_MEMORY };
 
 struct unw_proc_info {

@@ -3,12 +3,7 @@
 
 #include "compat/libunwind/unw_cursor.h"
 
-/* There is one, and only its address matters. */
-struct unw_addr_space {
-  char unused;
-};
-
-static struct unw_addr_space local_space;
+struct unw_addr_space local_space;
 
 PUBLIC struct unw_addr_space *_ULx86_64_local_addr_space = &local_space;
 
@@ -26,16 +21,16 @@ PUBLIC void _Ux86_64_flush_cache(struct unw_addr_space *space, uint64_t low, uin
     uncoil_private_trace_1.forget(low, high - 1);
 }
 
-/* Every policy is met: a hit takes no lock, and nothing outlives the code that it describes. */
+/* The shared cache meets UNW_CACHE_PER_THREAD too, whose point is that a hit takes no lock. */
 PUBLIC int _ULx86_64_set_caching_policy(struct unw_addr_space *space, int policy) {
-  (void)policy;
   if (space != &local_space)
     return -UNW_EINVAL;
+  STORE_RELAXED(local_space.is_uncached, policy == UNW_CACHE_NONE);
   uncoil_private_trace_1.forget(0, UINT64_MAX);
   return 0;
 }
 
-/* The cache takes memory as it fills, up to a fixed size. */
+/* The size is a minimum, which the API caps without saying so. Ours always has its greatest size. */
 PUBLIC int _ULx86_64_set_cache_size(struct unw_addr_space *space, size_t size, int flags) {
   (void)size;
   if (space != &local_space)

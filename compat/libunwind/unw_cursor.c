@@ -65,7 +65,10 @@ static NOINLINE void note_signal(struct unw_cursor *cursor) {
 }
 
 ALWAYS_INLINE int advance(struct unw_cursor *cursor) {
-  const uncoil_status status = uncoil_private_trace_1.cursor_step(&cursor->inner, cursor->saved_at);
+  const uncoil_status status =
+      UNLIKELY(LOAD_RELAXED(local_space.is_uncached))
+          ? uncoil_private_trace_1.cursor_step_afresh(&cursor->inner, cursor->saved_at)
+          : uncoil_private_trace_1.cursor_step(&cursor->inner, cursor->saved_at);
   if (UNLIKELY(status != UNCOIL_OK)) {
     cursor->is_past_end = status == UNCOIL_END_OF_STACK;
     return cursor->is_past_end || status == UNCOIL_NO_TABLE ? 0 : unw_error_of(status);

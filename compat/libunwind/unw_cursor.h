@@ -1,6 +1,8 @@
 /* What an unw_cursor_t holds. Programs copy it, so it has no pointer into itself. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "compat/libunwind/unw_abi.h"
 #include "unwind/core/dwarf/frame.h"
 #include "unwind/trace/services.h"
@@ -20,6 +22,13 @@ struct __attribute__((may_alias)) unw_cursor {
 };
 
 _Static_assert(sizeof(struct unw_cursor) <= UNW_CURSOR_BYTES, "it must fit an unw_cursor_t");
+
+/* There is one, for this process. */
+struct unw_addr_space {
+  atomic_bool is_uncached; /* Relaxed: it guards no data. */
+};
+
+extern HIDDEN struct unw_addr_space local_space;
 
 /* The error for a status other than UNCOIL_OK, negated. */
 int unw_error_of(uncoil_status status);

@@ -167,6 +167,12 @@ __attribute__((nonnull)) uncoil_status cursor_step_with_slots(uncoil_cursor *cur
   return step((struct cursor *)cursor, saved_at);
 }
 
+uncoil_status cursor_step_afresh(uncoil_cursor *cursor, uint64_t *saved_at) {
+  struct cursor *self = (struct cursor *)cursor;
+  self->walk.site.shape = SITE_COMPLEX;
+  return step_any(self, saved_at);
+}
+
 void cursor_set_register(uncoil_cursor *cursor, uncoil_register number, uint64_t value) {
   struct cursor *self = (struct cursor *)cursor;
   self->walk.registers.value[number] = value;

@@ -66,6 +66,7 @@ PUBLIC const struct trace_services uncoil_private_trace_1 = {
     .backtrace = backtrace_with_guesses,
     .cursor_init = cursor_init_at_context,
     .cursor_step = cursor_step_with_slots,
+    .cursor_step_afresh = cursor_step_afresh,
     .cursor_set = cursor_set_register,
     .find_procedure = find_procedure,
     .find_file = find_file,

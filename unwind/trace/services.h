@@ -32,6 +32,8 @@ struct trace_services {
   /* uncoil_cursor_step, keeping `saved_at` up to date for the registers that are known. That of %rsp
      holds only in an interrupted frame. */
   uncoil_status (*cursor_step)(uncoil_cursor *cursor, uint64_t *saved_at);
+  /* The same by the frame's unwind table, whatever is cached. */
+  uncoil_status (*cursor_step_afresh)(uncoil_cursor *cursor, uint64_t *saved_at);
   /* Changes the cursor alone. Not for %rsp. */
   void (*cursor_set)(uncoil_cursor *cursor, uncoil_register number, uint64_t value);
   uncoil_status (*find_procedure)(uint64_t address, struct procedure *procedure);

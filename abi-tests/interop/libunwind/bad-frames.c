@@ -1,4 +1,5 @@
-// Junk gets an error code, a wild call is stepped out of, and unw_flush_cache really forgets.
+// Junk gets an error code, a wild call is stepped out of, unw_flush_cache really forgets, and with
+// UNW_CACHE_NONE a step needs no flush.
 //
 // RUN: %compile -O1 -fno-omit-frame-pointer %s %link_ours -o %t
 // RUN: %on_ours %t
@@ -35,6 +36,17 @@ static int count_frames(void) {
   return unw_backtrace(addresses, 16);
 }
 
+static int count_steps(void) {
+  ucontext_t context;
+  unw_cursor_t cursor;
+  unw_getcontext(&context);
+  REQUIRE(unw_init_local(&cursor, &context) == 0);
+  int count = 1;
+  while (unw_step(&cursor) > 0)
+    count++;
+  return count;
+}
+
 static void check_flush(void) {
   extern char __executable_start[], edata[], etext[];
   const int whole = patched(count_frames);
@@ -52,6 +64,15 @@ static void check_flush(void) {
   at[0] = 0x0e;
   unw_flush_cache(unw_local_addr_space, 0, 0);
   REQUIRE(patched(count_frames) == whole);
+
+  enum { CACHE_NONE, CACHE_GLOBAL };
+  for (volatile int policy = CACHE_NONE; policy <= CACHE_GLOBAL; policy++) {
+    REQUIRE(unw_set_caching_policy(unw_local_addr_space, policy) == 0);
+    for (volatile int round = 0; round < 2; round++) {
+      at[0] = round == 0 ? 0x0e : 0x07;
+      REQUIRE(patched(count_steps) == (round == 1 && policy == CACHE_NONE ? 2 : whole));
+    }
+  }
 }
 
 static void on_wild_call(int number, siginfo_t *information, void *context) {
