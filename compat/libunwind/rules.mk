@@ -4,9 +4,6 @@ LIBUNWIND_OBJECTS := $(call objects,$(call sources,compat/libunwind))
 
 all: $(BUILD)/libunwind/libunwind.so.8
 
-# unw_resume does not pop a shadow stack, so the library must not claim that it works with one.
-$(call objects,compat/libunwind/unw_context.S): CODE_FLAGS += -fcf-protection=branch
-
 # The run path leads to this link and not to its directory, where the drop-in is too.
 $(BUILD)/libunwind/libuncoil.so.1: | $(BUILD)/libuncoil.so.1
 	mkdir -p $(@D)

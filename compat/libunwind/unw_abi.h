@@ -52,7 +52,7 @@ int _ULx86_64_init_local2(struct unw_cursor *cursor, ucontext_t *context, int fl
 int _ULx86_64_step(struct unw_cursor *cursor);
 int _ULx86_64_is_signal_frame(struct unw_cursor *cursor);
 int _ULx86_64_resume(struct unw_cursor *cursor);
-__attribute__((noreturn)) void _Ux86_64_setcontext(const ucontext_t *context);
+int _Ux86_64_setcontext(const ucontext_t *context);
 
 int _ULx86_64_get_reg(struct unw_cursor *cursor, int number, uint64_t *value);
 int _ULx86_64_set_reg(struct unw_cursor *cursor, int number, uint64_t value);

@@ -1,6 +1,5 @@
-/* Reading and setting a frame's registers, and going on from it. */
+/* Reading and setting a frame's registers. */
 #include "compat/libunwind/unw_cursor.h"
-#include "unwind/core/step/signal_frame.h"
 
 static NOINLINE int get_past_end(const struct unw_cursor *cursor, uncoil_register number,
                                  uint64_t *value) {
@@ -82,29 +81,4 @@ PUBLIC int _ULx86_64_get_fpreg(struct unw_cursor *cursor, int number,
 PUBLIC int _ULx86_64_set_fpreg(struct unw_cursor *cursor, int number, long double value) {
   (void)cursor, (void)number, (void)value;
   return -UNW_EBADREG;
-}
-
-__attribute__((noreturn)) void return_from_signal(const ucontext_t *context);
-
-/* Past a signal frame the kernel must do it, since only it can put back the signal mask, the signal
-   stack, the flags and the vector registers, and all at once. */
-PUBLIC int _ULx86_64_resume(struct unw_cursor *cursor) {
-  enum { DIRECTION_FLAG = 1 << 10, KERNEL_SIGSET_BYTES = 8 };
-  if (cursor->is_past_end || cursor->frame.value[UNCOIL_RIP] == 0)
-    return -UNW_EINVALIDIP;
-  ucontext_t context;
-  context.uc_mcontext.fpregs = NULL;
-  if (cursor->signal != NULL)
-    load_bytes(address_of(cursor->signal), &context,
-               offsetof(ucontext_t, uc_sigmask) + KERNEL_SIGSET_BYTES);
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-    __builtin_memcpy(pointer_at(place_in_ucontext(address_of(&context), number)),
-                     &cursor->frame.value[number], sizeof(uint64_t));
-  if (cursor->has_new_ip)
-    context.uc_mcontext.gregs[REG_RSP] += (greg_t)cursor->args_size;
-  if (cursor->signal == NULL)
-    _Ux86_64_setcontext(&context);
-  if (cursor->frame.interrupted == 0)
-    context.uc_mcontext.gregs[REG_EFL] &= ~(greg_t)DIRECTION_FLAG;
-  return_from_signal(&context);
 }
