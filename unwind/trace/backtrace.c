@@ -9,9 +9,9 @@ static NOINLINE uncoil_status step_by_guess(struct walk *walk) {
   struct caller caller;
   const uncoil_status status = local_guess(walk, &caller);
   if (walk->registers.interrupted == 0 && status == UNCOIL_END_OF_STACK)
-    past_guesses_add(walk_ip(walk), 0);
+    past_guesses_add(walk_ip(walk), 0, &walk->proofs);
   if (walk->registers.interrupted == 0 && status == UNCOIL_OK)
-    past_guesses_add(walk_ip(walk), caller.registers.value[UNCOIL_RIP]);
+    past_guesses_add(walk_ip(walk), caller.registers.value[UNCOIL_RIP], &walk->proofs);
   return status == UNCOIL_OK ? walk_move_to(walk, &caller) : status;
 }
 

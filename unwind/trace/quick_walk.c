@@ -151,23 +151,61 @@ ALWAYS_INLINE bool pop_frame(struct quick_frame *frame, uint64_t shape, uint32_t
   return true;
 }
 
-static NOINLINE enum quick_outcome repeat_guess(struct quick_frame *frame) {
-  enum { LINK_BYTES = 2 * SLOT_BYTES };
+/* What a prologue leaves at %rbp: the caller's, and the return address. */
+enum { LINK_BYTES = 2 * SLOT_BYTES };
+
+/* Anything but a frame within the known stack is left to a full walk. */
+ALWAYS_INLINE bool pop_realigned(struct quick_frame *frame, uint32_t distance) {
+  const uint64_t rbp = frame->rbp;
+  if (rbp >= frame->limit || frame->limit - rbp < LINK_BYTES || rbp < frame->sp ||
+      rbp - frame->sp < distance)
+    return false;
+  const uint64_t cfa = load_word(rbp - distance);
+  if (cfa < rbp + LINK_BYTES || cfa > frame->limit)
+    return false;
+  frame->ip = load_word(cfa - SLOT_BYTES);
+  frame->sp = cfa;
+  frame->rbp = load_word(rbp);
+  frame->is_interrupted = false;
+  return true;
+}
+
+ALWAYS_INLINE bool leave_frame(struct quick_frame *frame, uint64_t shape, uint32_t cfa_offset) {
+  if (LIKELY((shape & SITE_IRREGULAR) == 0))
+    return pop_frame(frame, shape, cfa_offset);
+  if ((shape & SITE_COMPLEX) == 0)
+    return cross_signal(frame);
+  return (shape & SITE_REALIGNED) != 0 && pop_realigned(frame, cfa_offset);
+}
+
+ALWAYS_INLINE void follow_link(struct quick_frame *frame) {
+  *frame->at++ = pointer_at(frame->ip);
+  frame->ip = load_word(frame->rbp + SLOT_BYTES);
+  frame->sp = frame->rbp + LINK_BYTES;
+  frame->rbp = load_word(frame->rbp);
+}
+
+static NOINLINE enum quick_outcome repeat_guesses(struct quick_frame *frame,
+                                                  const struct proofs *proofs, void **end) {
   const uint64_t ip = frame->ip, rbp = frame->rbp;
   if (!frame->may_guess || frame->is_interrupted)
     return QUICK_STOPS;
-  if (past_guesses_have(ip, 0)) {
+  if (past_guesses_have(ip, 0, proofs)) {
     *frame->at++ = pointer_at(ip);
     return QUICK_IS_DONE;
   }
   if (!may_be_frame_pointer(frame->sp, rbp) || rbp > rbp + LINK_BYTES ||
       !can_read(frame, rbp, rbp + LINK_BYTES) ||
-      !past_guesses_have(ip, load_word(rbp + SLOT_BYTES)))
+      !past_guesses_have(ip, load_word(rbp + SLOT_BYTES), proofs))
     return QUICK_STOPS;
-  *frame->at++ = pointer_at(ip);
-  frame->ip = load_word(rbp + SLOT_BYTES);
-  frame->sp = rbp + LINK_BYTES;
-  frame->rbp = load_word(rbp);
+  /* Such frames come in runs. The next may have a table and junk in %rbp, so it gets no probe. */
+  struct quick_frame next = *frame;
+  do
+    follow_link(&next);
+  while (next.at < end && may_be_frame_pointer(next.sp, next.rbp) &&
+         next.rbp <= next.limit - LINK_BYTES && load_word(next.rbp + SLOT_BYTES) != 0 &&
+         past_guess_is_permanent(next.ip, load_word(next.rbp + SLOT_BYTES), proofs));
+  *frame = next;
   return QUICK_GOES_ON;
 }
 
@@ -184,7 +222,7 @@ static NOINLINE enum quick_outcome follow_sites(struct quick_frame *frame, struc
     if (UNLIKELY(!site_read_step(entry, key, &walk->proofs, &shape, &cfa_offset))) {
       struct site site;
       if ((entry = site_recall(key, &walk->proofs, &site)) == NULL) {
-        const enum quick_outcome outcome = repeat_guess(frame);
+        const enum quick_outcome outcome = repeat_guesses(frame, &walk->proofs, end);
         if (outcome != QUICK_GOES_ON)
           return outcome;
         entry = ring.entries;
@@ -193,15 +231,16 @@ static NOINLINE enum quick_outcome follow_sites(struct quick_frame *frame, struc
       shape = site.shape;
       cfa_offset = site.cfa_offset;
     }
-    const bool is_permanent = LOAD_RELAXED(entry->stamp) == STAMP_PERMANENT;
-    if (is_permanent && !frame->is_interrupted && (shape & SITE_SIGNAL) == 0)
+    /* The entry may have been rewritten since, by a walk of an earlier epoch. */
+    const bool is_permanent =
+        LOAD_RELAXED(entry->stamp) == STAMP_PERMANENT && walk->proofs.permanent == STAMP_PERMANENT;
+    if (is_permanent && !frame->is_interrupted && (shape & (SITE_SIGNAL | SITE_COMPLEX)) == 0)
       dense_add(entry, ip);
     if (UNLIKELY((shape & SITE_OUTERMOST) != 0)) {
       *frame->at++ = pointer_at(ip);
       return QUICK_IS_DONE;
     }
-    if (LIKELY((shape & SITE_IRREGULAR) == 0) ? !pop_frame(frame, shape, cfa_offset)
-                                              : (shape & SITE_COMPLEX) != 0 || !cross_signal(frame))
+    if (!leave_frame(frame, shape, cfa_offset))
       break;
     *frame->at++ = pointer_at(ip);
     if (is_permanent && !frame->is_interrupted && frame->at < end)

@@ -1,10 +1,12 @@
 // Array backtraces repeat a past guess only where they would make it afresh: not when %rbp leads
-// elsewhere, not once a provider covers the code, and not in uncoil_backtrace.
+// elsewhere, not once a provider covers the code, and not in uncoil_backtrace. That holds for
+// the program's own code, and for code generated among its data.
 //
 // RUN: %cc -O0 %no_tables -c %S/Inputs/no-table.c -o %t.o
 // RUN: %compile -O0 %s %t.o %link -o %t && %unwound --walks %t
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <uncoil/jit.h>
 
 #include "Inputs/walks.h"
@@ -34,7 +36,7 @@ static uncoil_status end_here(void *data, const uncoil_provider_frame *frame,
 
 static void check(void) {
   raise(SIGUSR1);
-  REQUIRE(guessed >= exact + 5);
+  REQUIRE(guessed >= exact + 4);
 
   uint64_t *link = *(uint64_t **)__builtin_frame_address(0);
   const uint64_t return_address = link[1];
@@ -52,5 +54,9 @@ static void check(void) {
 
 int main(void) {
   sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO}, NULL);
+  /* push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret */
+  static _Alignas(4096) char generated[4096] = "\x55\x48\x89\xe5\xff\xd7\x5d\xc3";
+  REQUIRE(mprotect(generated, sizeof generated, PROT_READ | PROT_EXEC) == 0);
+  ((void (*)(void (*)(void)))generated)(check);
   call_without_table(3, check);
 }

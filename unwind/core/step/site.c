@@ -36,23 +36,40 @@ void site_complete(const struct fde *fde, uint64_t flags, uint64_t slots, struct
     site->shape |= fde->personality_is_slot ? SITE_ASK | SITE_PERSONALITY_IS_SLOT : SITE_ASK;
 }
 
-/* Whether an expression is the register's place in a ucontext_t at %rsp, or else what is there. */
-static bool names_signal_slot(const struct fde *fde, uint64_t expression, uint32_t number,
-                              bool is_loaded) {
+/* If an expression is a register plus an offset, or else the word there: that offset. If not, 1. */
+static uint64_t offset_from(const struct fde *fde, uint64_t expression, uint8_t base,
+                            bool is_loaded) {
   struct reader block = reader_at(&fde->section, section_at(&fde->section, expression));
   struct reader code = read_block(&block, read_uleb128(&block));
-  return read_byte(&code) == DW_OP_breg0 + (uint8_t)UNCOIL_RSP &&
-         read_sleb128(&code) == place_in_ucontext(0, number) &&
-         (!is_loaded || read_byte(&code) == DW_OP_deref) && !code.failed && reader_left(&code) == 0;
+  if (read_byte(&code) != DW_OP_breg0 + base)
+    return 1;
+  const uint64_t offset = read_sleb128(&code);
+  const bool is_all =
+      (!is_loaded || read_byte(&code) == DW_OP_deref) && !code.failed && reader_left(&code) == 0;
+  return is_all ? offset : 1;
 }
 
 static bool is_kernels_signal_frame(const struct fde *fde, const struct rules *rules) {
-  bool is =
-      rules->cfa_expression != 0 && names_signal_slot(fde, rules->cfa_expression, UNCOIL_RSP, true);
+  bool is = rules->cfa_expression != 0 && offset_from(fde, rules->cfa_expression, UNCOIL_RSP,
+                                                      true) == place_in_ucontext(0, UNCOIL_RSP);
   for (uint32_t number = 0; is && number < UNCOIL_REGISTER_COUNT; number++)
-    is = rules->kind[number] == RULE_EXPRESSION &&
-         names_signal_slot(fde, rules->operand[number], number, false);
+    is =
+        rules->kind[number] == RULE_EXPRESSION &&
+        offset_from(fde, rules->operand[number], UNCOIL_RSP, false) == place_in_ucontext(0, number);
   return is;
+}
+
+/* For a frame whose CFA is an expression. */
+static void note_realignment(const struct fde *fde, const struct rules *rules, struct site *site) {
+  const uint64_t distance = -offset_from(fde, rules->cfa_expression, UNCOIL_RBP, true);
+  if (distance > DEEPEST_SLOT_BYTES || rules->is_signal_frame ||
+      rules->return_column != UNCOIL_RIP || rules->kind[UNCOIL_RSP] != RULE_NONE ||
+      rules->kind[UNCOIL_RIP] != RULE_OFFSET || -rules->operand[UNCOIL_RIP] != SLOT_BYTES ||
+      rules->kind[UNCOIL_RBP] != RULE_EXPRESSION ||
+      offset_from(fde, rules->operand[UNCOIL_RBP], UNCOIL_RBP, false) != 0)
+    return;
+  site->shape |= SITE_REALIGNED;
+  site->cfa_offset = (uint32_t)distance;
 }
 
 /* The shape's flags. Sets `slots` unless they are irregular. */
@@ -98,5 +115,7 @@ uncoil_status site_from_rules(const struct fde *fde, uint64_t address, struct si
   site->cfa_offset = (uint32_t)rules.cfa_offset;
   site->args_size = rules.args_size;
   site_complete(fde, flags, slots, site);
+  if (rules.cfa_expression != 0)
+    note_realignment(fde, &rules, site);
   return UNCOIL_OK;
 }

@@ -23,6 +23,10 @@ enum site_flag {
   SITE_PERSONALITY_IS_SLOT = 1 << 7,
   SITE_BAD_PERSONALITY = 1 << 8, /* Calling it would crash. Backtraces go on. */
   SITE_BAD_LSDA = 1 << 9,        /* Likewise. */
+
+  /* With SITE_COMPLEX: GCC has realigned the stack. The CFA is the word at %rbp - cfa_offset, and
+     the caller's %rbp the word at %rbp. That is all that an array backtrace needs. */
+  SITE_REALIGNED = 1 << 10,
 };
 
 /* The rest of a shape describes the top of the frame. Slot N is the word at CFA - 8 * N.
