@@ -66,7 +66,7 @@ static bool has_address_sanitizer(const struct elf *elf) {
 /* A program that cannot be read is left for the kernel to judge. */
 static void open_program(struct launch *launch, const char *command) {
   const char *binary = launch->binary = find_binary(&launch->arena, command), *error;
-  launch->is_out_of_reach = preload_has_rival(getenv("LD_PRELOAD"));
+  launch->is_out_of_reach = preload_has_rival(&launch->arena);
   char path[PATH_MAX];
   if (binary != NULL && (program_changes_privilege(binary) || program_is_foreign(binary)))
     launch->is_out_of_reach = true;
@@ -169,10 +169,26 @@ static bool offer_libunwind(struct launch *launch, const struct libraries *libra
   return path_list_remove(arena, LIBRARY_PATH_LIST, directory_of(arena, path));
 }
 
+/* Any uncoil that is preloaded already gives way to this one. Whoever chose libuncoil wanted
+   libgcc_s kept, perhaps for a child that cannot be seen from here. */
+static bool withdraw_preloads(struct launch *launch) {
+  struct arena *arena = &launch->arena;
+  const char *rest = getenv("LD_PRELOAD");
+  for (const char *item; (item = arena_take_item(arena, &rest, PRELOAD_SEPARATORS)) != NULL;) {
+    if (preloaded_unwinder(arena, item) != UNWINDER_UNCOIL)
+      continue;
+    if (text_names_file("libuncoil.so", text_base_name(item)) && !launch->options.uses_library_path)
+      launch->options.keeps_libgcc = true;
+    if (!path_list_remove(arena, PRELOAD_LIST, item))
+      return false;
+  }
+  return true;
+}
+
 /* Judges by what the program loads without us, so it first undoes an outer `uncoil run`. */
 static bool set_environment(struct launch *launch) {
   struct arena *arena = &launch->arena;
-  if (!path_list_remove(arena, PRELOAD_LIST, preload_item(launch->drop_in->path)) ||
+  if (!withdraw_preloads(launch) ||
       !path_list_remove(arena, LIBRARY_PATH_LIST,
                         directory_of(arena, in_home(launch, OUR_LIBUNWIND))))
     return false;

@@ -1,5 +1,6 @@
 #include "unwind/tools/cli/obstacles.h"
 
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -8,25 +9,31 @@
 
 #include "unwind/core/base/text.h"
 #include "unwind/tools/cli/commands.h"
-#include "unwind/tools/cli/contents.h"
 
-bool preload_has_rival(const char *preload) {
-  struct arena arena = {0};
-  bool has_rival = false;
-  const char *path, *error;
-  while (!has_rival && (path = arena_take_item(&arena, &preload, PRELOAD_SEPARATORS)) != NULL) {
-    if (!text_names_file("libgcc_s.so", text_base_name(path)) &&
-        !text_names_file("libunwind.so", text_base_name(path)))
-      continue;
-    struct object *object = strchr(path, '/') != NULL ? object_open(path, NULL, &error) : NULL;
-    has_rival = object == NULL || carried_unwinder(object) != UNWINDER_UNCOIL;
-    if (has_rival)
+enum unwinder_kind preloaded_unwinder(struct arena *arena, const char *item) {
+  const char *name = text_base_name(item), *error;
+  if (!text_names_file("libgcc_s.so", name) && !text_names_file("libunwind.so", name) &&
+      !text_names_file("libuncoil.so", name))
+    return UNWINDER_NONE;
+  const char *path = name != item ? item : loader_find_in_system(arena, name);
+  struct object *object = path != NULL ? object_open(path, NULL, &error) : NULL;
+  const enum unwinder_kind kind = object == NULL || !exports_unwinder(&object->elf) ? UNWINDER_NONE
+                                  : carried_unwinder(object) == UNWINDER_UNCOIL ? UNWINDER_UNCOIL
+                                                                                : UNWINDER_OTHER;
+  object_close(object);
+  return kind;
+}
+
+bool preload_has_rival(struct arena *arena) {
+  const char *rest = getenv("LD_PRELOAD");
+  for (const char *item; (item = arena_take_item(arena, &rest, PRELOAD_SEPARATORS)) != NULL;) {
+    if (preloaded_unwinder(arena, item) == UNWINDER_OTHER) {
       complain("LD_PRELOAD already has another unwinder, %s, which comes first. Take it out.",
-               path);
-    object_close(object);
+               item);
+      return true;
+    }
   }
-  arena_release(&arena);
-  return has_rival;
+  return false;
 }
 
 static const char *privilege_of(const char *path) {

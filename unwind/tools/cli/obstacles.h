@@ -1,14 +1,18 @@
 /* Why the drop-in might not reach a program, and what its user can do about it. */
 #pragma once
 
+#include "unwind/tools/cli/contents.h"
 #include "unwind/tools/cli/libraries.h"
 
 #define DROP_IN_NAME "libgcc_s.so.1"
 
+/* What an item of LD_PRELOAD offers the process: no unwinder, uncoil, or another. */
+enum unwinder_kind preloaded_unwinder(struct arena *arena, const char *item);
+
 /* Each of these complains of what it finds. */
 
-/* An LD_PRELOAD, which may be null, that has another unwinder in it. */
-bool preload_has_rival(const char *preload);
+/* An LD_PRELOAD that has another unwinder in it. */
+bool preload_has_rival(struct arena *arena);
 
 /* A program that the loader gives no libraries of the user's, or none like ours. */
 bool program_changes_privilege(const char *path);
