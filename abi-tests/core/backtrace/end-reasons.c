@@ -17,7 +17,8 @@
 #define DESCRIBED(name, rules)                                                                     \
   ENDING(name, ".cfi_startproc", ".cfi_def_cfa_offset 16; " rules, ".cfi_endproc")
 
-__asm__(".pushsection .text\ntrap: .cfi_startproc; .cfi_undefined %rcx; int3; ret; .cfi_endproc\n.popsection");
+__asm__(".pushsection .text\ntrap: .cfi_startproc; .cfi_undefined %rcx; int3; ret; "
+        ".cfi_endproc\n.popsection");
 DESCRIBED(undefined_return, ".cfi_undefined %rip");
 DESCRIBED(zero_return, "movq $0, 8(%rsp)");
 DESCRIBED(junk_return, "movq $0x1234, 8(%rsp)");

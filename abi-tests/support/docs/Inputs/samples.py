@@ -4,7 +4,7 @@ import re
 
 GAP = "..."
 HEXADECIMAL = r"0x[0-9a-f]+"
-DECIMAL = r"(?<![\w.])\d+(?:[.,]\d+)*"
+DECIMAL = r"(?<![\w.])\d+(?:[.,]\d+)*(?: (?:[nmu]?s)\b)?"  # With its unit, if it is a time.
 
 
 def lines_of(text: str) -> list[str]:
