@@ -17,7 +17,7 @@ FOLDERS = ["unwind/core/base", "unwind/core/dwarf", "unwind/core/step", "unwind/
 FURTHER_FOLDERS = {
     "compat/cfa/": ["compat/cfa"],
     "compat/libgcc/": ["compat/libgcc", "unwind/core/modules", "unwind/core/registry"],
-    "personality/": ["personality/lsda", "personality/predict"],
+    "personality/": ["personality/lsda", "personality/predict", "unwind/core/modules"],
     "unwind/tools/": ["unwind/tools/elf", "unwind/tools/process"],
 }
 # It reads whatever the kernel says is mapped, which includes ASan's red zones and shadow.

@@ -102,6 +102,8 @@ static const char *compare_at(const struct span *span, uint64_t address) {
       section_address(&frames, fde.record) - eh_frame != span->fde_offset ||
       fde.start != span->function_start || fde.end != span->function_end)
     return "the FDE";
+  if (address == fde.start && !usual_parser_agrees(&frames, fde.record))
+    return "the FDE of a usual CIE";
   struct rules rules;
   if (dwarf_find_rules(&fde, address, &rules) != UNCOIL_OK || !rules_agree(&span->row, &rules))
     return "the full rules";

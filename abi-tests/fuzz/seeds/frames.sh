@@ -19,4 +19,14 @@ as -o object <<'END'
   .long 24, 20; .quad 0x1000, 16; .byte 0x90, 8, 0x83, 20
 END
 objcopy -O binary -j .text object eh-frame-unaligned
+
+# The usual CIEs with absolute pointers: a program's that is not position-independent, and a JIT's.
+as -o object <<'END'
+  .long 28, 0; .ascii "\1zPLR\0"; .byte 1, 0x78, 16, 7, 3; .long 0x2000; .byte 3, 0x1b, 0x0c, 7, 8, 0x90, 1, 0, 0
+  .long 20, 36, 0x1000, 16; .byte 4; .long 0x3000; .byte 0x41, 0x0e, 16
+  .long 20, 0; .ascii "\1zR\0"; .byte 1, 0x78, 16, 1, 0, 0x0c, 7, 8, 0x90, 1, 0, 0
+  .long 24, 28; .quad 0x1000, 16; .byte 0, 0x41, 0x0e, 16
+  .byte 0
+END
+objcopy -O binary -j .text object eh-frame-absolute
 rm object program

@@ -5,7 +5,7 @@
 #include "unwind/core/dwarf/search.h"
 #include "unwind/core/step/caller.h"
 
-enum { MAX_FDES = 12, MAX_STEPS = 3, STACK = 0x7f5000 };
+enum { MAX_FDES = 12, MAX_STEPS = 3, MAX_TRIED_BYTES = 256, STACK = 0x7f5000 };
 
 static uncoil_registers registers_at(uint64_t address) {
   uncoil_registers frame = {.known = CALL_REGISTERS};
@@ -89,6 +89,8 @@ static void read_records(const struct dwarf_section *frames, const uint8_t *firs
                          const struct fde_table *header_table) {
   struct fde fdes[MAX_FDES], found;
   size_t count = 0, total;
+  for (const uint8_t *at = first; at < frames->end && at < first + MAX_TRIED_BYTES; at++)
+    assert(usual_parser_agrees(frames, at));
   const uint8_t *at = first;
   while (count < MAX_FDES && dwarf_next_fde(frames, &at, &fdes[count]) == UNCOIL_OK)
     exercise(&fdes[count++]);
@@ -124,6 +126,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
   }
   table.pairs = NULL;
+  section.load_bias = size % 2 * PAGE_BYTES;
   read_records(&section, data, &table);
   section.is_debug_frame = true;
   read_records(&section, data, &table);

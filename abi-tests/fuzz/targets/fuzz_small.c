@@ -10,6 +10,25 @@
 #include "unwind/core/modules/elf_note.h"
 #include "unwind/core/step/stubs.h"
 
+/* The usual table, read with no quick way past an entry or through a number. */
+static uncoil_status find_plainly(const struct dwarf_section *section, const struct lsda *lsda,
+                                  uint64_t address, struct call_site *site) {
+  struct reader rest = reader_at(section, section_at(section, lsda->call_sites));
+  struct reader table = read_block(&rest, lsda->call_sites_size);
+  while (reader_left(&table) != 0) {
+    site->start = lsda->function_start + read_any_leb128(&table, false);
+    site->end = site->start + read_any_leb128(&table, false);
+    const uint64_t pad = read_any_leb128(&table, false);
+    site->landing_pad = pad == 0 ? 0 : lsda->landing_pad_base + pad;
+    site->action = read_any_leb128(&table, false);
+    if (table.failed || address < site->start)
+      break;
+    if (address < site->end)
+      return UNCOIL_OK;
+  }
+  return table.failed && lsda->call_sites_size != 0 ? UNCOIL_BAD_LSDA : UNCOIL_NO_TABLE;
+}
+
 static void read_as_lsda(const struct dwarf_section *section) {
   const uint64_t function = 0x1000;
   struct lsda lsda;
@@ -23,6 +42,11 @@ static void read_as_lsda(const struct dwarf_section *section) {
     assert(status == UNCOIL_OK || status == UNCOIL_NO_TABLE || status == UNCOIL_BAD_LSDA);
     assert(status != UNCOIL_OK ||
            (site.start <= function + offset && function + offset < site.end));
+    struct call_site plain;
+    if (lsda.call_site_encoding == DW_EH_PE_uleb128) {
+      assert(status == find_plainly(section, &lsda, function + offset, &plain));
+      assert(status != UNCOIL_OK || memcmp(&site, &plain, sizeof site) == 0);
+    }
   }
 }
 

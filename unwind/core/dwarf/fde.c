@@ -86,7 +86,7 @@ ALWAYS_INLINE void set_end(struct fde *fde, uint64_t size) {
   fde->end = fde->start == 0 ? 0 : fde->start + size;
 }
 
-static NOINLINE uncoil_status parse_any_fde(const uint8_t *at, struct fde *fde) {
+NOINLINE uncoil_status dwarf_parse_any_fde(const uint8_t *at, struct fde *fde) {
   const struct dwarf_section *section = &fde->section;
   struct record record;
   if (at == NULL || dwarf_read_record(section, at, &record) != RECORD_FDE)
@@ -160,7 +160,7 @@ ALWAYS_INLINE uint64_t parse_usual_cie(const uint8_t *cie, uint64_t room, struct
   return word_at(cie + size - 8) >> 8 == program ? size : 0;
 }
 
-/* What parse_any_fde would make of an FDE that has such a CIE. False for any other. */
+/* What dwarf_parse_any_fde would make of an FDE that has such a CIE. False for any other. */
 ALWAYS_INLINE bool parse_usual_fde(const uint8_t *at, struct fde *fde) {
   const struct dwarf_section *section = &fde->section;
   struct reader rest = reader_at(section, at);
@@ -197,5 +197,5 @@ ALWAYS_INLINE bool parse_usual_fde(const uint8_t *at, struct fde *fde) {
 }
 
 uncoil_status dwarf_parse_fde_in_place(const uint8_t *at, struct fde *fde) {
-  return LIKELY(parse_usual_fde(at, fde)) ? UNCOIL_OK : parse_any_fde(at, fde);
+  return LIKELY(parse_usual_fde(at, fde)) ? UNCOIL_OK : dwarf_parse_any_fde(at, fde);
 }

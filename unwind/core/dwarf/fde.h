@@ -61,6 +61,9 @@ ALWAYS_INLINE enum record_kind dwarf_read_record(const struct dwarf_section *sec
 /* As dwarf_parse_fde, for a caller who has filled in `fde->section`. */
 uncoil_status dwarf_parse_fde_in_place(const uint8_t *at, struct fde *fde);
 
+/* The same with no short way for the usual CIEs, which tests hold to this. */
+uncoil_status dwarf_parse_any_fde(const uint8_t *at, struct fde *fde);
+
 /* Parses the FDE at `at`, which may be null, and its CIE: UNCOIL_OK or UNCOIL_BAD_TABLE. */
 static inline uncoil_status dwarf_parse_fde(const struct dwarf_section *section, const uint8_t *at,
                                             struct fde *fde) {
