@@ -27,11 +27,11 @@ static _Unwind_Reason_Code c_personality(int version, _Unwind_Action actions,
                            _Unwind_GetRegionStart(context), ip - (is_interrupted == 0), &table);
   if (status == UNCOIL_BAD_LSDA)
     return _URC_FATAL_PHASE2_ERROR;
-  if (status != UNCOIL_OK || table.site.landing_pad == 0)
+  if (status != UNCOIL_OK || table.call_site.landing_pad == 0)
     return _URC_CONTINUE_UNWIND;
   _Unwind_SetGR(context, UNCOIL_RAX, address_of(exception));
   _Unwind_SetGR(context, UNCOIL_RDX, 0);
-  _Unwind_SetIP(context, table.site.landing_pad);
+  _Unwind_SetIP(context, table.call_site.landing_pad);
   return _URC_INSTALL_CONTEXT;
 }
 

@@ -25,5 +25,5 @@ uncoil_status local_find_call_site(const struct module *module, uint64_t lsda_ad
     return UNCOIL_BAD_LSDA;
   if (needs_probes)
     probe_until(section, lsda->header.call_sites + lsda->header.call_sites_size);
-  return lsda_find_call_site(section, &lsda->header, address, &lsda->site);
+  return lsda_find_call_site(section, &lsda->header, address, &lsda->call_site);
 }

@@ -7,7 +7,7 @@
 struct local_lsda {
   struct dwarf_section section;
   struct lsda header;
-  struct call_site site;
+  struct call_site call_site;
 };
 
 /* As lsda_find_call_site. Reads are bounded by a segment of `module` if the LSDA lies in one, and

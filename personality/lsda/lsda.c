@@ -60,7 +60,7 @@ static void skip_short_entries(struct reader *table, uint64_t offset) {
 }
 
 uncoil_status lsda_find_call_site(const struct dwarf_section *section, const struct lsda *lsda,
-                                  uint64_t address, struct call_site *site) {
+                                  uint64_t address, struct call_site *entry) {
   if (lsda->call_sites_size == 0)
     return UNCOIL_NO_TABLE;
   struct reader rest = reader_at(section, section_at(section, lsda->call_sites));
@@ -69,14 +69,14 @@ uncoil_status lsda_find_call_site(const struct dwarf_section *section, const str
   if (encoding == DW_EH_PE_uleb128 && address >= lsda->function_start)
     skip_short_entries(&table, address - lsda->function_start);
   while (reader_left(&table) != 0) {
-    site->start = lsda->function_start + read_offset(&table, encoding, section);
-    site->end = site->start + read_offset(&table, encoding, section);
+    entry->start = lsda->function_start + read_offset(&table, encoding, section);
+    entry->end = entry->start + read_offset(&table, encoding, section);
     const uint64_t pad = read_offset(&table, encoding, section);
-    site->landing_pad = pad == 0 ? 0 : lsda->landing_pad_base + pad;
-    site->action = read_uleb128(&table);
-    if (table.failed || address < site->start) /* The entries are sorted. */
+    entry->landing_pad = pad == 0 ? 0 : lsda->landing_pad_base + pad;
+    entry->action = read_uleb128(&table);
+    if (table.failed || address < entry->start) /* The entries are sorted. */
       break;
-    if (address < site->end)
+    if (address < entry->end)
       return UNCOIL_OK;
   }
   return table.failed ? UNCOIL_BAD_LSDA : UNCOIL_NO_TABLE;

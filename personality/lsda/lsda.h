@@ -26,4 +26,4 @@ bool lsda_read_header(const struct dwarf_section *section, uint64_t address,
 
 /* Finds the entry that covers `address`: UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_LSDA. */
 uncoil_status lsda_find_call_site(const struct dwarf_section *section, const struct lsda *lsda,
-                                  uint64_t address, struct call_site *site);
+                                  uint64_t address, struct call_site *entry);

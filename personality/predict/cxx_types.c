@@ -91,7 +91,7 @@ static bool clauses_are_plain(struct module *module, const struct local_lsda *ls
   const struct dwarf_section *section = &lsda->section;
   const struct lsda *header = &lsda->header;
   const size_t size = encoded_size(header->type_encoding);
-  uint64_t action = header->call_sites + header->call_sites_size + lsda->site.action - 1;
+  uint64_t action = header->call_sites + header->call_sites_size + lsda->call_site.action - 1;
   for (uint64_t next = 1, checked = 0; next != 0; checked++) {
     struct reader record = reader_at(section, section_at(section, action));
     const uint64_t filter = read_sleb128(&record);

@@ -16,14 +16,14 @@ static uint32_t predict(enum personality_kind kind, const struct module *module,
     return SITE_BAD_LSDA;
   if (status == UNCOIL_NO_TABLE) /* In C++ this is noexcept, and ends in std::terminate. */
     return kind == PERSONALITY_STOCK_CXX ? SITE_ASK : 0;
-  const uint64_t pad = lsda.site.landing_pad;
+  const uint64_t pad = lsda.call_site.landing_pad;
   if (pad == 0)
     return 0;
   if (module != NULL ? !module_has_code_at(module, pad) : !system_page_is_readable(pad))
     return SITE_BAD_LSDA;
   site->landing_pad = pad;
-  return kind == PERSONALITY_STOCK_CXX && lsda.site.action != 0 ? SITE_ASK | SITE_CLAUSES
-                                                                : SITE_CLEANUP;
+  return kind == PERSONALITY_STOCK_CXX && lsda.call_site.action != 0 ? SITE_ASK | SITE_CLAUSES
+                                                                     : SITE_CLEANUP;
 }
 
 static bool is_readable(const struct module *module, uint64_t slot) {

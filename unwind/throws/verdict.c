@@ -38,7 +38,7 @@ static NOINLINE uncoil_status find_pad(const struct watched_frame *frame, struct
           ? local_find_call_site(module, frame->lsda, frame->function_start, inside_call(frame),
                                  &lsda)
           : UNCOIL_BAD_LSDA;
-  *pad = status == UNCOIL_OK ? lsda.site.landing_pad : 0;
+  *pad = status == UNCOIL_OK ? lsda.call_site.landing_pad : 0;
   return status;
 }
 

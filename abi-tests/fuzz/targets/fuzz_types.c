@@ -66,7 +66,7 @@ static struct reader unbounded(uint64_t address) {
 
 static void check_clauses(const struct local_lsda *lsda) {
   const struct lsda *header = &lsda->header;
-  uint64_t record = header->call_sites + header->call_sites_size + lsda->site.action - 1;
+  uint64_t record = header->call_sites + header->call_sites_size + lsda->call_site.action - 1;
   for (uint64_t next = 1, count = 0; next != 0; count++) {
     assert(count < MAX_BYTES);
     struct reader reader = unbounded(record);
