@@ -83,7 +83,7 @@ static uint8_t find_serial_word(const struct link_map *const *links, size_t coun
   for (size_t i = 0; i < count; i++)
     if (!can_search(links[i]))
       return 0;
-  const uint64_t second = getauxval(AT_SYSINFO_EHDR) != 0 ? 1 : 2;
+  const uint64_t second = vdso_header() != NULL ? 1 : 2;
   uint8_t found = 0;
   for (uint32_t word = FIRST_SERIAL_WORD; word < END_SERIAL_WORD; word++) {
     bool fits = link_word(links[0], word) == 0 && link_word(links[1], word) <= second;

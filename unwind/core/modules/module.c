@@ -1,5 +1,6 @@
 #include "unwind/core/modules/module.h"
 
+#include <errno.h>
 #include <sys/auxv.h>
 
 #include "unwind/core/base/system.h"
@@ -48,6 +49,13 @@ const struct anchor *module_anchor(const struct module *module) {
 
 const char *module_path(const struct module *module) {
   return module->path[0] != '\0' ? module->path : pointer_at(getauxval(AT_EXECFN));
+}
+
+const Elf64_Ehdr *vdso_header(void) {
+  const int programs_errno = errno;
+  const uint64_t header = getauxval(AT_SYSINFO_EHDR);
+  errno = programs_errno;
+  return pointer_at(header);
 }
 
 static bool is_elf_header(const Elf64_Ehdr *header) {

@@ -56,6 +56,9 @@ ALWAYS_INLINE void module_complete(struct module *module) {
 /* The program itself. Works before libc has initialised its own list. */
 bool module_of_program(struct module *module);
 
+/* Null if the kernel gave no vDSO. */
+const Elf64_Ehdr *vdso_header(void);
+
 /* The first header of a type, or null. */
 const Elf64_Phdr *module_header(const struct module *module, uint32_t type);
 

@@ -1,6 +1,4 @@
 /* From an address to its module, by _dl_find_object where there is one, as libgcc does. */
-#include <sys/auxv.h>
-
 #include "unwind/core/modules/loader_survey.h"
 #include "unwind/core/modules/locked_list.h"
 
@@ -20,7 +18,7 @@ ALWAYS_INLINE uint64_t load_of_link(const struct link_map *link, struct loader l
 
 /* A static program has the vDSO as well as itself, and no list that says so. */
 static bool find_in_vdso(uint64_t address, struct module *module) {
-  const Elf64_Ehdr *elf = pointer_at(getauxval(AT_SYSINFO_EHDR));
+  const Elf64_Ehdr *elf = vdso_header();
   if (elf == NULL)
     return false;
   *module = (struct module){.headers = pointer_at(address_of(elf) + elf->e_phoff),
@@ -117,7 +115,7 @@ struct module_span module_span_at(uint64_t address) {
     return loader_find_object(address, &found) == 0
                ? (struct module_span){page_start(found.start), found.end}
                : (struct module_span){0, 0};
-  if (!module_find(address, &module))
+  if (!find_without_serials(address, loader_facts(), &module))
     return (struct module_span){0, 0};
   const Elf64_Phdr *segment = module_segment(&module, address);
   return (struct module_span){module.base, module.bias + segment->p_vaddr + segment->p_memsz};
