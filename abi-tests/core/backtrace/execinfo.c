@@ -6,7 +6,11 @@
 // RUN:   %cc -O1 %include -fuse-ld=$linker %s %link -o %t && %unwound --walks %t || exit 1; \
 // RUN: done
 //
-// Linked against the drop-in, it still runs on the system's libgcc_s. gold alone cannot do this.
+// Linked against the drop-in, it still runs on the system's libgcc_s. gold must see libc first.
+// RUN: for linker in $TEST_LINKERS; do \
+// RUN:   %cc -O1 %include -fuse-ld=$linker %s -Wl,--no-as-needed -lc %dropin -o %t && %t && \
+// RUN:   %unwound --walks LD_PRELOAD=%dropin %t || exit 1; \
+// RUN: done
 // RUN: for linker in ${TEST_LINKERS/gold}; do \
 // RUN:   %cc -O1 %include -fuse-ld=$linker %s -Wl,--no-as-needed %dropin -o %t && %t && \
 // RUN:   %unwound --walks LD_LIBRARY_PATH=%build %t || exit 1; \

@@ -1,5 +1,5 @@
 /* Backtraces and the cursor. Every function here is signal-safe: it takes no lock, allocates
-   nothing and keeps errno. The manual is unwind/trace/README.md. */
+   nothing and keeps errno. The manual, unwind/trace/README.md, has the one exception. */
 #ifndef UNCOIL_TRACE_H
 #define UNCOIL_TRACE_H
 
