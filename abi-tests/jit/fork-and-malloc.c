@@ -1,5 +1,5 @@
-// An allocator such as jemalloc takes its lock before a fork, perhaps before we take ours. That
-// deadlocks if we allocate with ours held. So at each of our allocations, another thread forks.
+// An allocator such as jemalloc holds its lock across a fork, so nothing of ours that a fork waits
+// for may be held while we allocate. At each of our allocations, another thread forks.
 // RUN: %cc -O1 -pthread %include %s %link -o %t && %t | FileCheck %s
 #include "Inputs/generated.h"
 

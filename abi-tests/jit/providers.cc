@@ -143,7 +143,7 @@ static void over_a_built_function() {
 
 int main() {
   other_stack = map_code(STACK_BYTES);
-  switch_and_call(print_stack); // So that the table's row is cached.
+  switch_and_call(print_stack); // So that the table's site is cached.
   // CHECK:      - (end of the stack)
   // CHECK-NEXT: ~outer
   const size_t size = on_stack_end - (const char *)on_stack;

@@ -1,5 +1,5 @@
-// 400,000 functions come and go in any order, simple ones within 150 bytes each, and their memory goes back to
-// the kernel. The test prints what it measured.
+// 400,000 functions come and go in any order, simple ones within 150 bytes each, and their memory
+// goes back to the kernel. The test prints what it measured.
 // RUN: %cxx -O2 %include %s %link -o %t
 // RUN: %unwound %t | FileCheck %s
 #include "Inputs/tables.h"
@@ -73,12 +73,12 @@ static void cycle(const char *title, Order in, Order out, void (*add)(uint32_t),
     remove(order[i]);
   const long before_throws = anonymous_bytes();
   check_all(COUNT / 2);
-  const long row_cache = anonymous_bytes() - before_throws;
+  const long site_cache = anonymous_bytes() - before_throws;
   for (uint32_t i = COUNT / 2; i < COUNT; i++)
     remove(order[i]);
 
   const long used = peak - before + kept;
-  kept += anonymous_bytes() - before - row_cache;
+  kept += anonymous_bytes() - before - site_cache;
   printf("%s: %.1f bytes each, %.1f kept\n", title, (double)used / COUNT, (double)kept / COUNT);
   REQUIRE(used <= (long)BUDGET * COUNT && kept < used / 25);
 }

@@ -2,7 +2,7 @@
 
    It may be included before or after a compiler's own <unwind.h>: whichever comes first declares
    the interface, and the types agree. Every function is signal-safe, as far as the callbacks and
-   landing pads that it runs are. None takes a lock or allocates. */
+   landing pads that it runs are. None allocates, or from glibc 2.35 on takes a lock. */
 #ifndef UNCOIL_UNWIND_H
 #define UNCOIL_UNWIND_H
 

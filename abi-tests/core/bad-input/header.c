@@ -1,5 +1,4 @@
-// Every form of .eh_frame_hdr that linkers make, and headers that are malformed. A library that is
-// loaded at start-up has its table kept, or built; any other is searched afresh.
+// Every form of .eh_frame_hdr that linkers make, and headers that are malformed.
 // RUN: %harness
 // RUN: %t %t.so
 // RUN: env LD_PRELOAD=%t.so %t %t.so

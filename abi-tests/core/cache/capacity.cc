@@ -1,5 +1,5 @@
-// With more call sites than the cache has rows, throws stay right while threads evict each other's
-// rows, a small set of sites still becomes warm, and memory stays bounded.
+// With more call sites than the cache can hold, throws stay right while threads evict each other's
+// sites, a small set of them still becomes warm, and memory stays bounded.
 //
 // RUN: %cc -c -DSTEPS=50000 %root/abi-tests/bench/workloads/sites.S -o %t.o
 // RUN: %cxx -O1 -pthread %include %s %t.o %link -o %t
@@ -48,7 +48,7 @@ int main() {
   for (pthread_t thread : threads)
     pthread_join(thread, nullptr);
 
-  // A few of 600 sites may compete for a row.
+  // A few of 600 sites may compete for a slot of the index.
   constexpr size_t kFewSites = 600;
   for (int lap = 0; lap < 20; lap++)
     misses_in(kFewSites);

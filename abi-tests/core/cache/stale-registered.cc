@@ -50,7 +50,7 @@ int main(int, char **argv) {
   // CHECK-NEXT: pad1 pad1 pad1
   override_module(reinterpret_cast<Lookalike *>(dlsym(dlopen(argv[1], RTLD_NOW), "lookalike")));
 
-  // No counter of changes may wrap round and revive a row.
+  // No counter of changes may wrap round and revive a site.
   // CHECK-NEXT: pad1 pad1 pad1
   // CHECK-NEXT: pad2 pad2 pad2
   Lookalike *const copy = copy_code(small);

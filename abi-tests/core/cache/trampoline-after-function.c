@@ -1,4 +1,4 @@
-// A signal at a function's last byte must not leave a row that is then taken for the signal
+// A signal at a function's last byte must not leave a site that is then taken for the signal
 // trampoline which follows that function and has no FDE.
 //
 // RUN: %cc -O2 %s -o %t && %unwound --walks LD_PRELOAD=%dropin %t | FileCheck %s

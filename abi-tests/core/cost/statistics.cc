@@ -1,4 +1,4 @@
-// UNCOIL_STATS and uncoil_count: exact throws, and no miss once the rows are cached.
+// UNCOIL_STATS and uncoil_count: exact throws, and no miss once the sites are cached.
 //
 // RUN: %cxx -O2 %include %s -o %t %link
 // RUN: env UNCOIL_STATS=1 %t 2>&1 | FileCheck %s --check-prefixes=CHECK,CACHED

@@ -1,5 +1,5 @@
-// What lay on the stack before the unwinder ran changes nothing, on the slow path through a signal
-// trampoline that has no table.
+// What lay on the stack before the unwinder ran changes nothing, on the plain route through a
+// signal trampoline that has no table.
 //
 // RUN: %cxx -O2 %s -o %t && %preloaded %t | FileCheck %s
 // CHECK:      junk 0: [[#FRAMES:]] frames to the end, caught

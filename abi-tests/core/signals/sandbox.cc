@@ -1,5 +1,5 @@
-// Under a seccomp filter that kills the process for any call but futex and madvise, first throws
-// and backtraces work, and a wild stack pointer is noticed. If the filter refuses to requeue, the
+// Under a seccomp filter that kills the process for any call but futex, first throws and
+// backtraces work, and a wild stack pointer is noticed. If the filter refuses to requeue, the
 // probes use rt_sigprocmask; if it refuses that too, sound stacks still unwind.
 //
 // RUN: %plugin -o %t.so
@@ -9,7 +9,7 @@
 // RUN: %t %t.so 2 | FileCheck %s
 
 // CHECK:       caught, with errno kept
-// CHECK-NEXT:  cached many rows
+// CHECK-NEXT:  cached many sites
 // PROBES-NEXT: noticed the wild stack
 
 #include <errno.h>
@@ -36,7 +36,6 @@ static void enter_sandbox(int refusals) {
       LOAD(nr),
       ON(SYS_write, allow),
       ON(SYS_exit_group, allow),
-      ON(SYS_madvise, refusals == 0 ? allow : refuse),
       ON(SYS_rt_sigprocmask, on_sigprocmask[refusals]),
       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_futex, 1, 0),
       ANSWER(kill),
@@ -88,7 +87,7 @@ int main(int, char **argv) {
   say("caught, with errno kept\n");
   for (int i = 0; i < 1000; i++)
     REQUIRE(step_from(many_addresses + i, guarded.low) == UNCOIL_END_OF_STACK);
-  say("cached many rows\n");
+  say("cached many sites\n");
   if (refusals < 2) {
     REQUIRE(step_from(many_addresses, guarded.low - 8) == UNCOIL_UNREADABLE_MEMORY);
     REQUIRE(errno == EDOM);

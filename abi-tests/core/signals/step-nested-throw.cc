@@ -1,5 +1,5 @@
 // At each instruction of a throw through one plugin, a handler throws and catches through another.
-// The two share the thread's state in the unwinder, and neither may disturb the other.
+// The two share the caches, and neither may disturb the other.
 //
 // RUN: %support/build-stepper %t.stepper.o
 // RUN: %plugin -DFRAME_BYTES=16 -o %t.outer.so && %plugin -DFRAME_BYTES=64 -o %t.inner.so

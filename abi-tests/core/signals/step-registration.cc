@@ -19,7 +19,7 @@
 static Generated neighbours[4];
 static const char *other_path;
 
-// A cached row would spare the backtrace its search of the index.
+// A cached site would spare the backtrace its search of the index.
 static void check_index_too(ucontext_t *context, step_event event) {
   char *start = reinterpret_cast<char *>(generated->call);
   REQUIRE(_Unwind_FindEnclosingFunction(start + 2) == start);
