@@ -94,11 +94,15 @@ $(foreach library,dropin shared archive,$(call GET_CFA,$(library))): $(call GET_
 	$(call say,AS,$< ($*))
 	$(COMPILE) -DFOR_$* $< -o $@
 
-# For what we link ourselves, so that it loads on a glibc without the function. lld refuses this form.
-$(FIND_OBJECT_UNVERSIONED): unwind/core/modules/find_object.S $(TOOLCHAIN)
-	mkdir -p $(@D)
+# For what we link ourselves, so that it loads on a glibc without the function.
+$(FIND_OBJECT_UNVERSIONED): unwind/core/modules/find_object.S $(FIND_OBJECT)
 	$(call say,AS,$< (unversioned))
-	$(COMPILE) $(if $(LINKER_IS_LLD),,-DFIND_OBJECT_UNVERSIONED) $< -o $@
+	$(if $(LINKER_IS_LLD),$(unversioned_for_lld),$(COMPILE) -DFIND_OBJECT_UNVERSIONED $< -o $@)
+# lld refuses that form. It gets a script that shows it the name without a version, ahead of libc's,
+# in a library that a weak reference does not make it keep.
+unversioned_for_lld = echo 'void _dl_find_object(void) {}' | \
+	$(CC) -xc - -shared -nostdlib -o $(@:.o=.so) && \
+	echo 'INPUT(AS_NEEDED($(@F:.o=.so)) $(notdir $(FIND_OBJECT)))' >$@
 LINKER_IS_LLD = $(shell $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--version 2>/dev/null | grep -w LLD)
 
 # Link-time optimisation would part their .symver lines from their symbols.
