@@ -23,6 +23,8 @@ $MAKE --no-print-directory BUILD="$out" CC="$tool-gcc -specs=$out/obj/specs" AR=
   BINDIR="/$name/bin" LIBDIR="/$name/lib" INCLUDEDIR="/$name/include" DATADIR="/$name/share" \
   PC_PREFIX="\$\${pcfiledir}/../.." INSTALL_QUIETLY=1 install
 find "$stage" -type f \( -name '*.so.[0-9]' -o -name uncoil \) -exec "$tool-strip" --strip-debug {} +
+# Nobody knows where it will be unpacked.
+sed -i "s|/$name/|PREFIX/|" "$stage/$name/share/man/man1/uncoil.1"
 
 notices=$stage/$name/share/doc/uncoil
 gcc_version=$("$tool-gcc" -dumpfullversion)
