@@ -9,20 +9,25 @@
 
 enum move { MOVE_ASK, MOVE_PASS, MOVE_LAND };
 
-/* What to do at a site with work, as far as that is known without its personality. */
-ALWAYS_INLINE enum move recall_move(uint64_t shape, uint64_t ip, bool is_handler,
-                                    const struct exception *exception, struct proofs *proofs,
-                                    uint64_t *selector) {
-  *selector = 0;
+/* What to do at a site with work, short of the handler's frame, if that is known. */
+ALWAYS_INLINE enum move recall_move(uint64_t shape, uint64_t ip, const struct exception *exception,
+                                    struct proofs *proofs) {
   if ((shape & SITE_CLEANUP) != 0)
     return MOVE_LAND;
   if (UNLIKELY((shape & SITE_CLAUSES) == 0))
     return MOVE_ASK;
-  const uint64_t answer = answer_recall(ip, exception, proofs, NULL);
-  *selector = answer_selector(answer);
-  if (answer_kind(answer) == (is_handler ? ANSWER_CATCH : ANSWER_CLEANUP))
-    return MOVE_LAND;
-  return answer_kind(answer) == ANSWER_PASS && !is_handler ? MOVE_PASS : MOVE_ASK;
+  const enum answer_kind kind = answer_kind(answer_recall(ip, exception, proofs, NULL));
+  return kind == ANSWER_CLEANUP ? MOVE_LAND : kind == ANSWER_PASS ? MOVE_PASS : MOVE_ASK;
+}
+
+/* In the handler's frame a stock personality goes where phase 1 said, whatever site a destructor has
+   moved the frame to. The clause's selector if that is this site's pad; or 0, and it must be asked. */
+ALWAYS_INLINE uint64_t chosen_selector(uint64_t shape, uint64_t pad,
+                                       const struct exception *exception) {
+  const struct cxx_catch *found = &cxx_header_of(exception)->found;
+  const bool is_chosen = (shape & SITE_CLAUSES) != 0 && cxx_is_native(exception) &&
+                         found->landing_pad == pad && found->selector > 0;
+  return LIKELY(is_chosen) ? (uint64_t)found->selector : 0;
 }
 
 /* ---- The plain route ---- */
@@ -31,9 +36,13 @@ ALWAYS_INLINE enum move recall_move(uint64_t shape, uint64_t ip, bool is_handler
    left. Not inline, so that its context is off the stack during steps. */
 static NOINLINE bool visit_frame(struct walk *walk, struct exception *exception) {
   const bool is_handler = frame_identity(walk) == exception->target;
-  uint64_t selector;
-  const enum move move =
-      recall_move(walk->site.shape, walk_ip(walk), is_handler, exception, &walk->proofs, &selector);
+  const uint64_t shape = walk->site.shape;
+  uint64_t selector = 0;
+  enum move move = MOVE_ASK;
+  if (!is_handler)
+    move = recall_move(shape, walk_ip(walk), exception, &walk->proofs);
+  else if ((selector = chosen_selector(shape, walk->site.landing_pad, exception)) != 0)
+    move = MOVE_LAND;
   if (move == MOVE_PASS)
     return true;
   struct _Unwind_Context context;
@@ -61,7 +70,10 @@ static NOINLINE failure clean_up(struct walk *walk, struct exception *exception,
     is_described = false;
     if (differs_from_shadow_stack(walk, exception))
       return SHADOW_STACK_DIFFERS;
-    if ((walk->site.shape & SITE_HAS_WORK) != 0 && !visit_frame(walk, exception))
+    const bool has_work =
+        (walk->site.shape & SITE_HAS_WORK) != 0 ||
+        (frame_identity(walk) == exception->target && walk->site.personality != 0);
+    if (has_work && !visit_frame(walk, exception))
       return PERSONALITY_REFUSED;
   } while ((status = walk_step(walk, NULL)) == UNCOIL_OK);
   return status;
@@ -84,15 +96,17 @@ land_warm(const struct warm *warm, const struct exception *exception, uint64_t s
 /* Returns if it cannot reach the next landing, at the frame that stopped it. */
 ALWAYS_INLINE void clean_up_warm(struct warm *warm, const struct exception *exception) {
   for (; LIKELY(warm_describe(warm)); warm_guess(warm)) {
-    if (LIKELY((warm->shape & SITE_CLEANUP) != 0))
-      land_warm(warm, exception, 0);
-    if ((warm->shape & SITE_ASK) != 0) {
-      const bool is_handler = warm->sp == exception->target;
-      uint64_t selector;
-      const enum move move =
-          recall_move(warm->shape, warm->ip, is_handler, exception, &warm->walk->proofs, &selector);
-      if (move == MOVE_LAND)
-        land_warm(warm, exception, selector);
+    if (warm->sp == exception->target) {
+      const uint64_t selector =
+          chosen_selector(warm->shape, distances_landing_pad(warm->distances, warm->ip), exception);
+      if (UNLIKELY(selector == 0))
+        break;
+      land_warm(warm, exception, selector);
+    }
+    if (LIKELY((warm->shape & SITE_HAS_WORK) != 0)) {
+      const enum move move = recall_move(warm->shape, warm->ip, exception, &warm->walk->proofs);
+      if (LIKELY(move == MOVE_LAND))
+        land_warm(warm, exception, 0);
       if (UNLIKELY(move == MOVE_ASK))
         break;
     }
