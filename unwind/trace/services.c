@@ -47,11 +47,10 @@ static bool find_file(uint64_t address, struct loaded_file *file) {
 }
 
 static void forget(uint64_t first, uint64_t last) {
-  /* Entries are handed out in order, so the first without a key ends those in use. They are locked
-     where they are, since ring_guess finds even those that the index has lost. */
-  for (struct ring_entry *entry = ring.entries + 1; LOAD_RELAXED(entry->key) != 0; entry++) {
+  /* Entries are locked where they are, since ring_guess finds even those that the index has lost. */
+  for (struct ring_entry *entry = ring.entries + 1, *end = ring_end(); entry < end; entry++) {
     const uint64_t address = LOAD_RELAXED(entry->key) - 1;
-    if (address < first || address > last ||
+    if (address == UINT64_MAX || address < first || address > last ||
         (atomic_fetch_or_explicit(&entry->sequence, 1, memory_order_acquire) & 1) != 0)
       continue;
     atomic_thread_fence(memory_order_release);

@@ -80,6 +80,11 @@ static struct ring_entry *take_oldest(void) {
   return entry;
 }
 
+struct ring_entry *ring_end(void) {
+  const uint64_t count = LOAD_RELAXED(entries_taken.count);
+  return &ring.entries[1 + (count < ENTRIES_IN_USE ? count : ENTRIES_IN_USE)];
+}
+
 struct ring_entry *ring_begin_writing(uint64_t key, struct stamp stamp) {
   struct ring_entry *entry = ring_find(key);
   const bool is_new = entry == ring.entries;

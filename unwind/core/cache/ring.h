@@ -98,6 +98,9 @@ ALWAYS_INLINE bool entry_is_proved(const struct ring_entry *entry, const struct 
   return proofs_have(proofs, LOAD_RELAXED(entry->stamp));
 }
 
+/* No entry from here on has been handed out. */
+struct ring_entry *ring_end(void);
+
 /* Takes the entry that has this key, or else the oldest. Null if it is being written. */
 struct ring_entry *ring_begin_writing(uint64_t key, struct stamp stamp);
 void ring_end_writing(struct ring_entry *entry);
