@@ -19,8 +19,6 @@
 #define PUBLIC __attribute__((visibility("default"), used))
 /* On declarations of data, so that it is reached without the GOT. */
 #define HIDDEN __attribute__((visibility("hidden")))
-/* Any other model of thread-local storage may call malloc. */
-#define INITIAL_EXEC __attribute__((tls_model("initial-exec")))
 /* For what constructors and a first throw touch. It goes on pages that are touched anyway, since a
    page fault costs as much as twenty warm throws. */
 #define START_UP_DATA __attribute__((section(".data")))

@@ -1,4 +1,4 @@
-/* The plain path for code in this process: look the address up, and decode what describes it. */
+/* The plain route for code in this process: look the address up, and decode what describes it. */
 #pragma once
 
 #include "unwind/core/step/caller.h"
