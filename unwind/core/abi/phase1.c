@@ -65,6 +65,7 @@ static COLD _Unwind_Reason_Code search_failed(const struct walk *walk,
 
 static NOINLINE _Unwind_Reason_Code search(struct walk *walk, struct exception *exception,
                                            bool is_described) {
+  const uint64_t first_limit = walk->stack_limit;
   for (;; is_described = false) {
     uncoil_status status = is_described ? UNCOIL_OK : walk_describe(walk);
     if (status != UNCOIL_OK)
@@ -78,7 +79,8 @@ static NOINLINE _Unwind_Reason_Code search(struct walk *walk, struct exception *
     if ((status = walk_step(walk, NULL)) != UNCOIL_OK)
       return search_failed(walk, exception, status);
   }
-  walk_ended_well(walk);
+  if (UNLIKELY(walk->stack_limit != first_limit))
+    walk_found_handler(walk);
   exception->target = frame_identity(walk);
   stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
   watch(THROW_FINDS_HANDLER, exception, walk);

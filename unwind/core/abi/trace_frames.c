@@ -29,8 +29,10 @@ CALLED_FROM_ASSEMBLY _Unwind_Reason_Code trace_frames(_Unwind_Trace_Fn trace, vo
   uncoil_status status;
   while (LIKELY((status = walk_describe(walk)) == UNCOIL_OK)) {
     context_show_site(&context, walk);
-    if (UNLIKELY(trace(&context, argument) != _URC_NO_REASON))
+    if (UNLIKELY(trace(&context, argument) != _URC_NO_REASON)) {
+      walk_ended_well(walk);
       return finish(walk, UNCOIL_OK);
+    }
     const uint64_t shape = walk->site.shape;
     const uint64_t cfa =
         shape_cfa(shape, walk->site.cfa_offset, walk_sp(walk), walk->registers.value[UNCOIL_RBP]);

@@ -187,6 +187,16 @@ uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at, uncoil_found_
   return UNCOIL_OK;
 }
 
+void walk_found_handler(const struct walk *walk) {
+  enum { MAX_PROBED_BYTES = 64 * PAGE_BYTES };
+  walk_ended_well(walk);
+  /* Large frames that are found by %rbp leave gaps, which are the same stack's if they can be read. */
+  const uint64_t proved = stack_limit_at(walk->stack_start);
+  if (walk->stack_limit - proved - 1 < MAX_PROBED_BYTES && !setting_is_on(SETTING_CACHE_OFF) &&
+      system_range_is_readable(proved, walk->stack_limit - proved))
+    stack_remember_fiber(walk->stack_start, walk->stack_limit);
+}
+
 uint64_t walk_cfa(const struct walk *walk) {
   if (has_simple_cfa(walk))
     return simple_cfa(walk);

@@ -108,11 +108,15 @@ ALWAYS_INLINE uncoil_status walk_step(struct walk *walk, uint64_t *saved_at) {
   return UNCOIL_OK;
 }
 
-/* For a walk that has reached a handler or its stack's first frame, and so was not led astray. */
+/* For a walk that was not led astray: it has reached its stack's first frame, or a described
+   frame where its caller stopped it. */
 ALWAYS_INLINE void walk_ended_well(const struct walk *walk) {
   if (UNLIKELY(walk->one_stack_limit != 0))
     stack_remember_fiber(walk->stack_start, walk->one_stack_limit);
 }
+
+/* The same for one that has reached a handler, which is surer: the program goes on there. */
+void walk_found_handler(const struct walk *walk);
 
 /* Takes a step that was worked out elsewhere. */
 uncoil_status walk_move_to(struct walk *walk, const struct caller *caller);
