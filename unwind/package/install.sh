@@ -49,7 +49,7 @@ replacing() {
 # A directory as a .pc file names it.
 for_pkg_config() {
   case $1 in "$PREFIX"/*) set -- "\${prefix}${1#"$PREFIX"}" ;; esac
-  printf '%s\n' "$1" | sed 's/[ #&]/\\&/g'
+  printf '%s\n' "$1" | sed "s/[ #&']/\\\\&/g"
 }
 
 substitutions=$(

@@ -3,7 +3,7 @@
 .PHONY: install uninstall dist portable deb
 
 SOURCE_DATE_EPOCH ?= $(shell { test -e .git && git log -1 --format=%ct; } || stat -c %Y Makefile)
-for_script = $(foreach name,$(1),$(name)='$($(name))')
+for_script = $(foreach name,$(1),$(name)='$(subst ','\'',$($(name)))')
 
 install: all
 install uninstall:
