@@ -25,8 +25,13 @@ template <typename Argument> static void call(const char *name, Argument argumen
     reinterpret_cast<void (*)(Argument)>(dlsym(plugin, name))(argument);
   } catch (int value) {
     printf("the host caught %d\n", value);
-  } catch (const std::exception &error) {
-    printf("the host caught %s\n", error.what());
+  } catch (const std::exception &) {
+    // Now the type is the plugin's, but none of the frames is.
+    try {
+      throw;
+    } catch (const std::exception &error) {
+      printf("the host caught %s\n", error.what());
+    }
   }
 }
 
