@@ -5,7 +5,7 @@
 // RUN: %cxx -O2 -fnon-call-exceptions %include %s %t.stepper.o %with_dropin -o %t
 // RUN: %t | FileCheck %s --check-prefixes=CHECK,ALL
 //
-// The handler's backtraces fill the cache, so the slow path needs a run of its own.
+// The handler's backtraces fill the cache, so the plain route needs a run of its own.
 // RUN: %unwound LD_BIND_NOW=1 UNCOIL_CACHE=off %t first-only | FileCheck %s
 
 // CHECK:    throw: 1 cleanups, 2 landings

@@ -1,4 +1,4 @@
-// The first throw from a place takes the unwinder's slow path, and only later ones its fast paths.
+// The first throw from a place takes the plain route, and only later ones the fast paths.
 // So each scenario runs several times, and `same-rounds` requires the same output from all of them.
 #ifndef TESTS_ROUNDS_H
 #define TESTS_ROUNDS_H
