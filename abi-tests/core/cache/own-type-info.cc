@@ -7,6 +7,9 @@
 // CHECK-NEXT: base: ++++----++++
 // CHECK-NEXT: clause: ++++----++++
 // CHECK-NEXT: writable: ++++----++++
+//
+// Such a class is asked no more often than under libgcc_s: once in each phase that passes it.
+// CHECK-NEXT: questions: 2 2 2 2
 
 #include <cxxabi.h>
 
@@ -14,6 +17,7 @@
 #include <typeinfo>
 
 static bool matches;
+static int questions;
 
 struct Wanted {};
 struct Unrelated {};
@@ -21,6 +25,7 @@ struct Unrelated {};
 struct MoodyType : abi::__class_type_info {
   ~MoodyType() override;
   bool __do_catch(const std::type_info *, void **, unsigned) const override {
+    questions++;
     return matches;
   }
   bool __do_upcast(const __class_type_info *wanted, const void *object,
@@ -66,9 +71,31 @@ template <typename Clause> static void try_twelve_times(const char *name, const 
   std::putchar('\n');
 }
 
+[[gnu::noinline]] static void pass_moody_clause() {
+  try {
+    throw Unrelated();
+  } catch (const Moody &) {
+  }
+}
+
+static void count_questions() {
+  std::printf("questions:");
+  matches = false;
+  for (int round = 0; round < 4; round++) {
+    questions = 0;
+    try {
+      pass_moody_clause();
+    } catch (...) {
+      std::printf(" %d", questions);
+    }
+  }
+  std::putchar('\n');
+}
+
 int main() {
   try_twelve_times<Wanted>("thrown", &moody_type);
   try_twelve_times<Wanted>("base", &derived_type);
   try_twelve_times<Moody>("clause", &typeid(Unrelated));
   try_twelve_times<Wanted>("writable", writable_type);
+  count_questions();
 }

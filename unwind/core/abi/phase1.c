@@ -45,9 +45,12 @@ static _Unwind_Reason_Code search_frame(struct walk *walk, struct exception *exc
   watch(THROW_ASKS, exception, walk);
   if (answer == ANSWER_ASK || !answer_is_worth_keeping(walk_ip(walk), exception, &walk->proofs))
     return ask_in_search(walk, exception);
-  const _Unwind_Reason_Code code = ask_to_learn(walk, exception, &answer);
-  if (answer != ANSWER_NONE)
-    answer_keep(walk_ip(walk), &walk->site, exception, &walk->proofs, answer);
+  /* Learning asks once more than libgcc does, which a program's own type_info class would notice. */
+  answer = ANSWER_ASK;
+  const _Unwind_Reason_Code code = answer_is_constant(walk_ip(walk), &walk->site, exception)
+                                       ? ask_to_learn(walk, exception, &answer)
+                                       : ask_in_search(walk, exception);
+  answer_keep(walk_ip(walk), &walk->site, exception, &walk->proofs, answer);
   return code;
 }
 

@@ -34,6 +34,12 @@ bool answer_is_worth_keeping(uint64_t site_key, const void *exception,
   return false;
 }
 
+bool answer_is_constant(uint64_t site_key, const struct site *site, const void *exception) {
+  struct module module;
+  return module_find(site_key - 1, &module) &&
+         cxx_answer_is_constant(&module, site, site_key - 1, cxx_thrown_type(exception));
+}
+
 void answer_keep(uint64_t site_key, const struct site *site, const void *exception,
                  struct proofs *proofs, uint64_t answer) {
   const uint64_t type = cxx_thrown_type(exception);
@@ -42,8 +48,6 @@ void answer_keep(uint64_t site_key, const struct site *site, const void *excepti
   const uint64_t type_stamp = module_find(type, &module) ? stamp_of_load(proofs, module.load) : 0;
   if (type_stamp == 0 || (int64_t)pad != (int32_t)pad || !module_find(site_key - 1, &module))
     return;
-  if (!cxx_answer_is_constant(&module, site, site_key - 1, type))
-    answer = ANSWER_ASK;
   const struct stamp stamp = stamp_of_module(proofs, &module);
   struct ring_entry *entry =
       ring_begin_writing(answer_key(site_key, answer_type(exception)), stamp);

@@ -87,6 +87,8 @@ ALWAYS_INLINE uint64_t answer_recall(uint64_t site_key, const void *exception,
    the pair, and says whether it was noted not long ago. */
 bool answer_is_worth_keeping(uint64_t site_key, const void *exception, const struct proofs *proofs);
 
-/* Keeps the answer, or ANSWER_ASK if it might be different next time. */
+/* If not, it might be different next time, and only ANSWER_ASK may be kept. */
+bool answer_is_constant(uint64_t site_key, const struct site *site, const void *exception);
+
 void answer_keep(uint64_t site_key, const struct site *site, const void *exception,
                  struct proofs *proofs, uint64_t answer);
