@@ -75,8 +75,9 @@ static bool thrown_type_is_plain(struct module *module, uint64_t type) {
     const uint64_t bases = class == TYPE_MANY_BASES
                                ? constant_word(module, type, BASE_COUNT_WORD) >> 32
                                : class == TYPE_ONE_BASE;
-    if (class == TYPE_FOREIGN || class == TYPE_POINTER || checked == MAX_CHECKED_TYPES ||
-        bases > MAX_PENDING_TYPES - count)
+    const bool count_is_writable = class == TYPE_MANY_BASES && bases == 0;
+    if (class == TYPE_FOREIGN || class == TYPE_POINTER || count_is_writable ||
+        checked == MAX_CHECKED_TYPES || bases > MAX_PENDING_TYPES - count)
       return false;
     for (int64_t i = 0; i < (int64_t)bases; i++)
       pending[count++] =

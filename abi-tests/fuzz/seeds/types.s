@@ -44,6 +44,7 @@ pointer: .quad pointer_to, name, 0, base
 name: .asciz "4Name"
 
   .balign 8
+  .quad many_bases, name # Its count of bases is writable.
 writable: .quad no_base, name
 writable_slot: .quad writable
 pointer_slot: .quad pointer
