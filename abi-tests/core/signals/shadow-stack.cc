@@ -104,7 +104,7 @@ asm(".text; call_twice: .cfi_startproc; push %rdi; .cfi_def_cfa_offset 16; call 
 
 static int forged_result;
 
-__attribute__((noipa)) static void raise_with_forged_return() {
+__attribute__((noinline)) static void raise_with_forged_return() {
   static _Unwind_Exception exception;
   exception.exception_class = 1;
   void *volatile *slot = static_cast<void **>(__builtin_dwarf_cfa()) - 1;
