@@ -2,7 +2,7 @@
 
 .PHONY: install uninstall dist portable deb
 
-SOURCE_DATE_EPOCH ?= $(shell { test -e .git && git log -1 --format=%ct; } || stat -c %Y Makefile)
+SOURCE_DATE_EPOCH ?= $(shell { test -e .git && git log -1 --format=%ct 2>/dev/null; } || stat -c %Y Makefile)
 for_script = $(foreach name,$(1),$(name)='$(subst ','\'',$($(name)))')
 
 install: all
