@@ -69,6 +69,5 @@ uncoil_status module_find_fde(const struct module *module, uint64_t address, str
     return search_without_table(module, first_record, address, fde);
   if (section_at(frames, first_record) == NULL)
     *frames = module_bytes(module, first_record);
-  return frames->begin == NULL ? UNCOIL_BAD_TABLE
-                               : dwarf_search_table(&table, frames, address, fde);
+  return dwarf_search_table(&table, frames, address, fde);
 }
