@@ -10,7 +10,9 @@
 struct quick_frame {
   uint64_t ip, sp, rbp;
   uint64_t limit; /* All is readable from `sp` up to here. */
-  void **at;      /* Where this frame's address goes. */
+  uint64_t
+      one_stack_limit; /* How far `limit` has risen with no gap that could hide another stack. */
+  void **at;           /* Where this frame's address goes. */
   bool is_interrupted;
   bool may_guess;
   bool has_descended; /* A signal's context has led down to another stack. */
@@ -141,9 +143,13 @@ ALWAYS_INLINE bool pop_frame(struct quick_frame *frame, uint64_t shape, uint32_t
   const uint64_t cfa = shape_cfa(shape, cfa_offset, frame->sp, frame->rbp);
   const uint64_t rbp_slot = shape_rbp_slot(shape);
   const uint64_t lowest = cfa - (rbp_slot != 0 ? rbp_slot : 1) * SLOT_BYTES;
+  const uint64_t old_limit = frame->limit;
   if (UNLIKELY(cfa <= frame->sp || cfa - frame->sp < SLOT_BYTES || lowest > cfa ||
                !can_read(frame, lowest, cfa)))
     return false;
+  if (old_limit == frame->one_stack_limit && !frame->is_interrupted &&
+      step_keeps_stack(shape, old_limit, lowest))
+    frame->one_stack_limit = frame->limit;
   frame->ip = load_word(cfa - SLOT_BYTES);
   frame->sp = cfa;
   frame->rbp = rbp_slot != 0 ? load_word(lowest) : frame->rbp;
@@ -240,6 +246,10 @@ static NOINLINE enum quick_outcome follow_sites(struct quick_frame *frame, struc
       *frame->at++ = pointer_at(ip);
       return QUICK_IS_DONE;
     }
+    if (UNLIKELY(frame->at + 1 == end)) { /* Leaving the last frame might cost a probe. */
+      *frame->at++ = pointer_at(ip);
+      break;
+    }
     if (!leave_frame(frame, shape, cfa_offset))
       break;
     *frame->at++ = pointer_at(ip);
@@ -261,6 +271,7 @@ int quick_walk(struct walk *walk, bool may_guess, void **addresses, int capacity
                               .sp = walk_sp(walk),
                               .rbp = walk->registers.value[UNCOIL_RBP],
                               .limit = walk->stack_limit,
+                              .one_stack_limit = walk->stack_limit,
                               .at = addresses,
                               .may_guess = may_guess,
                               .is_interrupted = walk->registers.interrupted != 0};
@@ -273,5 +284,8 @@ int quick_walk(struct walk *walk, bool may_guess, void **addresses, int capacity
          (outcome = follow_sites(&frame, walk, end)) == QUICK_GOES_ON)
     outcome = follow_words(&frame, end);
   *is_done = outcome == QUICK_IS_DONE;
+  if (UNLIKELY(frame.one_stack_limit > walk->stack_limit) && (*is_done || frame.at == end) &&
+      walk_is_on_first_stack(walk, walk->stack_limit))
+    stack_remember_fiber(walk->stack_start, frame.one_stack_limit);
   return (int)(frame.at - addresses);
 }

@@ -6,14 +6,16 @@
 // RUN: %unwound strace -o %t.log -E LD_PRELOAD=%dropin %t && FileCheck %s < %t.log
 // RUN: %cxx -O1 -fomit-frame-pointer %s -o %t
 // RUN: strace -o %t.log -E LD_PRELOAD=%dropin %t trace && FileCheck %s < %t.log
+// RUN: strace -o %t.log -E LD_PRELOAD=%dropin %t fill array && FileCheck %s < %t.log
 // CHECK:      write(-1, "begin"
 // CHECK-NOT:  futex
 // CHECK:      write(-1, "end"
+#include <execinfo.h>
 #include <ucontext.h>
 #include <unistd.h>
 #include <unwind.h>
 
-static bool traces;
+static bool traces, fills_array;
 
 static _Unwind_Reason_Code count_down(_Unwind_Context *, void *left) {
   return --*static_cast<int *>(left) > 0 ? _URC_NO_REASON : _URC_NORMAL_STOP;
@@ -25,6 +27,8 @@ static _Unwind_Reason_Code count_down(_Unwind_Context *, void *left) {
   frame[0] = 0;
   if (depth > 0)
     descend(depth - 1);
+  else if (void *addresses[4]; fills_array)
+    backtrace(addresses, 4);
   else if (traces)
     _Unwind_Backtrace(count_down, &left);
   else
@@ -33,8 +37,8 @@ static _Unwind_Reason_Code count_down(_Unwind_Context *, void *left) {
 }
 
 static void twice() {
-  for (int round = 0; round < 2; round++) {
-    if (round == 1)
+  for (int round = 0; round < 3; round++) {
+    if (round == 2)
       write(-1, "begin", 5);
     try {
       descend(6);
@@ -48,6 +52,7 @@ int main(int argc, char **) {
   static char stack[1 << 17];
   ucontext_t fiber, back;
   traces = argc > 1;
+  fills_array = argc > 2;
   getcontext(&fiber);
   fiber.uc_stack = {stack, 0, sizeof stack};
   fiber.uc_link = &back;

@@ -151,12 +151,8 @@ static uint64_t check_slots(struct walk *walk, uint64_t cfa) {
     walk->one_stack_limit = 0;
     return stack_limit_at(walk->stack_start);
   }
-  /* By way of %rbp a function can move to another stack, which only a gap would show. */
-  const bool is_same_stack =
-      (walk->site.shape & SITE_CFA_FROM_RBP) == 0 || page_start(low) <= old_limit;
-  if (limit > old_limit && is_same_stack && walk->stack_start != 0 &&
-      old_limit ==
-          (walk->one_stack_limit != 0 ? walk->one_stack_limit : stack_limit_at(walk->stack_start)))
+  if (limit > old_limit && step_keeps_stack(walk->site.shape, old_limit, low) &&
+      walk_is_on_first_stack(walk, old_limit))
     walk->one_stack_limit = limit;
   return limit;
 }

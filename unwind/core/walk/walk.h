@@ -108,6 +108,18 @@ ALWAYS_INLINE uncoil_status walk_step(struct walk *walk, uint64_t *saved_at) {
   return UNCOIL_OK;
 }
 
+/* By way of %rbp a function can move to another stack, which only a gap before its slots would show. */
+ALWAYS_INLINE bool step_keeps_stack(uint64_t shape, uint64_t old_limit, uint64_t lowest_slot) {
+  return (shape & SITE_CFA_FROM_RBP) == 0 || page_start(lowest_slot) <= old_limit;
+}
+
+/* Whether all from `stack_start` up to `limit` is known to be one stack. */
+static inline bool walk_is_on_first_stack(const struct walk *walk, uint64_t limit) {
+  return walk->stack_start != 0 &&
+         limit == (walk->one_stack_limit != 0 ? walk->one_stack_limit
+                                              : stack_limit_at(walk->stack_start));
+}
+
 /* For a walk that was not led astray: it has reached its stack's first frame, or a described
    frame where its caller stopped it. */
 ALWAYS_INLINE void walk_ended_well(const struct walk *walk) {
