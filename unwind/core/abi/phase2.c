@@ -6,6 +6,7 @@
 #include "unwind/core/abi/phase.h"
 #include "unwind/core/abi/warm.h"
 #include "unwind/core/cache/answers.h"
+#include "unwind/core/cache/caller_hint.h"
 
 enum move { MOVE_ASK, MOVE_PASS, MOVE_LAND };
 
@@ -81,32 +82,35 @@ static NOINLINE failure clean_up(struct walk *walk, struct exception *exception,
 
 /* ---- The warm route ---- */
 
-__attribute__((noreturn)) ALWAYS_INLINE void
-land_warm(const struct warm *warm, const struct exception *exception, uint64_t selector) {
+ALWAYS_INLINE uint64_t warm_pad(const struct warm *warm) {
+  return distances_landing_pad(warm->distances, warm->ip);
+}
+
+__attribute__((noreturn)) ALWAYS_INLINE void land_warm(const struct warm *warm, uint64_t pad,
+                                                       const struct exception *exception,
+                                                       uint64_t selector) {
   uint64_t *value = warm->walk->registers.value;
   stats_add(UNCOIL_COUNT_FRAMES, warm->depth);
   if (selector != 0)
     watch_call(THROW_LANDS, exception, warm->ip, warm->sp, &warm->walk->proofs);
   value[UNCOIL_RAX] = address_of(exception);
   value[UNCOIL_RDX] = selector;
-  land(value, sp_at_pad(warm->sp, distances_args_size(warm->distances)),
-       distances_landing_pad(warm->distances, warm->ip), 0);
+  land(value, sp_at_pad(warm->sp, distances_args_size(warm->distances)), pad, 0);
 }
 
 /* Returns if it cannot reach the next landing, at the frame that stopped it. */
 ALWAYS_INLINE void clean_up_warm(struct warm *warm, const struct exception *exception) {
   for (; LIKELY(warm_describe(warm)); warm_guess(warm)) {
     if (warm->sp == exception->target) {
-      const uint64_t selector =
-          chosen_selector(warm->shape, distances_landing_pad(warm->distances, warm->ip), exception);
+      const uint64_t selector = chosen_selector(warm->shape, warm_pad(warm), exception);
       if (UNLIKELY(selector == 0))
         break;
-      land_warm(warm, exception, selector);
+      land_warm(warm, warm_pad(warm), exception, selector);
     }
     if (LIKELY((warm->shape & SITE_HAS_WORK) != 0)) {
       const enum move move = recall_move(warm->shape, warm->ip, exception, &warm->walk->proofs);
       if (LIKELY(move == MOVE_LAND))
-        land_warm(warm, exception, 0);
+        land_warm(warm, warm_pad(warm), exception, 0);
       if (UNLIKELY(move == MOVE_ASK))
         break;
     }
@@ -115,11 +119,25 @@ ALWAYS_INLINE void clean_up_warm(struct warm *warm, const struct exception *exce
   }
 }
 
-/* The call of _Unwind_Resume nearly always has no work. Its site was not met along with its caller's,
-   so there is no use in guessing. */
-ALWAYS_INLINE void leave_pad(struct warm *warm) {
-  if (LIKELY(warm_describe(warm) && (warm->shape & SITE_HAS_WORK) == 0 && warm_step(warm)))
+/* Steps out of the frame that called _Unwind_Resume, which nearly always has no work. If its caller
+   has a cleanup, as hinted, lands there. */
+ALWAYS_INLINE void leave_pad(struct warm *warm, const struct exception *exception) {
+  const uint64_t key = warm->ip;
+  if (UNLIKELY(!warm_describe(warm) || (warm->shape & SITE_HAS_WORK) != 0 || !warm_step(warm)))
+    return;
+  const uint64_t hint = LOAD_RELAXED(warm->entry->witness);
+  if (UNLIKELY(hint == 0))
+    caller_hint_set(warm->entry, key, warm->ip);
+  warm->entry = hinted_entry(hint);
+  if (UNLIKELY(LOAD_RELAXED(warm->entry->key) != warm->ip)) {
     warm->entry = ring_home(warm->ip);
+    return;
+  }
+  uint64_t same_pad = hinted_pad(hint, key);
+  __asm__("" : "+r"(same_pad)); /* Or the compiler would jump by the site's, which comes later. */
+  if (LIKELY(warm_describe(warm) && (warm->shape & SITE_CLEANUP) != 0 &&
+             warm->sp != exception->target && warm_pad(warm) == same_pad))
+    land_warm(warm, hinted_pad(hint, key), exception, 0);
 }
 
 /* Returns only on failure. Only the plain route compares each frame with a shadow stack. */
@@ -129,7 +147,7 @@ ALWAYS_INLINE failure clean_up_from(struct walk *walk, uint64_t ip, uint64_t sp,
   struct warm warm = warm_begin(walk, ip, sp, exception->target);
   if (LIKELY(walk->shadow_stack == 0)) {
     if (is_in_pad)
-      leave_pad(&warm);
+      leave_pad(&warm, exception);
     clean_up_warm(&warm, exception);
   }
   const bool is_described = warm_leave(&warm);

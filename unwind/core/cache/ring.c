@@ -85,15 +85,21 @@ struct ring_entry *ring_end(void) {
   return &ring.entries[1 + (count < ENTRIES_IN_USE ? count : ENTRIES_IN_USE)];
 }
 
+bool ring_lock(struct ring_entry *entry) {
+  /* Making it odd is the lock. */
+  if ((atomic_fetch_or_explicit(&entry->sequence, 1, memory_order_acquire) & 1) != 0)
+    return false;
+  atomic_thread_fence(memory_order_release);
+  return true;
+}
+
 struct ring_entry *ring_begin_writing(uint64_t key, struct stamp stamp) {
   struct ring_entry *entry = ring_find(key);
   const bool is_new = entry == ring.entries;
   if (is_new)
     entry = take_oldest();
-  /* Making it odd is the lock. */
-  if ((atomic_fetch_or_explicit(&entry->sequence, 1, memory_order_acquire) & 1) != 0)
+  if (!ring_lock(entry))
     return NULL;
-  atomic_thread_fence(memory_order_release);
   const uint64_t old_key = LOAD_RELAXED(entry->key);
   if (old_key != key || is_new) {
     const uint16_t number = (uint16_t)(entry - ring.entries);

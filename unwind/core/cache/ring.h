@@ -14,7 +14,8 @@ struct ring_entry {
   _Atomic uint64_t key;
   _Atomic uint32_t sequence;
   _Atomic uint32_t offset; /* A site's cfa_offset; an answer's landing pad, less its site's key. */
-  _Atomic uint64_t stamp, witness;
+  _Atomic uint64_t stamp;
+  _Atomic uint64_t witness; /* A module's stamp has none, so there it is 0 or a caller hint. */
   _Atomic uint64_t lsda;
   union {
     struct {
@@ -100,6 +101,9 @@ ALWAYS_INLINE bool entry_is_proved(const struct ring_entry *entry, const struct 
 
 /* No entry from here on has been handed out. */
 struct ring_entry *ring_end(void);
+
+/* False if it is being written. */
+bool ring_lock(struct ring_entry *entry);
 
 /* Takes the entry that has this key, or else the oldest. Null if it is being written. */
 struct ring_entry *ring_begin_writing(uint64_t key, struct stamp stamp);
