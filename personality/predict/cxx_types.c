@@ -121,10 +121,17 @@ static bool clauses_are_plain(struct module *module, const struct local_lsda *ls
   return true;
 }
 
+bool cxx_clauses_are_plain(const struct module *module, const struct local_lsda *lsda) {
+  struct module last = *module;
+  return clauses_are_plain(&last, lsda);
+}
+
 bool cxx_answer_is_constant(const struct module *module, const struct site *site, uint64_t address,
                             uint64_t type) {
   struct local_lsda lsda;
   struct module last = *module;
+  if ((site->shape & SITE_LONG_TABLE) != 0)
+    return thrown_type_is_plain(&last, type);
   return local_find_call_site(module, site->lsda, site->function_start, address, &lsda) ==
              UNCOIL_OK &&
          clauses_are_plain(&last, &lsda) && thrown_type_is_plain(&last, type);

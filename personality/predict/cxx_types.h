@@ -1,8 +1,12 @@
 /* Whether a stock C++ personality's answer depends on nothing but the site and the thrown type. */
 #pragma once
 
+#include "personality/lsda/local_lsda.h"
 #include "unwind/core/modules/module.h"
 #include "unwind/core/step/site.h"
+
+/* The half that does not depend on the thrown type. `lsda` is at a call site with an action. */
+bool cxx_clauses_are_plain(const struct module *module, const struct local_lsda *lsda);
 
 /* `site` is the SITE_CLAUSES site for `address`, in `module`. `type` is a std::type_info. */
 bool cxx_answer_is_constant(const struct module *module, const struct site *site, uint64_t address,

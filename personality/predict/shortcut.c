@@ -1,8 +1,11 @@
 #include "personality/predict/shortcut.h"
 
 #include "personality/lsda/local_lsda.h"
+#include "personality/predict/cxx_types.h"
 #include "personality/predict/stock.h"
 #include "unwind/core/base/system.h"
+
+enum { LONG_TABLE_BYTES = 4096 };
 
 /* What a throw has to do; or SITE_BAD_LSDA where the personality would crash or abort. */
 static uint32_t predict(enum personality_kind kind, const struct module *module, uint64_t address,
@@ -22,8 +25,12 @@ static uint32_t predict(enum personality_kind kind, const struct module *module,
   if (module != NULL ? !module_has_code_at(module, pad) : !system_page_is_readable(pad))
     return SITE_BAD_LSDA;
   site->landing_pad = pad;
-  return kind == PERSONALITY_STOCK_CXX && lsda.call_site.action != 0 ? SITE_ASK | SITE_CLAUSES
-                                                                     : SITE_CLEANUP;
+  if (kind != PERSONALITY_STOCK_CXX || lsda.call_site.action == 0)
+    return SITE_CLEANUP;
+  if (lsda.header.call_sites_size >= LONG_TABLE_BYTES && module != NULL &&
+      cxx_clauses_are_plain(module, &lsda))
+    return SITE_ASK | SITE_CLAUSES | SITE_LONG_TABLE;
+  return SITE_ASK | SITE_CLAUSES;
 }
 
 static bool is_readable(const struct module *module, uint64_t slot) {

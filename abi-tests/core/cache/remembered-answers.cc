@@ -18,6 +18,7 @@
 #include <string>
 #include <typeinfo>
 #include <unwind.h>
+#include <utility>
 
 static bool asked;
 static std::string events;
@@ -139,6 +140,55 @@ static void run(const char *name, void (*function)(), void (*action)()) {
   std::printf("%s: %s%s\n", name, events.c_str(), asked ? "asked" : "remembered");
 }
 
+// More pairs of site and type than can be told apart by their first sighting.
+constexpr int kSites = 48, kTypes = 48;
+
+template <int N> static void catches_anything() {
+  try {
+    act();
+  } catch (...) {
+    note(N % 2 != 0 ? "odd" : "even");
+  }
+}
+
+template <int... N> static void run_many(std::integer_sequence<int, N...>) {
+  void (*const sites[])() = {catches_anything<N>...};
+  void (*const actions[])() = {throws<Error<100 + N>>...};
+  int asks = 0;
+  for (int round = 0; round < 3; round++) {
+    asks = 0;
+    for (int pair = 0; pair < kSites * kTypes; pair++) {
+      asked = false;
+      act = actions[pair / kSites];
+      sites[pair % kSites]();
+      asks += asked;
+    }
+  }
+  // A few pairs may lose their place in the index, depending on where the program was loaded.
+  std::printf("many pairs: %s\n", asks > kSites * kTypes / 100 ? "asked" : "remembered");
+}
+
+#define TIMES_4(code) code code code code
+#define TIMES_1024(code) TIMES_4(TIMES_4(TIMES_4(TIMES_4(TIMES_4(code)))))
+#define CALL_WITH_CLEANUP                                                                          \
+  {                                                                                                \
+    struct Local {                                                                                 \
+      ~Local() {                                                                                   \
+        unwound = unwound + 1;                                                                     \
+      }                                                                                            \
+    } local;                                                                                       \
+    act();                                                                                         \
+  }
+static volatile int unwound;
+
+static void has_long_table() {
+  try {
+    TIMES_1024(CALL_WITH_CLEANUP)
+  } catch (const Error<1> &) {
+    note("error 1");
+  }
+}
+
 int main() {
   // CHECK: first clause: cleanup, error 1, [[KNOWN]]
   run("first clause", nested, throws<Error<1>>);
@@ -174,4 +224,16 @@ int main() {
   run("exit", passes_on, [] { pthread_exit(nullptr); });
   // CHECK-NEXT: specified: outside, asked
   run("specified", specified, throws<Error<3>>);
+
+  // Where asking takes long, the first throw is enough to learn from.
+  // CHECK-NEXT: long table: error 1, [[KNOWN]]
+  act = throws<Error<1>>;
+  has_long_table();
+  events.clear();
+  asked = false;
+  has_long_table();
+  std::printf("long table: %s%s\n", events.c_str(), asked ? "asked" : "remembered");
+
+  // CHECK-NEXT: many pairs: [[KNOWN]]
+  run_many(std::make_integer_sequence<int, kSites>());
 }

@@ -43,7 +43,8 @@ static _Unwind_Reason_Code search_frame(struct walk *walk, struct exception *exc
   if (answer > ANSWER_ASK)
     return answer_kind(answer) == ANSWER_CATCH ? _URC_HANDLER_FOUND : _URC_CONTINUE_UNWIND;
   watch(THROW_ASKS, exception, walk);
-  if (answer == ANSWER_ASK || !answer_is_worth_keeping(walk_ip(walk), exception, &walk->proofs))
+  if (answer == ANSWER_ASK ||
+      !answer_is_worth_keeping(walk_ip(walk), &walk->site, exception, &walk->proofs))
     return ask_in_search(walk, exception);
   /* Learning asks once more than libgcc does, which a program's own type_info class would notice. */
   answer = ANSWER_ASK;

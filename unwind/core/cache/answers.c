@@ -20,9 +20,12 @@ uint64_t answer_of_catch(const struct site *site, const void *exception) {
 /* One byte of each recent pair's hash, in either of two places, so that no two pairs can keep each
    other out for ever. Only a hint, so races do no harm. */
 static _Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint8_t sightings[1024];
+static START_UP_DATA _Atomic uint32_t pairs_sighted; /* Up to a half of that. */
 
-bool answer_is_worth_keeping(uint64_t site_key, const void *exception,
+bool answer_is_worth_keeping(uint64_t site_key, const struct site *site, const void *exception,
                              const struct proofs *proofs) {
+  if ((site->shape & SITE_LONG_TABLE) != 0)
+    return true;
   const uint64_t hash = mix_hash(mix_hash(proofs->loaded[0], site_key), answer_type(exception));
   _Atomic uint8_t *first = &sightings[hash % COUNT_OF(sightings)];
   _Atomic uint8_t *second = &sightings[(hash >> 16) % COUNT_OF(sightings)];
@@ -31,7 +34,13 @@ bool answer_is_worth_keeping(uint64_t site_key, const void *exception,
     return true;
   STORE_RELAXED(*first, mark);
   STORE_RELAXED(*second, mark);
-  return false;
+  const uint32_t count = LOAD_RELAXED(pairs_sighted);
+  if (count < COUNT_OF(sightings) / 2) {
+    STORE_RELAXED(pairs_sighted, count + 1);
+    return false;
+  }
+  /* Among so many, a pair may be forgotten before it comes again. So learn while it evicts nothing. */
+  return ring_end() < &ring.entries[RING_ENTRIES - 1];
 }
 
 bool answer_is_constant(uint64_t site_key, const struct site *site, const void *exception) {

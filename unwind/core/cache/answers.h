@@ -40,10 +40,10 @@ ALWAYS_INLINE uint64_t answer_type(const void *exception) {
   return cxx_thrown_type(exception) | (cxx_runtime_class(exception) == CXX_CLASS_LLVM);
 }
 
-/* The entry has the type too, so no two pairs can be confused. The factor only spreads neighbouring
-   sites and types over the index. */
+/* The entry has the type too, so no two pairs can be confused. But two with one key would evict
+   each other, so the factor makes any step between types longer than a module. */
 ALWAYS_INLINE uint64_t answer_key(uint64_t site_key, uint64_t type) {
-  return (site_key + 9 * type) | UINT64_C(1) << 63;
+  return (site_key + 0x2545F491 * type) | UINT64_C(1) << 63;
 }
 
 /* For a site that the walk has just proved. With ANSWER_CATCH, and unless `found` is null, fills
@@ -83,9 +83,10 @@ ALWAYS_INLINE uint64_t answer_recall(uint64_t site_key, const void *exception,
   return answer;
 }
 
-/* Learning costs more than asking, and many a pair of site and type comes only once. So this notes
-   the pair, and says whether it was noted not long ago. */
-bool answer_is_worth_keeping(uint64_t site_key, const void *exception, const struct proofs *proofs);
+/* Learning mostly costs more than asking, and many a pair of site and type comes only once. So this notes
+   the pair, and says whether it was noted not long ago, or there are too many to tell. */
+bool answer_is_worth_keeping(uint64_t site_key, const struct site *site, const void *exception,
+                             const struct proofs *proofs);
 
 /* If not, it might be different next time, and only ANSWER_ASK may be kept. */
 bool answer_is_constant(uint64_t site_key, const struct site *site, const void *exception);

@@ -27,6 +27,10 @@ enum site_flag {
   /* With SITE_COMPLEX: GCC has realigned the stack. The CFA is the word at %rbp - cfa_offset, and
      the caller's %rbp the word at %rbp. That is all that an array backtrace needs. */
   SITE_REALIGNED = 1 << 10,
+
+  /* With SITE_CLAUSES: the call-site table is so long that one search of it costs more than learning
+     an answer. So that none is needed to check the clauses, they have been found plain already. */
+  SITE_LONG_TABLE = 1 << 11,
 };
 
 /* The rest of a shape describes the top of the frame. Slot N is the word at CFA - 8 * N.
