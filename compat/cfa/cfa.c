@@ -60,7 +60,7 @@ static NOINLINE uint64_t choose_cfa(const struct _Unwind_Context *context,
 }
 
 CALLED_FROM_ASSEMBLY uint64_t get_cfa_built_for_gcc(struct _Unwind_Context *context) {
-  if (LIKELY(atomic_load_explicit(&cfa_override_sources, memory_order_relaxed) == 0))
+  if (LIKELY(LOAD_RELAXED(cfa_override_sources) == 0))
     return context->callee_cfa;
   return choose_cfa(context, UNCOIL_CFA_GCC, address_of(__builtin_return_address(0)));
 }

@@ -8,11 +8,11 @@
 static START_UP_DATA atomic_bool is_shunning;
 
 void locking_finder_shun(void) {
-  atomic_store_explicit(&is_shunning, true, memory_order_relaxed);
+  STORE_RELAXED(is_shunning, true);
 }
 
 bool locking_finder_is_shunned(uint64_t finder) {
   struct module module;
-  return atomic_load_explicit(&is_shunning, memory_order_relaxed) && module_find(finder, &module) &&
+  return LOAD_RELAXED(is_shunning) && module_find(finder, &module) &&
          text_after(dynamic_soname(dynamic_of(&module)), "libgcc_s.") != NULL;
 }

@@ -32,7 +32,7 @@ static struct buckets buckets_of(uint64_t word) {
 }
 
 static struct buckets present_buckets(void) {
-  return buckets_of(atomic_load_explicit(&table, memory_order_relaxed));
+  return buckets_of(LOAD_RELAXED(table));
 }
 
 /* Tables that lie together get buckets that lie together, which spares the CPU's cache. */

@@ -15,7 +15,7 @@ struct kind_search {
 
 static void match_kind(struct code_entry *entry, void *data) {
   struct kind_search *search = data;
-  if (code_kind_of(atomic_load_explicit(&entry->stamp, memory_order_relaxed)) == search->kind)
+  if (code_kind_of(LOAD_RELAXED(entry->stamp)) == search->kind)
     search->found = entry;
 }
 

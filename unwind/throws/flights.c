@@ -58,7 +58,7 @@ struct flight *flight_begin(const struct exception *exception) {
       if (is_free)
         break;
     }
-    atomic_store_explicit(&chosen->tick, current_tick(), memory_order_relaxed);
+    STORE_RELAXED(chosen->tick, current_tick());
     if (atomic_compare_exchange_strong(&chosen->owner, &owner, address_of(exception)))
       return &table->flights[chosen - table->claims];
   }

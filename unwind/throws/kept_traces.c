@@ -82,9 +82,9 @@ static void set_thread(uint64_t object, uint64_t thread) {
   const _Atomic uint64_t *owner = find_owner(object);
   if (owner == NULL)
     return;
-  atomic_store_explicit(&trace_for(owner)->thread, thread, memory_order_relaxed);
+  STORE_RELAXED(trace_for(owner)->thread, thread);
   if (thread != 0)
-    atomic_store_explicit(&trace_for(owner)->tick, current_tick(), memory_order_relaxed);
+    STORE_RELAXED(trace_for(owner)->tick, current_tick());
 }
 
 void kept_traces_begin(const struct exception *exception, const struct watched_frame *thrower) {

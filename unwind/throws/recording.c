@@ -71,7 +71,7 @@ struct recording *recording_attach(int id, bool is_writer, int *error) {
 }
 
 static uint32_t allocate(struct recording *recording, size_t size) {
-  uint32_t used = atomic_load_explicit(&recording->used_units, memory_order_relaxed);
+  uint32_t used = LOAD_RELAXED(recording->used_units);
   do {
     if (used > RECORDING_UNITS - units_for(size))
       return 0;
@@ -143,7 +143,7 @@ static uint32_t allocate_once(struct recording *recording, _Atomic uint32_t *pla
 
 struct tally *recording_tally(struct recording *recording, uint32_t reference) {
   struct recorded_entry *entry = recording_at(recording, reference);
-  if (atomic_load_explicit(&entry->tally.count, memory_order_relaxed) < BUSY_COUNT)
+  if (LOAD_RELAXED(entry->tally.count) < BUSY_COUNT)
     return &entry->tally;
   const uint32_t table =
       allocate_once(recording, &entry->stripes, RECORDING_STRIPES * sizeof(uint32_t));

@@ -24,7 +24,7 @@ void settings_load_and_report(void);
 
 /* For paths that only run after a cache miss has called settings_load(). */
 ALWAYS_INLINE bool setting_is_on(uint32_t any_of) {
-  return (atomic_load_explicit(&settings, memory_order_relaxed) & any_of) != 0;
+  return (LOAD_RELAXED(settings) & any_of) != 0;
 }
 
 /* Whether libc has set the environment up; in a program's first moments it has not. */

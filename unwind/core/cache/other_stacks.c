@@ -16,7 +16,7 @@ static _Atomic uint64_t *reach_at(uint64_t address) {
 }
 
 uint64_t other_stacks_recall(uint64_t address) {
-  if (!atomic_load_explicit(&has_reaches, memory_order_relaxed))
+  if (!LOAD_RELAXED(has_reaches))
     return 0;
   const uint64_t word = atomic_load_explicit(reach_at(address), memory_order_relaxed);
   return word >> REACH_BITS == address / PAGE_BYTES
@@ -31,8 +31,8 @@ void other_stacks_remember(uint64_t address, uint64_t limit) {
     return;
   atomic_store_explicit(reach_at(address), address / PAGE_BYTES << REACH_BITS | pages,
                         memory_order_relaxed);
-  if (!atomic_load_explicit(&has_reaches, memory_order_relaxed))
-    atomic_store_explicit(&has_reaches, true, memory_order_relaxed);
+  if (!LOAD_RELAXED(has_reaches))
+    STORE_RELAXED(has_reaches, true);
 }
 
 NOINLINE void other_stacks_note_signal(uint64_t ucontext, uint64_t end) {

@@ -22,10 +22,10 @@ enum { MAIN_STACK_BYTES = 8 << 20 };
 
 /* The top of this thread's own stack, if that is known to hold the readable `address`; or 0. */
 ALWAYS_INLINE uint64_t stack_known_top(uint64_t address) {
-  const uint64_t main_top = atomic_load_explicit(&stack_tops.main_top, memory_order_relaxed);
+  const uint64_t main_top = LOAD_RELAXED(stack_tops.main_top);
   if (main_top - address < MAIN_STACK_BYTES)
     return main_top;
-  const uint64_t offset = atomic_load_explicit(&stack_tops.base_offset, memory_order_relaxed);
+  const uint64_t offset = LOAD_RELAXED(stack_tops.base_offset);
   if (offset == 0)
     return 0;
   /* The descriptor is at the top of the stack. In the main thread's, the base is 0. */

@@ -72,12 +72,11 @@ void headerless_classify_table(const void *table, bool may_be_startup, struct ow
   const uint64_t address = address_of(table);
   struct module module;
   own->kind = OWN_TABLE_UNKNOWN;
-  if (!may_be_startup &&
-      page_start(address) == atomic_load_explicit(&page_of_no_module, memory_order_relaxed))
+  if (!may_be_startup && page_start(address) == LOAD_RELAXED(page_of_no_module))
     return;
   /* Start files give storage. Without it the quick test is enough, which misses a static program. */
   if ((!may_be_startup && module_span_at(address).base == 0) || !module_find(address, &module)) {
-    atomic_store_explicit(&page_of_no_module, page_start(address), memory_order_relaxed);
+    STORE_RELAXED(page_of_no_module, page_start(address));
     return;
   }
   own->segment = module_bytes(&module, address);
@@ -197,7 +196,7 @@ uint64_t headerless_find_frames(const struct module *program) {
     scan(&search, registered - PAGE_BYTES, registered + 1);
     return search.best.end > registered ? search.best.first : registered;
   }
-  if (atomic_load_explicit(&has_no_frames, memory_order_relaxed))
+  if (LOAD_RELAXED(has_no_frames))
     return 0;
   struct own_table code;
   find_code_range(program, &code);
@@ -214,6 +213,6 @@ uint64_t headerless_find_frames(const struct module *program) {
         extend_backwards(&search);
     }
   }
-  atomic_store_explicit(&has_no_frames, search.best.first == 0, memory_order_relaxed);
+  STORE_RELAXED(has_no_frames, search.best.first == 0);
   return search.best.first;
 }

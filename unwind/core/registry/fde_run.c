@@ -19,8 +19,8 @@ static struct pool runs = {
 struct fde_run *fde_run_new(void) {
   struct fde_run *run = pool_take(&runs);
   if (run != NULL) {
-    atomic_store_explicit(&run->bytes_scanned, 0, memory_order_relaxed);
-    atomic_store_explicit(&run->sorted, NULL, memory_order_relaxed);
+    STORE_RELAXED(run->bytes_scanned, 0);
+    STORE_RELAXED(run->sorted, NULL);
   }
   return run;
 }
@@ -46,7 +46,7 @@ static void begin_scan(const struct fde_run *run, uint64_t first, struct table_s
 
 /* One reader takes the count of bytes scanned, and with it the job. */
 static bool should_sort(struct fde_run *run) {
-  uint64_t scanned = atomic_load_explicit(&run->bytes_scanned, memory_order_relaxed);
+  uint64_t scanned = LOAD_RELAXED(run->bytes_scanned);
   const uint64_t cost = (uint64_t)run->size * (run->ascends ? 1 : SCANS_WORTH_A_SORT);
   return scanned > cost && atomic_load(&run->sorted) == NULL &&
          atomic_compare_exchange_strong(&run->bytes_scanned, &scanned, 0);

@@ -86,7 +86,7 @@ static void set_stamp(struct code_entry *entry, enum code_kind kind) {
 /* What was cached from older code in the range must give way to the new. */
 static void renew_stamp(struct code_entry *entry, void *newest) {
   if (entry != newest)
-    set_stamp(entry, code_kind_of(atomic_load_explicit(&entry->stamp, memory_order_relaxed)));
+    set_stamp(entry, code_kind_of(LOAD_RELAXED(entry->stamp)));
 }
 
 static bool is_module_code(uint64_t address) {
@@ -130,7 +130,7 @@ struct code_entry *registry_add(enum code_kind kind, const struct code *code) {
 
 void registry_remove(struct code_entry *entry) {
   const bool is_run = code_is_run(code_kind_of(entry->stamp), &entry->code);
-  atomic_store_explicit(&entry->stamp, 0, memory_order_relaxed);
+  STORE_RELAXED(entry->stamp, 0);
   atomic_thread_fence(memory_order_release);
   writer.page_of_no_module = 0;
   if (is_run)
