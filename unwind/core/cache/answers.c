@@ -40,7 +40,7 @@ bool answer_is_worth_keeping(uint64_t site_key, const struct site *site, const v
     return false;
   }
   /* Among so many, a pair may be forgotten before it comes again. So learn while it evicts nothing. */
-  return ring_end() < &ring.entries[RING_ENTRIES - 1];
+  return ring_has_room();
 }
 
 bool answer_is_constant(uint64_t site_key, const struct site *site, const void *exception) {

@@ -85,6 +85,10 @@ struct ring_entry *ring_end(void) {
   return &ring.entries[1 + (count < ENTRIES_IN_USE ? count : ENTRIES_IN_USE)];
 }
 
+bool ring_has_room(void) {
+  return LOAD_RELAXED(entries_taken.count) < ENTRIES_IN_USE;
+}
+
 bool ring_lock(struct ring_entry *entry) {
   /* Making it odd is the lock. */
   if ((atomic_fetch_or_explicit(&entry->sequence, 1, memory_order_acquire) & 1) != 0)

@@ -102,6 +102,9 @@ ALWAYS_INLINE bool entry_is_proved(const struct ring_entry *entry, const struct 
 /* No entry from here on has been handed out. */
 struct ring_entry *ring_end(void);
 
+/* Whether a new entry would evict nothing. */
+bool ring_has_room(void);
+
 /* False if it is being written. */
 bool ring_lock(struct ring_entry *entry);
 
