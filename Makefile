@@ -50,7 +50,7 @@ UNWINDER_OBJECTS := $(call objects,$(filter-out $(PER_LIBRARY),$(call sources,un
 INSPECT_OBJECTS := $(call objects,$(call sources,unwind/tools/elf unwind/tools/lines \
 	unwind/tools/process unwind/core/dwarf) $(addprefix unwind/core/base/,escape.c format.c system.c) \
 	personality/lsda/lsda.c unwind/core/step/code_bytes.c)
-COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli unwind/tools/throws))
+COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli unwind/tools/cli/*))
 CPU_MODEL := $(call objects,compat/libgcc/cpu_model.c)
 GET_CFA = $(BUILD)/obj/compat/cfa/get_cfa.$(1).o
 FIND_OBJECT := $(call objects,unwind/core/modules/find_object.S)
@@ -108,7 +108,7 @@ LINKER_IS_LLD = $(shell $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--version 2>/dev/null | g
 # Link-time optimisation would part their .symver lines from their symbols.
 $(CPU_MODEL) $(call objects,unwind/jit/gdb_protocol.c): CODE_FLAGS += -fno-lto
 
--include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d))
+-include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d))
 
 # ---- The drop-in
 

@@ -13,6 +13,7 @@ from pathlib import Path
 FOLDER = Path(__file__).resolve().parent
 ROOT = FOLDER.parent.parent
 FOLDERS = ["unwind/core/base", "unwind/core/dwarf", "unwind/core/step", "unwind/core/cache"]
+FOLDERS += ["unwind/core/site", "unwind/core/stack"]
 # These are built only for a target that includes a header whose path has the key.
 FURTHER_FOLDERS = {
     "compat/cfa/": ["compat/cfa"],

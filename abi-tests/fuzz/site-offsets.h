@@ -1,7 +1,7 @@
 /* Holds the quick ways from a table to a site against the full ones. */
 #pragma once
 
-#include "unwind/core/step/site.h"
+#include "unwind/core/site/site.h"
 
 /* For each register that the warm step restores, its place as an offset from the CFA; otherwise 0. */
 static inline uncoil_registers site_offsets(const struct site *site) {

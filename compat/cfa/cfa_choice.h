@@ -2,8 +2,8 @@
    `uncoil inspect` from files. */
 #pragma once
 
-#include "uncoil.h"
 #include "unwind/core/base/compiler.h"
+#include "unwind/include/uncoil.h"
 
 /* UNCOIL_CFA_DEFAULT stands for "nothing was said". */
 struct cfa_facts {

@@ -1,8 +1,8 @@
 /* The value of UNCOIL_CFA: a list such as "psabi,luajit=gcc". Pure, and shared with the command. */
 #pragma once
 
-#include "uncoil.h"
 #include "unwind/core/base/compiler.h"
+#include "unwind/include/uncoil.h"
 
 enum { CFA_LIST_MAX_BYTES = 1023, CFA_LIST_MAX_FILES = 32 };
 

@@ -2,7 +2,7 @@
    to describe its code. */
 #pragma once
 
-#include "unwind/core/step/lookup.h"
+#include "unwind/core/site/lookup.h"
 
 struct dwarf_eh_bases {
   void *tbase, *dbase, *func;

@@ -2,7 +2,7 @@
    their callers do. */
 #include "compat/libgcc/interposer.h"
 #include "compat/libgcc/registration.h"
-#include "unwind.h"
+#include "unwind/include/unwind.h"
 
 void __register_frame(void *table);
 void __register_frame_info(const void *table, void *object);

@@ -1,7 +1,7 @@
 /* What a frame's procedure is, and what it is called. */
 #include "compat/libunwind/nearest_symbol.h"
 #include "compat/libunwind/unw_cursor.h"
-#include "uncoil/jit.h"
+#include "unwind/include/uncoil/jit.h"
 
 static struct unw_proc_info info_of(const struct procedure *procedure) {
   return (struct unw_proc_info){.start_ip = procedure->start,

@@ -1,8 +1,8 @@
 /* The personality of C compiled with -fexceptions, which has cleanups and no handlers. */
 #include "personality/lsda/local_lsda.h"
 #include "personality/predict/stock.h"
-#include "uncoil/trace.h"
-#include "unwind.h"
+#include "unwind/include/uncoil/trace.h"
+#include "unwind/include/unwind.h"
 
 /* Uses only the public accessors, since the context may be another unwinder's. */
 static _Unwind_Reason_Code c_personality(int version, _Unwind_Action actions,

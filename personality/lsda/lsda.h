@@ -1,8 +1,8 @@
 /* The call-site table in the language-specific data area that GCC and Clang emit. Pure. */
 #pragma once
 
-#include "uncoil/status.h"
 #include "unwind/core/dwarf/reader.h"
+#include "unwind/include/uncoil/status.h"
 
 struct call_site {
   uint64_t start, end;

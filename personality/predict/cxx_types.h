@@ -3,7 +3,7 @@
 
 #include "personality/lsda/local_lsda.h"
 #include "unwind/core/modules/module.h"
-#include "unwind/core/step/site.h"
+#include "unwind/core/site/site.h"
 
 /* The half that does not depend on the thrown type. `lsda` is at a call site with an action. */
 bool cxx_clauses_are_plain(const struct module *module, const struct local_lsda *lsda);

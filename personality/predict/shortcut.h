@@ -2,7 +2,7 @@
 #pragma once
 
 #include "unwind/core/modules/module.h"
-#include "unwind/core/step/site.h"
+#include "unwind/core/site/site.h"
 
 /* Checks the personality of a SITE_ASK site. If `may_shortcut` and it is a stock one, replaces that
    flag with SITE_CLEANUP or with nothing, or adds SITE_CLAUSES. `module` is null for registered

@@ -1,7 +1,7 @@
 /* A function's description while it is being made. Each part is encoded as it is given. */
 #pragma once
 
-#include "uncoil/jit.h"
+#include "unwind/include/uncoil/jit.h"
 #include "unwind/jit/writer.h"
 
 enum { MAX_CODE_SIZE = INT32_MAX };

@@ -2,9 +2,9 @@
    memory. What is followed may be damaged, and so may the description if it is another process's. */
 #pragma once
 
-#include "uncoil/jit.h"
 #include "unwind/core/base/memory.h"
 #include "unwind/core/dwarf/frame.h"
+#include "unwind/include/uncoil/jit.h"
 
 struct chain {
   /* A variable's address, its distance from the thread pointer, or a register's number. */

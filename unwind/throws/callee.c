@@ -1,9 +1,9 @@
 #include "unwind/throws/callee.h"
 
-#include "unwind.h"
 #include "unwind/core/base/text.h"
 #include "unwind/core/modules/dynamic.h"
-#include "unwind/core/step/lookup.h"
+#include "unwind/core/site/lookup.h"
+#include "unwind/include/unwind.h"
 
 enum { CALL = 0xe8, INDIRECT = 0xff, HINT = MAP_0F + 0x1e, MOVE_CONSTANT = 0xb8 };
 enum {

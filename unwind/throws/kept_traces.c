@@ -4,9 +4,9 @@
 #include "unwind/throws/kept_traces.h"
 
 #include "personality/predict/cxx_exception.h"
-#include "uncoil/throws.h"
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
+#include "unwind/include/uncoil/throws.h"
 #include "unwind/throws/recording.h"
 #include "unwind/throws/throw_stack.h"
 

@@ -1,8 +1,8 @@
 /* The stack of a throw, taken from within the hook. */
 #pragma once
 
-#include "uncoil/trace.h"
 #include "unwind/core/abi/watch.h"
+#include "unwind/include/uncoil/trace.h"
 
 /* The unwinder's own frames take some of the capacity while the stack is taken. */
 enum { OWN_FRAMES = 10 };

@@ -6,9 +6,9 @@
 #include "personality/lsda/local_lsda.h"
 #include "personality/predict/cxx_exception.h"
 #include "personality/predict/stock.h"
-#include "uncoil/trace.h"
 #include "unwind/core/base/system.h"
-#include "unwind/core/step/lookup.h"
+#include "unwind/core/site/lookup.h"
+#include "unwind/include/uncoil/trace.h"
 #include "unwind/throws/pad_fate.h"
 
 static uint64_t inside_call(const struct watched_frame *frame) {

@@ -3,8 +3,8 @@
    `size` included, so that cannot gain a member for this. */
 #pragma once
 
-#include "uncoil/trace.h"
 #include "unwind/core/base/memory.h"
+#include "unwind/include/uncoil/trace.h"
 
 struct chain_offer {
   /* Turns a frame's registers into its caller's. `memory` is the cursor's: a saved sample must not

@@ -3,7 +3,7 @@
 
 #include <ucontext.h>
 
-#include "uncoil/trace.h"
+#include "unwind/include/uncoil/trace.h"
 
 void cursor_init_at_context(uncoil_cursor *cursor, const ucontext_t *context, bool is_interrupted,
                             uint64_t *saved_at);

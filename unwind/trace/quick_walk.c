@@ -1,7 +1,7 @@
 #include "unwind/trace/quick_walk.h"
 
 #include "unwind/core/base/settings.h"
-#include "unwind/core/cache/other_stacks.h"
+#include "unwind/core/stack/other_stacks.h"
 #include "unwind/core/step/signal_frame.h"
 #include "unwind/trace/dense.h"
 #include "unwind/trace/guess.h"

@@ -5,7 +5,7 @@
 #include <elf.h>
 #include <ucontext.h>
 
-#include "uncoil/trace.h"
+#include "unwind/include/uncoil/trace.h"
 
 struct procedure {
   uint64_t start, end;

@@ -54,7 +54,7 @@ FAULTS = [
     Fault("GetRegionStart gives the IP", "psabi/region_start",
           CONTEXT, "return context->function_start;", "return context->ip;"),
     Fault("args_size ignored", "dwarf/gnu_args_size",
-          "unwind/core/step/usual_fde.c", "site->args_size = read_uleb128(&code);", "read_uleb128(&code);"),
+          "unwind/core/site/usual_fde.c", "site->args_size = read_uleb128(&code);", "read_uleb128(&code);"),
     Fault("DW_CFA_restore forgets the CIE", "dwarf/restore",
           RULES, "initial->mentioned = rules->mentioned;", "initial->mentioned = 0;"),
     Fault("the code alignment ignored", "dwarf/code_alignment",
@@ -72,7 +72,7 @@ FAULTS = [
     Fault("deregistered code's sites kept", "registration/replaced_in_place",
           STAMP, "memory_order_acquire) == stamp.value", "{&} || true"),
     Fault("C++ destructors skipped", "languages/cxx_through_c",
-          "unwind/core/step/site.h", "SITE_CLEANUP | SITE_ASK", "SITE_ASK"),
+          "unwind/core/site/site.h", "SITE_CLEANUP | SITE_ASK", "SITE_ASK"),
     Fault("no limit on an expression's steps", "robustness/expression_loops",
           EXPRESSION, "steps == MAX_EXPRESSION_STEPS", "{&} && false"),
 ]

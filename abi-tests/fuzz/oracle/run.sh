@@ -14,7 +14,7 @@ shift 2
 mkdir -p "$work"
 gcc -O2 -D_GNU_SOURCE= -I"$root" -I"$root/unwind/include" -o "$work/compare" \
   "$root"/abi-tests/fuzz/oracle/*.c "$root"/unwind/core/dwarf/*.c \
-  "$root"/unwind/core/step/site.c "$root"/unwind/core/step/usual_fde.c
+  "$root"/unwind/core/site/site.c "$root"/unwind/core/site/usual_fde.c
 
 status=0
 for name; do

@@ -1,10 +1,10 @@
 /* uncoil_is_active. */
 #include <link.h>
 
-#include "uncoil.h"
 #include "unwind/core/abi/context.h"
 #include "unwind/core/modules/dynamic.h"
 #include "unwind/core/modules/uncoil_note.h"
+#include "unwind/include/uncoil.h"
 
 static _Unwind_Reason_Code note_maker(struct _Unwind_Context *context, void *is_ours) {
   /* A libunwind's context is larger than the part that this reads, whatever it holds there. */

@@ -5,8 +5,8 @@
    contexts reach our accessors. So each side must understand the other's. */
 #pragma once
 
-#include "unwind.h"
 #include "unwind/core/walk/walk.h"
+#include "unwind/include/unwind.h"
 
 /* struct _Unwind_Exception, with the alignment that the psABI promises and no more. */
 struct exception {

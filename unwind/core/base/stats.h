@@ -1,8 +1,8 @@
 /* The counters behind UNCOIL_STATS=1. When it is off, counting is one test of a read-only word. */
 #pragma once
 
-#include "uncoil.h"
 #include "unwind/core/base/settings.h"
+#include "unwind/include/uncoil.h"
 
 /* Relaxed sums, by uncoil_counter. */
 extern HIDDEN _Atomic uint64_t stats_counters[UNCOIL_COUNT_CACHE_MISSES + 1];

@@ -4,7 +4,7 @@
 
 #include "personality/predict/cxx_exception.h"
 #include "unwind/core/cache/ring.h"
-#include "unwind/core/step/site.h"
+#include "unwind/core/site/site.h"
 
 /* An answer is one word, with its kind in the low byte. The kinds have SITE_COMPLEX alone among a
    shape's flags, so a junk return address that met an answer would get no further. */

@@ -2,7 +2,7 @@
 
 #include "personality/predict/shortcut.h"
 #include "unwind/core/base/stats.h"
-#include "unwind/core/cache/stack_bounds.h"
+#include "unwind/core/stack/stack_bounds.h"
 #include "unwind/core/step/local_caller.h"
 
 struct ring_entry *site_recall(uint64_t key, struct proofs *proofs, struct site *site) {

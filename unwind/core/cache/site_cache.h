@@ -2,7 +2,7 @@
 #pragma once
 
 #include "unwind/core/cache/ring.h"
-#include "unwind/core/step/site.h"
+#include "unwind/core/site/site.h"
 
 ALWAYS_INLINE uint64_t distances_landing_pad(uint64_t distances, uint64_t key) {
   return key + (uint64_t)(int64_t)(int32_t)distances;

@@ -9,7 +9,7 @@
    The epoch changes only when code is registered over a module's own. */
 #pragma once
 
-#include "unwind/core/step/lookup.h"
+#include "unwind/core/site/lookup.h"
 
 #define STAMP_PERMANENT (UINT64_C(1) << 62)
 #define STAMP_LOADED (UINT64_C(1) << 63)

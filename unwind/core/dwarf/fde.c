@@ -1,6 +1,6 @@
 #include "unwind/core/dwarf/fde.h"
 
-#include "uncoil/trace.h"
+#include "unwind/include/uncoil/trace.h"
 
 /* What a CIE says about the layout of its FDEs. */
 struct fde_layout {

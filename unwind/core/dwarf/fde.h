@@ -1,8 +1,8 @@
 /* The records of .eh_frame (LSB, "Exception Frames") and .debug_frame (DWARF 5, 6.4.1). */
 #pragma once
 
-#include "uncoil/status.h"
 #include "unwind/core/dwarf/reader.h"
+#include "unwind/include/uncoil/status.h"
 
 enum record_kind { RECORD_CIE, RECORD_FDE, RECORD_TERMINATOR, RECORD_MALFORMED };
 

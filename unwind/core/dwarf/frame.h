@@ -1,8 +1,8 @@
 /* One frame's registers, by DWARF number. */
 #pragma once
 
-#include "uncoil/trace.h"
 #include "unwind/core/base/compiler.h"
+#include "unwind/include/uncoil/trace.h"
 
 #define REGISTER_BIT(number) (UINT32_C(1) << (number))
 

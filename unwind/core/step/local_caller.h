@@ -1,8 +1,8 @@
 /* The plain route for code in this process: look the address up, and decode what describes it. */
 #pragma once
 
+#include "unwind/core/site/lookup.h"
 #include "unwind/core/step/caller.h"
-#include "unwind/core/step/lookup.h"
 
 /* lookup_code for a frame, whose address may also be a trampoline's or known to an interposer. */
 uncoil_status local_lookup(const uncoil_registers *frame, struct lookup *lookup);

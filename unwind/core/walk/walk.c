@@ -2,7 +2,7 @@
 
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
-#include "unwind/core/cache/other_stacks.h"
+#include "unwind/core/stack/other_stacks.h"
 #include "unwind/core/step/local_caller.h"
 #include "unwind/core/step/signal_frame.h"
 #include "unwind/core/walk/capture.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "unwind/core/cache/site_cache.h"
-#include "unwind/core/cache/stack_bounds.h"
+#include "unwind/core/stack/stack_bounds.h"
 #include "unwind/core/step/caller.h"
 
 struct walk {

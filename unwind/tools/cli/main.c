@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "uncoil.h"
 #include "unwind/core/base/settings.h"
+#include "unwind/include/uncoil.h"
 #include "unwind/tools/cli/commands.h"
 
 static const char usage[] =

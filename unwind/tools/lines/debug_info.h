@@ -1,7 +1,7 @@
 /* From an object's address to its source, by the .debug_info of the object or of its debug file. */
 #pragma once
 
-#include "uncoil/lines.h"
+#include "unwind/include/uncoil/lines.h"
 #include "unwind/tools/elf/object.h"
 #include "unwind/tools/lines/libdw.h"
 

@@ -1,7 +1,7 @@
 /* Cores that are compressed with zstd, as systemd stores them. */
 #pragma once
 
-#include "uncoil/inspect.h"
+#include "unwind/include/uncoil/inspect.h"
 #include "unwind/tools/elf/span.h"
 
 /* Replaces a mapped file that is compressed by a mapping of its contents, and leaves any other as

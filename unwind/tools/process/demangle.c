@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "uncoil/inspect.h"
 #include "unwind/core/base/text.h"
+#include "unwind/include/uncoil/inspect.h"
 #include "unwind/tools/process/rust_legacy.h"
 #include "unwind/tools/process/rust_v0.h"
 

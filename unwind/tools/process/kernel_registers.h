@@ -3,8 +3,8 @@
 #include <sys/types.h>
 #include <sys/user.h>
 
-#include "uncoil/inspect.h"
 #include "unwind/core/dwarf/frame.h"
+#include "unwind/include/uncoil/inspect.h"
 
 /* io_uring's threads belong to a process, but never run its code. */
 static inline bool runs_only_in_kernel(const struct user_regs_struct *saved) {

@@ -1,7 +1,7 @@
 /* A process's mapped files and modules, at one time. */
 #pragma once
 
-#include "uncoil/inspect.h"
+#include "unwind/include/uncoil/inspect.h"
 #include "unwind/tools/elf/object.h"
 
 /* A mapped file: a hint to where a module begins and what its file is called, and no more. */

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "uncoil/inspect.h"
 #include "unwind/core/base/format.h"
+#include "unwind/include/uncoil/inspect.h"
 #include "unwind/tools/elf/error_text.h"
 
 /* Fills in `error` unless it is null, and returns false. */

@@ -1,0 +1,139 @@
+#include "unwind/tools/cli/run/ask_loader.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "unwind/core/base/text.h"
+
+#define SYSTEM_LOADER "/lib64/ld-linux-x86-64.so.2" /* The psABI fixes its path. */
+
+/* Any other might ignore the request for a list, and run the program. */
+static bool is_glibc_loader(const char *loader) {
+  const char *name = text_base_name(loader);
+  return text_after(name, "ld-linux") != NULL || text_after(name, "ld-2.") != NULL ||
+         text_equal(name, "ld.so");
+}
+
+/* Asks for the list as ldd does, since --list gives up at a library that is not found. LD_DEBUG and
+   LD_DEBUG_OUTPUT are left out: their report is to be of the real run alone. */
+static const char **loader_environment(struct arena *arena, const char *extra) {
+  size_t count = 0;
+  while (environ[count] != NULL)
+    count++;
+  const char **variables = arena_allocate(arena, count + 3, sizeof *variables), **end = variables;
+  if (variables == NULL)
+    return NULL;
+  for (size_t i = 0; i < count; i++)
+    if (text_after(environ[i], "LD_DEBUG") == NULL && text_after(environ[i], "LD_PRELOAD=") == NULL)
+      *end++ = environ[i];
+  *end++ = "LD_TRACE_LOADED_OBJECTS=1";
+  const char *preload = getenv("LD_PRELOAD");
+  *end = arena_format(arena, "LD_PRELOAD=%s:%s", preload != NULL ? preload : "",
+                      extra != NULL ? extra : "");
+  return variables;
+}
+
+/* Returns the child, or 0. Its complaints are dropped, since the real run will repeat them. */
+static pid_t spawn(const char *const *command, const char *const *variables, int output) {
+  posix_spawn_file_actions_t actions;
+  pid_t child;
+  if (posix_spawn_file_actions_init(&actions) != 0)
+    return 0;
+  const bool has_started =
+      posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) == 0 &&
+      posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
+      posix_spawn(&child, command[0], &actions, NULL, (char *const *)command,
+                  (char *const *)variables) == 0;
+  posix_spawn_file_actions_destroy(&actions);
+  return has_started ? child : 0;
+}
+
+/* Closes the descriptor. Null if there was no text. */
+static const char *read_all(struct arena *arena, int descriptor) {
+  FILE *stream = fdopen(descriptor, "r");
+  if (stream == NULL) {
+    close(descriptor);
+    return NULL;
+  }
+  char *buffer = NULL;
+  const ssize_t length = getdelim(&buffer, &(size_t){0}, '\0', stream);
+  const char *text = length > 0 ? arena_copy_text(arena, buffer, (size_t)length) : NULL;
+  free(buffer);
+  fclose(stream);
+  return text;
+}
+
+static bool is_child_signal_pending(void) {
+  sigset_t pending;
+  return sigpending(&pending) == 0 && sigismember(&pending, SIGCHLD) == 1;
+}
+
+/* If SIGCHLD is blocked, the program that this process becomes must not inherit our child's. */
+static void discard_child_signal(void) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  sigtimedwait(&signals, NULL, &(struct timespec){0});
+}
+
+struct listing loader_list(struct arena *arena, const char *loader, const char *program,
+                           const char *extra) {
+  struct listing listing = {arena, NULL};
+  const char **variables = loader_environment(arena, extra);
+  int ends[2];
+  if (!is_glibc_loader(loader) || variables == NULL || pipe(ends) != 0)
+    return listing;
+  const bool was_pending = is_child_signal_pending();
+  const pid_t child = spawn((const char *[]){loader, program, NULL}, variables, ends[1]);
+  close(ends[1]);
+  listing.lines = read_all(arena, ends[0]);
+  if (child != 0)
+    waitpid(child, NULL, 0);
+  if (!was_pending)
+    discard_child_signal();
+  return listing;
+}
+
+/* A line is a tab, "NAME => " unless that is the path too, the path, and " (0xADDRESS)". */
+bool listing_take(struct listing *listing, struct listed_file *file) {
+  static const char arrow[] = " => ";
+  struct arena *arena = listing->arena;
+  for (const char *line; (line = arena_take_item(arena, &listing->lines, "\n")) != NULL;) {
+    const char *address = strrchr(line, '(');
+    if (line[0] != '\t' || address == NULL || address[-1] != ' ')
+      continue;
+    const char *text = arena_copy_text(arena, line + 1, (size_t)(address - line) - 2);
+    const char *split = strstr(text, arrow);
+    *file = split == NULL
+                ? (struct listed_file){text, text}
+                : (struct listed_file){arena_copy_text(arena, text, (size_t)(split - text)),
+                                       split + strlen(arrow)};
+    return true;
+  }
+  return false;
+}
+
+/* A preload without a slash is sought as the program's own libraries are. */
+const char *loader_find(struct arena *arena, const char *loader, const char *program,
+                        const char *name) {
+  if (strpbrk(name, "/$" PRELOAD_SEPARATORS) != NULL)
+    return NULL;
+  struct listed_file file;
+  for (struct listing listing = loader_list(arena, loader, program, name);
+       listing_take(&listing, &file);)
+    if (strcmp(file.name, name) == 0)
+      return file.path;
+  return NULL;
+}
+
+const char *loader_find_in_system(struct arena *arena, const char *name) {
+  char self[PATH_MAX];
+  return realpath("/proc/self/exe", self) != NULL ? loader_find(arena, SYSTEM_LOADER, self, name)
+                                                  : NULL;
+}

@@ -1,0 +1,182 @@
+#include "unwind/tools/cli/throws/frame_names.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "unwind/core/base/text.h"
+
+struct named_file {
+  struct named_file *next;
+  uint32_t reference;
+  const struct recorded_file *recorded;
+  const char *path, *opened_path;
+  bool was_sought;
+  struct object *object;
+};
+
+struct known_frame {
+  uint64_t frame;
+  bool is_interrupted;
+  const struct frame_name *name;
+};
+
+static struct named_file *file_of_frame(struct frame_namer *namer, uint64_t frame) {
+  const uint32_t reference = (uint32_t)(frame >> FRAME_FILE_SHIFT);
+  struct named_file *file = namer->files;
+  while (file != NULL && file->reference != reference)
+    file = file->next;
+  const struct recorded_entry *entry = snapshot_entry(namer->snapshot, reference, ENTRY_FILE);
+  if (file != NULL || entry == NULL ||
+      (file = arena_allocate(&namer->arena, 1, sizeof *file)) == NULL)
+    return file;
+  *file = (struct named_file){namer->files, reference, (const struct recorded_file *)entry->key,
+                              .path = entry_text(entry, sizeof *file->recorded, &namer->arena)};
+  return namer->files = file;
+}
+
+const char *module_of_frame(struct frame_namer *namer, uint64_t frame) {
+  const struct named_file *file = file_of_frame(namer, frame);
+  return file != NULL ? file->path : NULL;
+}
+
+static bool is_unchanged(const struct recorded_file *recorded, const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && status.st_ino == recorded->inode &&
+         (uint64_t)status.st_size == recorded->size &&
+         (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec ==
+             recorded->modified;
+}
+
+static bool try_file(struct frame_namer *namer, struct named_file *file, const char *path,
+                     const struct search_paths *paths) {
+  const char *error;
+  struct object *object = object_open(path, paths, &error);
+  const struct recorded_file *recorded = file->recorded;
+  const struct span id = span_up_to((struct span){recorded->build_id, sizeof recorded->build_id}, 0,
+                                    recorded->build_id_size);
+  if (object == NULL || !span_equal(id, span_up_to(object->build_id, 0, RECORDED_BUILD_ID_BYTES)) ||
+      (id.size == 0 && !is_unchanged(recorded, path))) {
+    object_close(object);
+    return false;
+  }
+  object->path = file->path;
+  file->object = object;
+  file->opened_path = arena_format(&namer->arena, "%s", path);
+  return true;
+}
+
+static struct object *object_of_file(struct frame_namer *namer, struct named_file *file) {
+  if (file->was_sought)
+    return file->object;
+  file->was_sought = true;
+  struct arena *arena = &namer->arena;
+  const char *process = namer->process_directory;
+  const struct search_paths paths = {
+      .debug_directories = namer->debug_directories,
+      .root = process != NULL ? arena_format(arena, "%s/root", process) : NULL};
+  const int descriptor = held_descriptor(namer->held, file->reference);
+  const char *const candidates[] = {
+      descriptor >= 0 ? arena_format(arena, "/proc/self/fd/%d", descriptor) : NULL,
+      process != NULL ? arena_format(arena, "%s%s", paths.root, file->path) : NULL, file->path,
+      process != NULL ? arena_format(arena, "%s/exe", process) : NULL};
+  for (size_t i = 0; i < COUNT_OF(candidates); i++)
+    if (candidates[i] != NULL && try_file(namer, file, candidates[i], &paths))
+      break;
+  return file->object;
+}
+
+const char *demangled(const char *name, struct arena *arena) {
+  char *plain = uncoil_demangle(name);
+  if (plain == NULL)
+    return name;
+  const char *clone = strstr(plain, " [clone .");
+  name = arena_copy_text(arena, plain, clone != NULL ? (size_t)(clone - plain) : strlen(plain));
+  free(plain);
+  return name;
+}
+
+static const char *copy_or_null(const char *text, struct arena *arena) {
+  return text != NULL ? arena_format(arena, "%s", text) : NULL;
+}
+
+static bool is_mangled(const char *name) {
+  return name != NULL && text_after(name, "_Z") != NULL;
+}
+
+static void add_source(struct frame_name *name, const uncoil_source_place *place,
+                       struct arena *arena) {
+  const struct frame_name whole = *name;
+  for (; place != NULL && name != NULL; place = place->inlined_at) {
+    *name = whole;
+    /* Only a mangled name has the parameters. */
+    if (place->inlined_at != NULL || is_mangled(place->function) ||
+        (place->function != NULL && !is_mangled(whole.symbol)))
+      name->symbol = copy_or_null(place->function, arena);
+    name->function = name->symbol != NULL ? demangled(name->symbol, arena) : NULL;
+    name->file = copy_or_null(place->file, arena);
+    name->line = place->line;
+    struct frame_name *outer =
+        place->inlined_at != NULL ? arena_allocate(arena, 1, sizeof *outer) : NULL;
+    name->inlined_at = outer;
+    name = outer;
+  }
+}
+
+static void fill_name(struct frame_namer *namer, uint64_t frame, bool is_interrupted,
+                      struct frame_name *name) {
+  struct named_file *file = file_of_frame(namer, frame);
+  name->address =
+      frame & (file != NULL ? (UINT64_C(1) << FRAME_FILE_SHIFT) - 1 : ~FRAME_WITHOUT_FILE);
+  name->module = file != NULL ? file->path : NULL;
+  struct object *object = file != NULL ? object_of_file(namer, file) : NULL;
+  if (object == NULL)
+    return;
+  const uint64_t inside = name->address - (is_interrupted ? 0 : 1);
+  struct symbol symbol;
+  struct fde fde;
+  if (object_find_symbol(object, inside, &symbol))
+    name->function = demangled(name->symbol = symbol.name, &namer->arena);
+  name->is_signal_frame = object_find_fde(object, inside, &fde) == UNCOIL_OK && fde.is_signal_frame;
+  namer->reader.wants_exact_lines = true;
+  if (libdw_load() == NULL)
+    add_source(name, line_reader_find(&namer->reader, object, &file->opened_path, 1, inside),
+               &namer->arena);
+}
+
+static int compare_frames(const void *one, const void *other) {
+  const struct known_frame *left = one, *right = other;
+  if (left->frame != right->frame)
+    return left->frame < right->frame ? -1 : 1;
+  return left->is_interrupted - right->is_interrupted;
+}
+
+const struct frame_name *name_frame(struct frame_namer *namer, uint64_t frame,
+                                    bool is_interrupted) {
+  static const struct frame_name nameless;
+  const struct known_frame sought = {frame, is_interrupted, NULL};
+  struct known_frame *const *found = tfind(&sought, &namer->names, compare_frames);
+  if (found != NULL)
+    return (*found)->name;
+  struct known_frame *known = arena_allocate(&namer->arena, 1, sizeof *known);
+  struct frame_name *name = arena_allocate(&namer->arena, 1, sizeof *name);
+  if (known == NULL || name == NULL)
+    return &nameless;
+  fill_name(namer, frame, is_interrupted, name);
+  *known = (struct known_frame){frame, is_interrupted, name};
+  tsearch(known, &namer->names, compare_frames);
+  return name;
+}
+
+void add_naming_problems(const struct frame_namer *namer, struct arena *arena, const char **lines) {
+  if (namer->names != NULL && libdw_load() != NULL)
+    arena_add_line(arena, lines, "%s", libdw_load());
+  for (const struct named_file *file = namer->files; file != NULL; file = file->next) {
+    if (file->was_sought && file->object == NULL)
+      arena_add_line(arena, lines, "%s: no names, since the file is unreadable, gone or changed",
+                     file->path);
+    const char *rest = file->object != NULL ? file->object->problems : NULL;
+    for (const char *line; (line = arena_take_item(arena, &rest, "\n")) != NULL;)
+      arena_add_line(arena, lines, "%s: %s", file->path, line);
+  }
+}

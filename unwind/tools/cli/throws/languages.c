@@ -1,0 +1,85 @@
+#include "unwind/tools/cli/throws/languages.h"
+
+#include "personality/predict/cxx_exception.h"
+#include "unwind/core/base/text.h"
+
+#define RUST_CLASS UINT64_C(0x4d4f5a0052555354)   /* "MOZ\0RUST", in either order. */
+#define LUAJIT_CLASS UINT64_C(0x4c55414a49543200) /* "LUAJIT2", then Lua's status. */
+
+static const char *cxx_type_name(const char *mangled, struct arena *arena) {
+  mangled += mangled[0] == '*'; /* GCC's mark for a type that is local to its file. */
+  const char *name =
+      text_after(demangled(arena_format(arena, "_ZTS%s", mangled), arena), "typeinfo name for ");
+  return name != NULL ? name : mangled;
+}
+
+struct thrown_type describe_type(const struct recorded_entry *type, bool is_forced,
+                                 struct arena *arena) {
+  static const char *const lua_errors[] = {"LuaJIT error",         "LuaJIT yield",
+                                           "LuaJIT runtime error", "LuaJIT syntax error",
+                                           "LuaJIT memory error",  "LuaJIT error in a handler"};
+  const uint64_t class = type->key[0], status = class - LUAJIT_CLASS;
+  if (class == CXX_CLASS_GNU)
+    return (struct thrown_type){LANGUAGE_CXX,
+                                cxx_type_name(entry_text(type, sizeof class, arena), arena)};
+  if (class == RUST_CLASS || class == __builtin_bswap64(RUST_CLASS))
+    return (struct thrown_type){LANGUAGE_RUST, "Rust panic"};
+  if (status <= UINT8_MAX)
+    return (struct thrown_type){LANGUAGE_LUA,
+                                lua_errors[status < COUNT_OF(lua_errors) ? status : 0]};
+  if (is_forced && class == 0)
+    return (struct thrown_type){LANGUAGE_OTHER, "thread cancellation or pthread_exit"};
+  return (struct thrown_type){LANGUAGE_OTHER,
+                              arena_format(arena, "%s of class 0x%016lx",
+                                           is_forced ? "forced unwind" : "exception", class)};
+}
+
+/* The prefixes are separated by spaces. `text` may be null. */
+static bool begins_with_any(const char *text, const char *prefixes) {
+  for (size_t length; text != NULL && *prefixes != '\0';
+       prefixes += length + (prefixes[length] == ' ')) {
+    length = strcspn(prefixes, " ");
+    if (strncmp(text, prefixes, length) == 0)
+      return true;
+  }
+  return false;
+}
+
+bool is_runtime_module(const char *path) {
+  return path != NULL &&
+         begins_with_any(text_base_name(path),
+                         "libstdc++. libc++. libc++abi. libgcc_s. libuncoil. libc.so libc-2. "
+                         "libpthread. libpthread-2. libasan. libtsan. libclang_rt. libstd- "
+                         "libluajit-");
+}
+
+bool is_runtime_function(const struct frame_name *name, enum throw_language language) {
+  if (is_runtime_module(name->module) ||
+      (name->file != NULL && strstr(name->file, "/include/c++/") != NULL) ||
+      begins_with_any(name->symbol,
+                      "__cxa_ _Unwind_ __interceptor_ ___interceptor_ std:: _ZSt _ZNS "
+                      "_ZNKS _ZZNS _ZZNKS _ZN9__gnu_cxx _ZNK9__gnu_cxx "
+                      "_ZN5boost15throw_exception"))
+    return true;
+  if (language == LANGUAGE_LUA)
+    return begins_with_any(name->symbol, "lj_ lua_ luaL_ err_");
+  return language == LANGUAGE_RUST &&
+         (begins_with_any(name->file, "/rustc/ library/") ||
+          begins_with_any(name->function, "std:: core:: alloc:: <std:: <core:: <alloc:: "
+                                          "panic_unwind:: __rust rust_panic rust_begin_unwind"));
+}
+
+static const char *frame_symbol(const struct frame_name *name) {
+  while (name->inlined_at != NULL)
+    name = name->inlined_at;
+  return name->symbol;
+}
+
+bool is_rethrowing_function(const struct frame_name *name) {
+  return begins_with_any(frame_symbol(name), "__cxa_rethrow _ZSt17rethrow_exception");
+}
+
+bool is_terminating_function(const struct frame_name *name) {
+  return begins_with_any(frame_symbol(name),
+                         "_ZSt9terminatev __cxa_call_terminate __gxx_personality_v0");
+}
