@@ -26,7 +26,7 @@ static uncoil_status add_list(struct handle *handle, struct table_bases bases) {
   }
 }
 
-static struct table_bases bases_of(const struct code_entry *entries) {
+static struct table_bases bases_of(const struct code_range *entries) {
   return table_bases_at(entries->code.owner);
 }
 
@@ -34,7 +34,7 @@ static struct table_bases bases_of(const struct code_entry *entries) {
    entries. Otherwise a section that grew a thousand times would be indexed a thousand times. */
 static void supersede(const struct handle *newest, struct table_bases bases) {
   for (struct handle *older = handles_next(newest); older != NULL; older = handles_next(older)) {
-    struct code_entry *entries = older->entries;
+    struct code_range *entries = older->entries;
     if (entries != NULL && bases_of(entries).text == bases.text &&
         bases_of(entries).data == bases.data) {
       older->entries = NULL;
@@ -84,7 +84,7 @@ void *registration_remove(const void *pointer) {
   registry_lock();
   struct handle *handle = handles_find(pointer);
   void *object = NULL;
-  struct code_entry *entries = NULL;
+  struct code_range *entries = NULL;
   if (handle != NULL) {
     struct handle *heir = handles_next(handle);
     object = handle->object;

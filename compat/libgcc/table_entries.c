@@ -58,7 +58,7 @@ static bool add_run(const struct table_job *job, const struct run_plan *plan) {
     run->ascends = plan->ascends;
     run->begins_at_fde = job->begins_at_fde;
   }
-  struct code_entry *entry = registry_add(CODE_TABLE, &code);
+  struct code_range *entry = registry_add(CODE_TABLE, &code);
   if (entry == NULL) {
     if (run != NULL)
       fde_run_free(run);
@@ -119,10 +119,10 @@ uncoil_status table_add_section(struct handle *handle, uint64_t table, struct ta
 
 struct holder_search {
   uint64_t record;
-  struct code_entry *found;
+  struct code_range *found;
 };
 
-static void consider_holder(struct code_entry *entry, void *data) {
+static void consider_holder(struct code_range *entry, void *data) {
   struct holder_search *search = data;
   const struct fde_run *run = entry->code.owner;
   if (code_is_run(code_kind_of(entry->stamp), &entry->code) && run->begins_at_fde &&
@@ -146,7 +146,7 @@ static struct handle *holder_of(const struct scanned_fde *fde) {
 /* Takes `first` and what follows it from an earlier registration. Scanning all that follows, for
    each FDE in turn, would take quadratic time: so the new run may keep the old one's range. */
 static uncoil_status split(struct table_job *job, struct scanned_fde first, struct handle *holder) {
-  struct code_entry *whole = holder->entries;
+  struct code_range *whole = holder->entries;
   const struct fde_run *run = whole->code.owner;
   const uint64_t data = address_of(whole->code.data);
   job->scan.limit = job->scan.probed.known_end = data + run->size;
@@ -199,9 +199,9 @@ uncoil_status table_add_unread(struct handle *handle, const struct dwarf_section
   return add_run(&job, &plan) ? UNCOIL_OK : UNCOIL_NO_MEMORY;
 }
 
-void table_remove(struct code_entry *entries) {
+void table_remove(struct code_range *entries) {
   probed.page[0] = probed.page[1] = 0;
-  for (struct code_entry *entry = entries, *next; entry != NULL; entry = next) {
+  for (struct code_range *entry = entries, *next; entry != NULL; entry = next) {
     next = entry->next;
     registry_remove(entry);
   }

@@ -19,4 +19,4 @@ uncoil_status table_add_unread(struct handle *handle, const struct dwarf_section
                                uint64_t code_start, uint64_t code_end);
 
 /* Removes a list of entries. */
-void table_remove(struct code_entry *entries);
+void table_remove(struct code_range *entries);

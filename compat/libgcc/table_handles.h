@@ -6,7 +6,7 @@
 struct handle {
   const void *pointer;
   void *object;               /* The caller's storage, which deregistering hands back. */
-  struct code_entry *entries; /* A list, which may be empty. */
+  struct code_range *entries; /* A list, which may be empty. */
   struct handle *next[2];     /* Resizing links by the one that is not in use. */
 };
 

@@ -191,7 +191,7 @@ PUBLIC uncoil_status uncoil_jit_commit_explained(uncoil_jit_builder *builder, co
 
 static void withdraw_from_others(const void *code) {
   registry_lock();
-  const struct code_entry *entry = entry_at(CODE_BUILT, code);
+  const struct code_range *entry = entry_at(CODE_BUILT, code);
   const void *fde = entry != NULL ? entry->code.data : NULL;
   registry_unlock();
   if (fde != NULL)
@@ -202,7 +202,7 @@ PUBLIC uncoil_status uncoil_jit_remove(const void *code) {
   if (other_unwinders_exist())
     withdraw_from_others(code);
   registry_lock();
-  struct code_entry *entry = entry_at(CODE_BUILT, code);
+  struct code_range *entry = entry_at(CODE_BUILT, code);
   if (entry != NULL) {
     struct gdb_function *shown = shown_of(&entry->code);
     if (shown != NULL)

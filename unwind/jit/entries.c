@@ -10,26 +10,26 @@ bool entry_set_range(const void *start, size_t size, struct code *code) {
 
 struct kind_search {
   enum code_kind kind;
-  struct code_entry *found;
+  struct code_range *found;
 };
 
-static void match_kind(struct code_entry *entry, void *data) {
+static void match_kind(struct code_range *entry, void *data) {
   struct kind_search *search = data;
   if (code_kind_of(LOAD_RELAXED(entry->stamp)) == search->kind)
     search->found = entry;
 }
 
-struct code_entry *entry_within(enum code_kind kind, uint64_t start, uint64_t end) {
+struct code_range *entry_within(enum code_kind kind, uint64_t start, uint64_t end) {
   struct kind_search search = {kind, NULL};
   registry_visit_overlaps(start, end, match_kind, &search);
   return search.found;
 }
 
-struct code_entry *entry_at(enum code_kind kind, const void *start) {
+struct code_range *entry_at(enum code_kind kind, const void *start) {
   struct code first_byte;
   if (!entry_set_range(start, 1, &first_byte))
     return NULL;
-  struct code_entry *entry = entry_within(kind, first_byte.start, first_byte.end);
+  struct code_range *entry = entry_within(kind, first_byte.start, first_byte.end);
   return entry != NULL && entry->code.start == first_byte.start ? entry : NULL;
 }
 
@@ -40,7 +40,7 @@ uncoil_status entry_add(enum code_kind kind, const struct code *code) {
   return UNCOIL_NO_MEMORY;
 }
 
-void entry_remove(struct code_entry *entry) {
+void entry_remove(struct code_range *entry) {
   const struct code code = entry->code;
   registry_remove(entry);
   store_free(&code);

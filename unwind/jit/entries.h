@@ -8,13 +8,13 @@
 bool entry_set_range(const void *start, size_t size, struct code *code);
 
 /* An entry of this kind that overlaps the range, or null. */
-struct code_entry *entry_within(enum code_kind kind, uint64_t start, uint64_t end);
+struct code_range *entry_within(enum code_kind kind, uint64_t start, uint64_t end);
 
 /* The entry of this kind that starts at `start`, or null. */
-struct code_entry *entry_at(enum code_kind kind, const void *start);
+struct code_range *entry_at(enum code_kind kind, const void *start);
 
 /* Registers a record that is complete, or frees it and gives UNCOIL_NO_MEMORY. */
 uncoil_status entry_add(enum code_kind kind, const struct code *code);
 
 /* Removes an entry and frees its record. */
-void entry_remove(struct code_entry *entry);
+void entry_remove(struct code_range *entry);

@@ -126,7 +126,7 @@ PUBLIC uncoil_status uncoil_jit_add_chain_provider(const void *code, size_t size
 
 PUBLIC uncoil_status uncoil_jit_remove_provider(const void *code) {
   registry_lock();
-  struct code_entry *entry = entry_at(CODE_PROVIDER, code);
+  struct code_range *entry = entry_at(CODE_PROVIDER, code);
   if (entry != NULL)
     entry_remove(entry);
   registry_unlock();

@@ -14,7 +14,7 @@ enum { CODE = 0x10000, MAX_OPERATIONS = 400 };
 enum { RANGES = 80 };
 
 static struct range {
-  struct code_entry *entry; /* Null while it is not registered. */
+  struct code_range *entry; /* Null while it is not registered. */
   uint64_t start, end, rank;
 } ranges[RANGES];
 
@@ -30,7 +30,7 @@ static void check_ranges_at(uint64_t address) {
   }
   struct found_code found;
   assert(registry_find(address, &found) == (best != NULL));
-  assert(best == NULL || (found.entry == best->entry && found.code.data == best));
+  assert(best == NULL || (found.range == best->entry && found.code.data == best));
   assert(registry_overlaps(address, address + 3) == overlaps);
 }
 
@@ -148,7 +148,7 @@ static uint8_t *fenced_pages(void) {
   return pages;
 }
 
-static void check_entry(struct code_entry *entry, void *pages) {
+static void check_entry(struct code_range *entry, void *pages) {
   const uint8_t *record = entry->code.data;
   assert(address_of(record) - entry->code.readable_before >= address_of(pages));
   assert(address_of(record) + entry->code.readable_after <= address_of(pages) + TABLE_BYTES);

@@ -28,7 +28,7 @@ struct proofs {
 
 ALWAYS_INLINE void proofs_init(struct proofs *proofs) {
   proofs->permanent = proofs->loaded[0] = proofs->loaded[1] =
-      atomic_load_explicit(&registry_epoch, memory_order_acquire) | STAMP_PERMANENT;
+      atomic_load_explicit(&registry_overlay_count, memory_order_acquire) | STAMP_PERMANENT;
 }
 
 ALWAYS_INLINE bool proofs_have(const struct proofs *proofs, uint64_t value) {
@@ -64,7 +64,7 @@ ALWAYS_INLINE bool module_stamp_holds(struct proofs *proofs, uint64_t value, uin
 ALWAYS_INLINE bool stamp_holds(struct proofs *proofs, struct stamp stamp, uint64_t address) {
   if (stamp.value - 1 >= STAMP_PERMANENT - 1)
     return module_stamp_holds(proofs, stamp.value, address);
-  const struct code_entry *entry = pointer_at(stamp.witness);
+  const struct code_range *entry = pointer_at(stamp.witness);
   return atomic_load_explicit(&entry->stamp, memory_order_acquire) == stamp.value;
 }
 
@@ -77,6 +77,6 @@ static inline struct stamp stamp_of_module(struct proofs *proofs, const struct m
 
 static inline struct stamp stamp_of_lookup(struct proofs *proofs, const struct lookup *lookup) {
   return lookup->is_registered
-             ? (struct stamp){lookup->registered.stamp, address_of(lookup->registered.entry)}
+             ? (struct stamp){lookup->registered.stamp, address_of(lookup->registered.range)}
              : stamp_of_module(proofs, &lookup->module);
 }

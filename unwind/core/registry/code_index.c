@@ -17,11 +17,11 @@ static _Alignas(CACHE_LINE_BYTES) struct {
   code_link *path[KEY_BITS];
   size_t path_length;
   struct retired {
-    struct code_entry *entry;
+    struct code_range *entry;
     struct code_node *node;
   } retired[MAX_RETIRED];
 } writer;
-static struct pool entries = {.cell_size = sizeof(struct code_entry), .storage = &first_entries};
+static struct pool entries = {.cell_size = sizeof(struct code_range), .storage = &first_entries};
 static struct pool nodes = {.cell_size = sizeof(struct code_node), .storage = &first_nodes};
 
 static uint64_t follow(const _Atomic uint64_t *word) {
@@ -36,11 +36,11 @@ static bool is_entry(uint64_t link) {
   return (link & CODE_LINK_IS_ENTRY) != 0;
 }
 
-static struct code_entry *entry_of(uint64_t link) {
+static struct code_range *entry_of(uint64_t link) {
   return pointer_at(link - CODE_LINK_IS_ENTRY);
 }
 
-static uint64_t link_to(const struct code_entry *entry) {
+static uint64_t link_to(const struct code_range *entry) {
   return address_of(entry) + CODE_LINK_IS_ENTRY;
 }
 
@@ -53,7 +53,7 @@ static void enter_era(void) {
   }
 }
 
-struct code_entry *code_index_new_entry(void) {
+struct code_range *code_index_new_entry(void) {
   enter_era();
   if (writer.spare_node == NULL)
     writer.spare_node = pool_take(&nodes);
@@ -113,7 +113,7 @@ ALWAYS_INLINE code_link *descend(const struct code *code) {
   return place;
 }
 
-void code_index_insert(struct code_entry *entry) {
+void code_index_insert(struct code_range *entry) {
   writer.entry_count++;
   if (follow(&code_index.root) == 0) {
     publish(&code_index.root, link_to(entry));
@@ -150,7 +150,7 @@ static void release_retired(void) {
 }
 
 /* Returns the node that went with the entry; null if that was the last. */
-static struct code_node *unlink_entry(const struct code_entry *entry) {
+static struct code_node *unlink_entry(const struct code_range *entry) {
   if (is_entry(follow(&code_index.root))) {
     publish(&code_index.root, 0);
     return NULL;
@@ -168,7 +168,7 @@ static struct code_node *unlink_entry(const struct code_entry *entry) {
   }
 }
 
-void code_index_remove(struct code_entry *entry) {
+void code_index_remove(struct code_range *entry) {
   enter_era();
   struct code_node *parent = unlink_entry(entry);
   writer.retired[writer.retired_count++] = (struct retired){entry, parent};

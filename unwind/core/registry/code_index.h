@@ -6,7 +6,7 @@
 
 #include "unwind/core/registry/registry.h"
 
-/* 0, a struct code_node, or a struct code_entry plus CODE_LINK_IS_ENTRY. */
+/* 0, a struct code_node, or a struct code_range plus CODE_LINK_IS_ENTRY. */
 typedef _Atomic uint64_t code_link;
 enum { CODE_LINK_IS_ENTRY = 1, KEY_BITS = 64 };
 
@@ -34,18 +34,18 @@ _Static_assert(offsetof(struct code_node, split) == 0 &&
                    offsetof(struct code_node, low_reach) == 8 &&
                    offsetof(struct code_node, child) == 16 && sizeof(struct code_node) == 32,
                "the script's NODE");
-_Static_assert(offsetof(struct code_entry, stamp) == 0 &&
-                   offsetof(struct code_entry, code.start) == 8 &&
-                   offsetof(struct code_entry, code.end) == 16 &&
-                   offsetof(struct code_entry, code.data) == 24 &&
-                   offsetof(struct code_entry, code.owner) == 32 &&
-                   offsetof(struct code_entry, code.readable_before) == 40 &&
-                   offsetof(struct code_entry, code.readable_after) == 44 &&
-                   offsetof(struct code_entry, age) == 48 && sizeof(struct code_entry) == 64,
+_Static_assert(offsetof(struct code_range, stamp) == 0 &&
+                   offsetof(struct code_range, code.start) == 8 &&
+                   offsetof(struct code_range, code.end) == 16 &&
+                   offsetof(struct code_range, code.data) == 24 &&
+                   offsetof(struct code_range, code.owner) == 32 &&
+                   offsetof(struct code_range, code.readable_before) == 40 &&
+                   offsetof(struct code_range, code.readable_after) == 44 &&
+                   offsetof(struct code_range, age) == 48 && sizeof(struct code_range) == 64,
                "the script's ENTRY");
 _Static_assert(CODE_KIND_MASK == 3 && CODE_BUILT == 1 && CODE_PROVIDER == 2, "the script's kinds");
 
 /* For writers. A new entry is null if out of memory; once it is filled in, inserting cannot fail. */
-struct code_entry *code_index_new_entry(void);
-void code_index_insert(struct code_entry *entry);
-void code_index_remove(struct code_entry *entry);
+struct code_range *code_index_new_entry(void);
+void code_index_insert(struct code_range *entry);
+void code_index_remove(struct code_range *entry);

@@ -35,7 +35,7 @@ ALWAYS_INLINE void shared_store(void *to, const void *from, size_t size) {
 
 ALWAYS_INLINE bool code_is_unchanged(const struct memory *memory, const struct found_code *found) {
   atomic_thread_fence(memory_order_acquire);
-  return shared_load_word(memory, address_of(found->entry)) == found->stamp;
+  return shared_load_word(memory, address_of(found->range)) == found->stamp;
 }
 
 /* Another process's index may be damaged, or never stand still. */
@@ -98,8 +98,8 @@ ALWAYS_INLINE void code_search_consider(const struct memory *memory, uint64_t en
                                         struct code_search *search) {
   for (size_t attempt = 0; memory == NULL || attempt < MAX_FOREIGN_ATTEMPTS; attempt++) {
     struct found_code found = {pointer_at(entry), shared_load_word(memory, entry), {0}};
-    shared_load(memory, entry + offsetof(struct code_entry, code), &found.code, sizeof found.code);
-    const uint64_t age = shared_load_word(memory, entry + offsetof(struct code_entry, age));
+    shared_load(memory, entry + offsetof(struct code_range, code), &found.code, sizeof found.code);
+    const uint64_t age = shared_load_word(memory, entry + offsetof(struct code_range, age));
     if (!code_is_unchanged(memory, &found))
       continue;
     const enum code_kind kind = code_kind_of(found.stamp);

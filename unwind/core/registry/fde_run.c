@@ -77,7 +77,7 @@ bool fde_run_narrow(struct found_code *found, uint64_t start, uint64_t end) {
   struct fde_run *run = pointer_at(address_of(found->code.owner));
   struct scanned_fde fde = {0};
   atomic_fetch_add(&run->readers, 1);
-  if (atomic_load(&found->entry->stamp) == found->stamp)
+  if (atomic_load(&found->range->stamp) == found->stamp)
     fde = search_run(run, address_of(found->code.data), start, end);
   atomic_fetch_sub(&run->readers, 1);
   if (fde.record != 0)

@@ -5,7 +5,7 @@
 #include "unwind/core/registry/fde_run.h"
 
 /* Every walk reads it, so it shares its line with nothing that registering writes. */
-_Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint64_t registry_epoch;
+_Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint64_t registry_overlay_count;
 
 static _Alignas(CACHE_LINE_BYTES) struct {
   uint64_t last_stamp, last_age;
@@ -37,14 +37,14 @@ bool registry_find(uint64_t address, struct found_code *found) {
 
 struct overlap_visitor {
   uint64_t start, end;
-  void (*visit)(struct code_entry *, void *);
+  void (*visit)(struct code_range *, void *);
   void *data;
 };
 
 /* A free entry is in the index only if fork cut its removal short. */
 static void visit_if_overlapping(uint64_t address, void *data) {
   const struct overlap_visitor *visitor = data;
-  struct code_entry *entry = pointer_at(address);
+  struct code_range *entry = pointer_at(address);
   if (entry->stamp != 0 && entry->code.start < visitor->end && entry->code.end > visitor->start)
     visitor->visit(entry, visitor->data);
 }
@@ -54,7 +54,7 @@ static bool may_overlap(uint64_t start, uint64_t end) {
 }
 
 void registry_visit_overlaps(uint64_t start, uint64_t end,
-                             void (*visit)(struct code_entry *, void *), void *data) {
+                             void (*visit)(struct code_range *, void *), void *data) {
   if (may_overlap(start, end))
     code_index_visit(NULL, address_of(&code_index), start, end, visit_if_overlapping,
                      &(struct overlap_visitor){start, end, visit, data});
@@ -65,7 +65,7 @@ struct overlap_test {
   bool overlaps;
 };
 
-static void test_overlap(struct code_entry *entry, void *data) {
+static void test_overlap(struct code_range *entry, void *data) {
   struct overlap_test *test = data;
   struct found_code found = {entry, entry->stamp, entry->code};
   test->overlaps = test->overlaps || !code_is_run(code_kind_of(found.stamp), &found.code) ||
@@ -78,13 +78,13 @@ bool registry_overlaps(uint64_t start, uint64_t end) {
   return test.overlaps;
 }
 
-static void set_stamp(struct code_entry *entry, enum code_kind kind) {
+static void set_stamp(struct code_range *entry, enum code_kind kind) {
   atomic_store_explicit(&entry->stamp, ++writer.last_stamp << CODE_KIND_BITS | kind,
                         memory_order_release);
 }
 
 /* What was cached from older code in the range must give way to the new. */
-static void renew_stamp(struct code_entry *entry, void *newest) {
+static void renew_stamp(struct code_range *entry, void *newest) {
   if (entry != newest)
     set_stamp(entry, code_kind_of(LOAD_RELAXED(entry->stamp)));
 }
@@ -106,8 +106,8 @@ static bool may_cover_module(enum code_kind kind, const struct code *code) {
          (page_start(code->start) != page_start(code->end - 1) && is_module_code(code->end - 1));
 }
 
-struct code_entry *registry_add(enum code_kind kind, const struct code *code) {
-  struct code_entry *entry = code_index_new_entry();
+struct code_range *registry_add(enum code_kind kind, const struct code *code) {
+  struct code_range *entry = code_index_new_entry();
   if (entry == NULL)
     return NULL;
   const bool is_alone = !may_overlap(code->start, code->end);
@@ -124,11 +124,11 @@ struct code_entry *registry_add(enum code_kind kind, const struct code *code) {
   if (!is_alone)
     registry_visit_overlaps(code->start, code->end, renew_stamp, entry);
   if (may_cover_module(kind, code))
-    atomic_fetch_add(&registry_epoch, 1);
+    atomic_fetch_add(&registry_overlay_count, 1);
   return entry;
 }
 
-void registry_remove(struct code_entry *entry) {
+void registry_remove(struct code_range *entry) {
   const bool is_run = code_is_run(code_kind_of(entry->stamp), &entry->code);
   STORE_RELAXED(entry->stamp, 0);
   atomic_thread_fence(memory_order_release);

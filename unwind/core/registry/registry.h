@@ -43,11 +43,11 @@ struct code {
    is a number that no entry has had before; it is renewed when newer code overlaps this.
 
    The stamp is also a sequence lock over the entry and its record, which code_search.h describes. */
-struct code_entry {
+struct code_range {
   _Atomic uint64_t stamp;
   struct code code;
   uint64_t age;            /* Its place in the order of registration. */
-  struct code_entry *next; /* For the writer that added it. */
+  struct code_range *next; /* For the writer that added it. */
 };
 
 ALWAYS_INLINE enum code_kind code_kind_of(uint64_t stamp) {
@@ -55,10 +55,10 @@ ALWAYS_INLINE enum code_kind code_kind_of(uint64_t stamp) {
 }
 
 /* Counts the ranges that were registered over a module's own code, whose cached sites they end. */
-extern HIDDEN _Atomic uint64_t registry_epoch;
+extern HIDDEN _Atomic uint64_t registry_overlay_count;
 
 struct found_code {
-  const struct code_entry *entry;
+  const struct code_range *range;
   uint64_t stamp;
   struct code code;
 };
@@ -89,13 +89,13 @@ ALWAYS_INLINE uncoil_status code_parse_fde(const struct code *code, struct table
 
 /* With the lock held: calls `visit` on every entry whose range overlaps this one. */
 void registry_visit_overlaps(uint64_t start, uint64_t end,
-                             void (*visit)(struct code_entry *, void *), void *data);
+                             void (*visit)(struct code_range *, void *), void *data);
 
 /* With the lock held: whether any registered code overlaps the range. */
 bool registry_overlaps(uint64_t start, uint64_t end);
 
 /* With the lock held: adds a range that is not empty and ends below 2^62. Null if out of memory. */
-struct code_entry *registry_add(enum code_kind kind, const struct code *code);
+struct code_range *registry_add(enum code_kind kind, const struct code *code);
 
 /* With the lock held. A walk that starts later cannot find the entry. */
-void registry_remove(struct code_entry *entry);
+void registry_remove(struct code_range *entry);

@@ -15,7 +15,7 @@ extern const uint8_t built_record[];
 
 struct code_index code_index;
 static struct code_node node;
-static struct code_entry entries[2];
+static struct code_range entries[2];
 static struct r_debug debug = {.r_version = 1};
 static struct link_map links[2];
 static uint64_t stack[6];
@@ -49,9 +49,9 @@ struct files {
 };
 
 static void describe_process(uint64_t vdso, uint64_t vdso_size) {
-  entries[0] = (struct code_entry){
+  entries[0] = (struct code_range){
       4 | CODE_BUILT, {0x1000, 0x1100, built_record, built_record + 24, 20, 30}, 1, 0};
-  entries[1] = (struct code_entry){
+  entries[1] = (struct code_range){
       8 | CODE_PROVIDER, {0x2000, 0x2100, built_record, built_record + 24, 0, 30}, 2, 0};
   node = (struct code_node){0x4000, 0x1100, {(uint64_t)&entries[0] + 1, (uint64_t)&entries[1] + 1}};
   code_index.root = (uint64_t)&node;
