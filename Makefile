@@ -24,14 +24,9 @@ endif
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wstrict-prototypes \
 	-Wundef -Wvla $(if $(WERROR),-Werror)
 # -fno-plt: the first call may come on a small signal stack, which lazy binding would overflow.
-# -fno-tree-slp-vectorize: a wide load of two words that were just stored stalls the CPU.
-CODE_FLAGS := -fPIC -fno-plt -fvisibility=hidden -fcf-protection=full -fasynchronous-unwind-tables \
-	-fno-tree-slp-vectorize
+CODE_FLAGS := -fPIC -fno-plt -fvisibility=hidden -fasynchronous-unwind-tables
 COMPILE = $(CC) -I. -Iunwind/include -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) $(CODE_FLAGS) -MMD -MP -c
-# Before glibc 2.34, threads and dlopen were not in libc itself. It comes first, for the names that
-# both have, or the drop-in would bring libpthread into every program.
-LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) \
-	-lc -Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-state
+LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) $(LIBC_LIBRARIES)
 # No start files: Debian's crti.o lacks the note for shadow stacks, and would strip it from ours.
 LINK_SHARED = $(LINK) -shared -nostartfiles -static-libgcc \
 	-Wl,-soname,$(@F) -Wl,-z,defs -Wl,--eh-frame-hdr $(VERSION_SCRIPTS)
@@ -42,25 +37,34 @@ VERSION_SCRIPTS = $(foreach map,$(filter %.map,$^),-Wl,--version-script=$(map))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(sort $(1)))
 sources = $(foreach folder,$(1),$(wildcard $(folder)/*.c $(folder)/*.S))
 
-# Sources that differ from one library to the next, or that only the drop-in has.
-PER_LIBRARY := compat/cfa/get_cfa.S compat/libgcc/cpu_model.c unwind/core/modules/find_object.S
-UNWINDER_OBJECTS := $(call objects,$(filter-out $(PER_LIBRARY),$(call sources,unwind/core/* \
-	personality/* compat/cfa compat/libgcc compat/solaris unwind/jit unwind/trace unwind/throws)))
-# The inspection library has its own copies of the pure readers.
-INSPECT_OBJECTS := $(call objects,$(call sources,unwind/tools/elf unwind/tools/lines \
-	unwind/tools/process unwind/core/dwarf) $(addprefix unwind/core/base/,escape.c format.c system.c) \
-	personality/lsda/lsda.c unwind/core/step/code_bytes.c)
-COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli unwind/tools/cli/*))
-CPU_MODEL := $(call objects,compat/libgcc/cpu_model.c)
-GET_CFA = $(BUILD)/obj/compat/cfa/get_cfa.$(1).o
-FIND_OBJECT := $(call objects,unwind/core/modules/find_object.S)
-FIND_OBJECT_UNVERSIONED := $(FIND_OBJECT:.S.o=.unversioned.o)
-EXECINFO := $(call objects,unwind/trace/execinfo/shared.S) unwind/trace/execinfo/glibc.map
-EXECINFO_MEMBER := $(call objects,unwind/trace/execinfo/archive.S)
 LIBGCC := $(BUILD)/obj/libgcc
 TOOLCHAIN := $(BUILD)/obj/toolchain
+.DEFAULT_GOAL := all
 
-.PHONY: all example clean test lint bench fuzz coverage \
+# ---- The platform: one folder for the CPU and one for the C library
+
+ARCH := $(firstword $(subst -, ,$(shell $(CC) $(CFLAGS) -dumpmachine)))
+# musl defines no macro of its own, and musl-gcc reports the target of the GCC that it wraps.
+LIBC := $(if $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -include limits.h -dM -E -xc /dev/null 2>/dev/null | \
+	grep -w __GLIBC__),glibc,musl)
+PLATFORM := unwind/arch/$(ARCH) unwind/libc/$(LIBC)
+# Sources that differ from one library to the next.
+PER_LIBRARY := compat/cfa/get_cfa.S
+-include $(wildcard $(PLATFORM:%=%/rules.mk))
+
+UNWINDER_OBJECTS := $(call objects,$(filter-out $(PER_LIBRARY),$(call sources,unwind/core/* \
+	personality/* compat/cfa compat/libgcc compat/solaris unwind/jit unwind/trace unwind/throws \
+	$(PLATFORM) $(PLATFORM:%=%/jit) $(PLATFORM:%=%/trace) $(PLATFORM:%=%/throws))))
+# The inspection library has its own copies of the pure readers.
+INSPECT_OBJECTS := $(call objects,$(call sources,unwind/tools/elf unwind/tools/lines \
+	unwind/tools/process $(PLATFORM:%=%/tools) unwind/core/dwarf) \
+	$(addprefix unwind/core/base/,escape.c format.c system.c) \
+	personality/lsda/lsda.c unwind/arch/$(ARCH)/code_bytes.c)
+COMMAND_OBJECTS := $(call objects,$(call sources,unwind/tools/cli unwind/tools/cli/*))
+DROPIN_OBJECTS := $(call objects,$(call sources,$(PLATFORM:%=%/dropin)))
+GET_CFA = $(BUILD)/obj/compat/cfa/get_cfa.$(1).o
+
+.PHONY: all example clean test test-full sweep lint bench fuzz coverage \
 	conformance conformance-report conformance-mutants always
 .DELETE_ON_ERROR:
 
@@ -94,21 +98,10 @@ $(foreach library,dropin shared archive,$(call GET_CFA,$(library))): $(call GET_
 	$(call say,AS,$< ($*))
 	$(COMPILE) -DFOR_$* $< -o $@
 
-# For what we link ourselves, so that it loads on a glibc without the function.
-$(FIND_OBJECT_UNVERSIONED): unwind/core/modules/find_object.S $(FIND_OBJECT)
-	$(call say,AS,$< (unversioned))
-	$(if $(LINKER_IS_LLD),$(unversioned_for_lld),$(COMPILE) -DFIND_OBJECT_UNVERSIONED $< -o $@)
-# lld refuses that form. It gets a script that shows it the name without a version, ahead of libc's,
-# in a library that a weak reference does not make it keep.
-unversioned_for_lld = echo 'void _dl_find_object(void) {}' | \
-	$(CC) -xc - -shared -nostdlib -o $(@:.o=.so) && \
-	echo 'INPUT(AS_NEEDED($(@F:.o=.so)) $(notdir $(FIND_OBJECT)))' >$@
-LINKER_IS_LLD = $(shell $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--version 2>/dev/null | grep -w LLD)
+# Link-time optimisation would part its .symver lines from its symbols.
+$(call objects,unwind/jit/gdb_protocol.c): CODE_FLAGS += -fno-lto
 
-# Link-time optimisation would part their .symver lines from their symbols.
-$(CPU_MODEL) $(call objects,unwind/jit/gdb_protocol.c): CODE_FLAGS += -fno-lto
-
--include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d))
+-include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d */*/*/*/*/*.d))
 
 # ---- The drop-in
 
@@ -122,7 +115,7 @@ $(LIBGCC)/jumps.o: $(LIBGCC)/libgcc.a
 	$(COMPILE) $(LIBGCC)/jumps.S -o $@
 
 $(BUILD)/libgcc_s.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,dropin) $(FIND_OBJECT_UNVERSIONED) \
-		$(CPU_MODEL) $(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map unwind/package/own.map \
+		$(DROPIN_OBJECTS) $(LIBGCC)/jumps.o $(LIBGCC)/libgcc.a $(LIBGCC)/versions.map unwind/package/own.map \
 		$(EXECINFO)
 	$(call say,LINK)
 	$(LINK_SHARED)
@@ -140,7 +133,7 @@ $(BUILD)/libuncoil.so.1: $(UNWINDER_OBJECTS) $(call GET_CFA,shared) $(FIND_OBJEC
 # backtrace is another, which a program takes only if it calls that.
 # mold 1.10 crashes on the partial link.
 PUBLIC_NAMES := uncoil_* _Unwind_* _SUNW_Unwind_* __register_frame* __deregister_frame* \
-	__gcc_personality_v0 _.stapsdt.base
+	__unw_* __gcc_personality_v0 _.stapsdt.base
 define archive
 	$(call say,AR)
 	$(CC) $(CFLAGS) $(CODE_FLAGS) $(filter-out %=mold,$(filter -fuse-ld=%,$(LDFLAGS))) $(NO_LTO_OUTPUT) \
@@ -202,6 +195,12 @@ example: all $(BUILD)/example
 
 test: all
 	abi-tests/support/run-lit.sh $(BUILD) $(LIT_ARGS)
+
+test-full: all
+	abi-tests/support/run-lit.sh $(BUILD) --param full=1 $(LIT_ARGS)
+
+sweep: all
+	abi-tests/fuzz/oracle/run.sh $(BUILD) $(SWEEP_ARGS)
 
 lint:
 	.ci/lint

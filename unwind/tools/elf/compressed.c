@@ -1,6 +1,6 @@
 #include "unwind/tools/elf/compressed.h"
 
-#include "unwind/core/base/old_glibc.h"
+#include "unwind/libc/glibc/old_glibc.h"
 #include "unwind/core/base/text.h"
 #include "unwind/tools/elf/codecs.h"
 

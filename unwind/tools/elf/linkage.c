@@ -1,7 +1,7 @@
 /* Versions are as in the LSB's "Symbol Versioning". Each chain's offsets only grow, so it ends. */
 #include "unwind/tools/elf/linkage.h"
 
-#include "unwind/core/base/old_glibc.h"
+#include "unwind/libc/glibc/old_glibc.h"
 
 enum { VERSION_NUMBER_MASK = 0x7fff };
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/procfs.h>
 
-#include "unwind/core/base/old_glibc.h"
+#include "unwind/libc/glibc/old_glibc.h"
 #include "unwind/tools/process/core_zstd.h"
 #include "unwind/tools/process/kernel_registers.h"
 

@@ -3,7 +3,7 @@
 #include <sys/uio.h>
 
 #include "unwind/core/base/compiler.h"
-#include "unwind/core/base/old_glibc.h"
+#include "unwind/libc/glibc/old_glibc.h"
 
 /* io_uring_enter(2): with IORING_ENTER_EXT_ARG, its fifth argument points to a signal mask, that
    mask's size, a first timeout in microseconds, and the address of a second. */

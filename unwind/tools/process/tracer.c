@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "unwind/core/base/old_glibc.h"
+#include "unwind/libc/glibc/old_glibc.h"
 #include "unwind/tools/process/endless_wait.h"
 #include "unwind/tools/process/kernel_registers.h"
 #include "unwind/tools/process/procfs.h"

@@ -1,0 +1,7 @@
+# What the build must know about x86-64.
+
+# -fno-tree-slp-vectorize: a wide load of two words that were just stored stalls the CPU.
+CODE_FLAGS += -fcf-protection=full -fno-tree-slp-vectorize
+
+# Link-time optimisation would part its .symver lines from its symbols.
+$(call objects,unwind/arch/x86_64/dropin/cpu_model.c): CODE_FLAGS += -fno-lto
