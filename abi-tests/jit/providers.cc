@@ -120,7 +120,7 @@ static bool read_sample(void *, uint64_t address, void *out, size_t size) {
 static void unwind_sample() {
   on_stack(take_sample, other_stack + STACK_BYTES);
   memset(other_stack, 0, STACK_BYTES);
-  const uncoil_target target = {sizeof target, nullptr, read_sample, nullptr};
+  const uncoil_target target = {sizeof target, nullptr, read_sample, nullptr, nullptr};
   uncoil_cursor cursor;
   REQUIRE_OK(uncoil_cursor_init_target(&cursor, &sample.registers, &target));
   REQUIRE_OK(uncoil_cursor_step(&cursor));

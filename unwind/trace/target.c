@@ -3,7 +3,6 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/step/local_caller.h"
 #include "unwind/core/step/stubs.h"
-#include "unwind/trace/chain_offer.h"
 #include "unwind/trace/guess.h"
 
 static uncoil_status find_fde(const struct program_code *code, uint64_t address, struct fde *fde) {
@@ -40,16 +39,13 @@ static uncoil_status caller_by_target_tables(const uncoil_target *target,
              : status;
 }
 
-static uncoil_status caller_by_chain(const uncoil_target *target, const struct memory *memory,
-                                     const uncoil_registers *frame, struct caller *caller) {
-  uncoil_fde_location location = {0};
-  target->find_fde(target->data, lookup_address(frame), &location);
-  const struct chain_offer *offer = offer_in_location(&location);
-  if (offer == NULL)
+static uncoil_status caller_by_provider(const uncoil_target *target, const struct memory *memory,
+                                        const uncoil_registers *frame, struct caller *caller) {
+  if (target->size < sizeof *target || target->step_provider == NULL)
     return UNCOIL_PROVIDER_FAILED;
   *caller = (struct caller){.registers = *frame, .found_by = UNCOIL_FOUND_BY_PROVIDER};
   registers_clear_unknown(&caller->registers);
-  const uncoil_status status = offer->step(offer->data, memory, &caller->registers);
+  const uncoil_status status = target->step_provider(target->data, target, &caller->registers);
   return status == UNCOIL_OK ? caller_complete_provided(memory, caller) : status;
 }
 
@@ -60,7 +56,7 @@ uncoil_status target_caller(const uncoil_target *target, const uncoil_registers 
   const uncoil_status status = is_local ? local_caller(frame, &memory, caller)
                                         : caller_by_target_tables(target, &memory, frame, caller);
   if (status == UNCOIL_PROVIDER_FAILED && !is_local)
-    return caller_by_chain(target, &memory, frame, caller);
+    return caller_by_provider(target, &memory, frame, caller);
   if (status != UNCOIL_NO_TABLE)
     return status;
   return guess_caller(frame, is_local ? &probed_memory : &memory, &memory, caller);

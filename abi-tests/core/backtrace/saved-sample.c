@@ -124,7 +124,7 @@ static void walk_foreign_target(const char *title, uncoil_status end) {
   const uncoil_registers registers = {.value = {[UNCOIL_RIP] = BIAS + CODE, [UNCOIL_RSP] = STACK},
                                       .known = 1 << UNCOIL_RIP | 1 << UNCOIL_RSP,
                                       .interrupted = 1};
-  const uncoil_target target = {sizeof target, &sample, read_sample, find_fde};
+  const uncoil_target target = {sizeof target, &sample, read_sample, find_fde, NULL};
   walk_from_target(&registers, &target, &later);
   print_walk(title, &later);
   REQUIRE(later.end == end);

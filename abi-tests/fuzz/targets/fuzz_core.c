@@ -30,9 +30,7 @@ static void query(uncoil_process *process, uint64_t address) {
     struct fde fde;
     dwarf_parse_fde(&section, bytes + location.fde_offset, &fde);
   }
-  const struct chain_offer *offer = offer_in_location(&location);
-  if (offer != NULL)
-    offer->step(offer->data, &(struct memory){target->read, target->data}, &registers);
+  target->step_provider(target->data, target, &registers);
 }
 
 static bool read_core(struct span file) {

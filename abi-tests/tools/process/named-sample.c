@@ -41,8 +41,14 @@ static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location 
   return sample->process->find_fde(sample->process->data, address, out);
 }
 
+static uncoil_status step_provider(void *data, const uncoil_target *walked,
+                                   uncoil_registers *registers) {
+  const struct sample *sample = data;
+  return sample->process->step_provider(sample->process->data, walked, registers);
+}
+
 static void print_sample(uncoil_process *process, struct sample *sample) {
-  const uncoil_target target = {sizeof target, sample, read_sample, find_fde};
+  const uncoil_target target = {sizeof target, sample, read_sample, find_fde, step_provider};
   uncoil_cursor cursor;
   uncoil_status status = uncoil_cursor_init_target(&cursor, &sample->registers, &target);
   for (; status == UNCOIL_OK; status = uncoil_cursor_step(&cursor)) {

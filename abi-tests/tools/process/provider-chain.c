@@ -46,19 +46,21 @@ static void *run(void *unused) {
   return unused;
 }
 
-_Static_assert(sizeof(uncoil_target) == 32, "programs copy the process's target, with its size");
-
 static bool read_all_but_chain(void *process, uint64_t address, void *out, size_t size) {
   return address != (uintptr_t)&newest_context &&
          uncoil_process_target(process)->read(process, address, out, size);
 }
 
-/* A copy of the process's target passes the provider, unless the chain is outside its memory. */
+/* A copy of the process's target passes the provider, unless the chain is outside its memory, or
+   it has no step_provider. */
 static void walk_by_targets(void) {
   uncoil_process *self = uncoil_process_open_self(NULL, NULL);
-  uncoil_target targets[] = {*uncoil_process_target(self), *uncoil_process_target(self)};
+  const uncoil_target whole = *uncoil_process_target(self);
+  uncoil_target targets[] = {whole, whole, whole, whole};
   targets[1].read = read_all_but_chain;
-  for (size_t i = 0; i < 2; i++) {
+  targets[2].step_provider = NULL;
+  targets[3].size = offsetof(uncoil_target, step_provider);
+  for (size_t i = 0; i < 4; i++) {
     uncoil_cursor own, cursor;
     uncoil_cursor_init(&own);
     uncoil_status end =

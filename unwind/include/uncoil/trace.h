@@ -65,12 +65,16 @@ typedef struct uncoil_fde_location {
 /* A stack that is not the caller's own: a saved sample, another process or a core file. */
 typedef struct uncoil_target {
   size_t size; /* sizeof(uncoil_target) */
-  void *data;  /* Passed to both functions. */
+  void *data;  /* Passed to each function. */
   /* Copies `size` bytes from the target's `address`, or returns false. */
   bool (*read)(void *data, uint64_t address, void *out, size_t size);
   /* Finds the FDE that covers `address`. Returns UNCOIL_OK, UNCOIL_NO_TABLE, or any other status to
      end the walk with. The bytes must last until its next call. Null means this process's code. */
   uncoil_status (*find_fde)(void *data, uint64_t address, uncoil_fde_location *out);
+  /* Turns the registers of a frame for which find_fde said UNCOIL_PROVIDER_FAILED into its caller's,
+     reading the stack through `walked`, the cursor's target. If it is null, the walk ends there. */
+  uncoil_status (*step_provider)(void *data, const struct uncoil_target *walked,
+                                 uncoil_registers *registers);
 } uncoil_target;
 
 /* How a frame was found from the one before it. */

@@ -72,19 +72,15 @@ static uncoil_status find_in_jit_image(uncoil_process *process, uint64_t address
   return UNCOIL_OK;
 }
 
-static uncoil_status step_by_chain(void *process, const struct memory *memory,
+/* Reads through `walked`, so that a saved sample is not continued by contexts made after it. */
+static uncoil_status step_provider(void *process, const uncoil_target *walked,
                                    uncoil_registers *registers) {
   KEEP_ERRNO;
+  const struct memory memory = {walked->read, walked->data};
   struct registered registered;
   return registered_find(process, lookup_address(registers), &registered)
-             ? registered_step(process, &registered, memory, registers)
+             ? registered_step(process, &registered, &memory, registers)
              : UNCOIL_PROVIDER_FAILED;
-}
-
-static uncoil_status offer_chain(uncoil_process *process, uncoil_fde_location *location) {
-  process->chain_offer = (struct chain_offer){step_by_chain, process};
-  *location = location_with_offer(&process->chain_offer);
-  return UNCOIL_PROVIDER_FAILED;
 }
 
 static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location *location) {
@@ -92,7 +88,7 @@ static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location 
   uncoil_process *process = data;
   struct registered registered;
   if (registered_find(process, address, &registered))
-    return registered.kind == CODE_PROVIDER ? offer_chain(process, location)
+    return registered.kind == CODE_PROVIDER ? UNCOIL_PROVIDER_FAILED
                                             : registered_fde(process, &registered, location);
   struct module_entry *module = map_module_at(&process->map, address);
   const uncoil_status status =
@@ -101,8 +97,8 @@ static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location 
 }
 
 PUBLIC const uncoil_target *uncoil_process_target(uncoil_process *process) {
-  process->target =
-      (uncoil_target){sizeof process->target, process, process_read_or_files, find_fde};
+  process->target = (uncoil_target){sizeof process->target, process, process_read_or_files,
+                                    find_fde, step_provider};
   return &process->target;
 }
 

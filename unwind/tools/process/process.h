@@ -4,7 +4,6 @@
 
 #include "unwind/tools/process/module_map.h"
 #include "unwind/tools/process/process_error.h"
-#include "unwind/trace/chain_offer.h"
 
 enum { GO_RECORDS_BYTES = 64 };
 
@@ -36,7 +35,6 @@ struct uncoil_process {
   uncoil_thread *threads;
   size_t thread_count;
   uncoil_target target;
-  struct chain_offer chain_offer;
   uncoil_location location;
   uint8_t go_records[GO_RECORDS_BYTES];
   struct arena report, code_name, code_records; /* Each holds the result of the last call. */
