@@ -15,8 +15,6 @@ import features
 from bash_format import BashFormat
 
 SLOW = [
-    "/package/toolchains/",
-    "/from-tarball",
     "/built-by-clang",
     "/conformance/self/",
     "/docs/commands",
@@ -27,7 +25,9 @@ SLOW = [
 ]
 
 config.name = "uncoil"
-config.test_format = BashFormat(SLOW)
+# The long tests say `REQUIRES: full`. `--param full=1` runs them all, and `full=PATTERN` some.
+full = lit_config.params.get("full")
+config.test_format = BashFormat(SLOW, "" if full == "1" else full)
 config.suffixes = [".c", ".cc", ".rs", ".lua", ".test"]
 config.excludes = ["Inputs", "conformance"]
 config.test_source_root = str(tests)
@@ -49,7 +49,7 @@ for name in ["LD_PRELOAD", "LD_LIBRARY_PATH", "FILECHECK_OPTS", "TERM", *sanitiz
 PR_SET_THP_DISABLE = 41
 ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, [PR_SET_THP_DISABLE, 1, 0, 0, 0]))
 
-config.available_features |= features.probe(config.environment["PATH"])
+config.available_features |= {"full"} | features.probe(config.environment["PATH"])
 linkers = {"ld.gold": "gold", "ld.lld": "lld", "mold": "mold"}
 installed = [name for feature, name in linkers.items() if feature in config.available_features]
 config.environment["TEST_LINKERS"] = " ".join(["bfd", *installed])

@@ -10,11 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import lit.BooleanExpression  # type: ignore
 import lit.formats  # type: ignore
 import lit.Test  # type: ignore
 import lit.TestRunner  # type: ignore
 
 DEFAULT_SECONDS = "180"
+FULL_SECONDS = "3600"
+PLATFORMS = {"x86_64", "aarch64", "glibc", "musl"}
 LABELLED = re.compile(r"%dbg\((?P<label>[^)]*)\)\s*(?P<command>.*)", re.DOTALL)
 
 
@@ -28,16 +31,38 @@ def as_script(lines: list[str]) -> str:
     return script
 
 
+def requirements(test: Any) -> list[str]:
+    text = Path(test.getSourcePath()).read_text(errors="replace")
+    lines = re.findall(r"\bREQUIRES:(.*)", text)
+    return [term.strip() for line in lines for term in line.split(",")]
+
+
+def is_for_another_platform(term: str, features: set[str]) -> bool:
+    names = set(re.findall(r"[\w.+=-]+", term))
+    evaluate = lit.BooleanExpression.BooleanExpression.evaluate
+    return bool(names) and names <= PLATFORMS and not evaluate(term, features)
+
+
 class BashFormat(lit.formats.FileBasedTest):  # type: ignore
-    def __init__(self, slow: list[str]) -> None:
-        """Tests whose paths match one of `slow` start first, until lit has timings of its own."""
+    def __init__(self, slow: list[str], full: str | None) -> None:
+        """Tests whose paths match one of `slow` start first, until lit has timings of its own.
+
+        A test that requires `full` is run only if its path matches the pattern of that name.
+        """
         self.slow = slow
+        self.full = full
 
     def getTestsInDirectory(self, *arguments: Any) -> Iterator[Any]:
+        """Leaves out what is not meant for this run, so that "unsupported" means a missing tool."""
         for test in super().getTestsInDirectory(*arguments):
-            is_slow = any(re.search(pattern, test.getSourcePath()) for pattern in self.slow)
-            if is_slow and not test.previous_elapsed:
-                test.previous_elapsed = 10.0
+            path, terms = test.getSourcePath(), requirements(test)
+            if "full" in terms and (self.full is None or not re.search(self.full, path)):
+                continue
+            if any(is_for_another_platform(term, test.config.available_features) for term in terms):
+                continue
+            if not test.previous_elapsed:
+                is_slow = any(re.search(pattern, path) for pattern in self.slow)
+                test.previous_elapsed = 60.0 if "full" in terms else 10.0 if is_slow else 0.0
             yield test
 
     def execute(self, test: Any, lit_config: Any) -> Any:
@@ -55,7 +80,8 @@ class BashFormat(lit.formats.FileBasedTest):  # type: ignore
         Path(folder).mkdir(parents=True, exist_ok=True)
         Path(f"{stem}.script").write_text(script, encoding="utf-8")
 
-        seconds = test.config.environment.get("TEST_TIME_LIMIT", DEFAULT_SECONDS)
+        usual = FULL_SECONDS if "full" in test.requires else DEFAULT_SECONDS
+        seconds = test.config.environment.get("TEST_TIME_LIMIT", usual)
         done = subprocess.run(
             ["timeout", "--verbose", "--kill-after=5", seconds, "bash", f"{stem}.script"],
             cwd=Path(test.getExecPath()).parent,

@@ -1,6 +1,7 @@
 """Finds out which optional tools and libraries this machine has, for REQUIRES: lines."""
 
 import os
+import platform
 import shutil
 import subprocess
 
@@ -8,7 +9,6 @@ PROGRAMS = [
     "clang",
     "clang-19",
     "eu-stack",
-    "gcovr",
     "gdb",
     "ld.gold",
     "ld.lld",
@@ -47,4 +47,5 @@ def probe(path: str) -> set[str]:
     programs = {name for name in PROGRAMS if shutil.which(name, path=path)}
     libraries = {name for name, needs in LIBRARIES.items() if has_libraries(*needs, path)}
     can_unshare = subprocess.call("unshare -rm true 2>/dev/null", shell=True) == 0
-    return programs | libraries | ({"namespaces"} if can_unshare else set())
+    target = {platform.machine(), platform.libc_ver()[0] or "musl"}  # Such as x86_64 and glibc.
+    return target | programs | libraries | ({"namespaces"} if can_unshare else set())

@@ -32,9 +32,16 @@ command -v g++ >/dev/null || missing g++ g++
 PATH=$PATH:$(dirname "$filecheck")
 
 default=$tests
+folder=
 for argument; do
-  case $(realpath -qe -- "$argument") in "$tests" | "$tests"/*) default= ;; esac
+  case $(realpath -qe -- "$argument") in "$tests" | "$tests"/*)
+    default=
+    [ -f "$argument" ] || folder=$argument
+    ;;
+  esac
 done
+# Tests that are named one by one run even if they are long.
+[ -n "$default$folder" ] || set -- --param full=1 "$@"
 
 set -- --succinct --verbose --show-unsupported --param build="$build" "$@" \
   ${default:+"$default" "$default/conformance/self"}
