@@ -1,0 +1,21 @@
+# The links through which `uncoil run` preloads. preload_path.c says why they are laid out so.
+# They are relative, and are installed as they are.
+
+PRELOAD_LINKS := $(BUILD)/preload-before-libclang_rt.asan
+EMPTY_32 := $(if $(PLATFORM_NAMES_32),$(BUILD)/empty-32.so)
+
+$(BUILD)/uncoil: | $(PRELOAD_LINKS) $(EMPTY_32)
+
+$(BUILD)/empty-32.so: $(TOOLCHAIN)
+	$(call say,LINK)
+	$(CC) $(FLAGS_32) -shared -nostdlib -s -Wl,-z,noexecstack -xc /dev/null -o $@
+
+# $(call preload_links,PLATFORM,LIBUNCOIL,DROP_IN)
+preload_links = mkdir -p $@.new/$(1)/drop-in && ln -s ../../$(2) $@.new/$(1)/libuncoil.so.1 && \
+	ln -s ../../../$(3) $@.new/$(1)/drop-in/libgcc_s.so.1
+
+$(PRELOAD_LINKS):
+	rm -rf $@.new
+	$(foreach name,$(ARCH) $(OTHER_PLATFORM_NAMES),$(call preload_links,$(name),libuncoil.so.1,libgcc_s.so.1) &&) \
+	$(foreach name,$(PLATFORM_NAMES_32),$(call preload_links,$(name),empty-32.so,empty-32.so) &&) \
+	mv $@.new $@
