@@ -4,10 +4,12 @@
 #include "unwind/include/uncoil/lines.h"
 #include "unwind/tools/cli/stack/stack_report.h"
 
+enum { REMEMBERED_FRAMES = 1021 };
+
 struct namer {
   struct stack_report *report;
-  uncoil_lines *lines; /* Null if there are to be none. */
-  bool demangles;
+  uncoil_lines *lines;                                /* Null if there are to be none. */
+  const struct stack_frame *named[REMEMBERED_FRAMES]; /* By address: a recursion is named once. */
 };
 
 static const char *keep(const struct namer *namer, const char *text) {
@@ -15,7 +17,7 @@ static const char *keep(const struct namer *namer, const char *text) {
 }
 
 static const char *shown_name(const struct namer *namer, const char *symbol) {
-  char *demangled = namer->demangles ? uncoil_demangle(symbol) : NULL;
+  char *demangled = namer->report->has_raw_names ? NULL : uncoil_demangle(symbol);
   const char *shown = demangled != NULL ? keep(namer, demangled) : symbol;
   free(demangled);
   return shown;
@@ -43,9 +45,25 @@ static void add_source(const struct namer *namer, struct stack_frame *frame) {
   frame->place = keep_place(namer, place);
 }
 
-static void name_frame(const struct namer *namer, struct stack_frame *frame) {
+static bool copy_names(const struct stack_frame *named, struct stack_frame *frame) {
+  if (named == NULL || named->location.address != frame->location.address ||
+      named->is_interrupted != frame->is_interrupted)
+    return false;
+  frame->location = named->location;
+  frame->demangled = named->demangled;
+  frame->place = named->place;
+  frame->inlined = named->inlined;
+  frame->inlined_count = named->inlined_count;
+  return true;
+}
+
+static void name_frame(struct namer *namer, struct stack_frame *frame) {
   uncoil_location *location = &frame->location;
   if (!location->is_registered) {
+    const struct stack_frame **named = &namer->named[location->address % REMEMBERED_FRAMES];
+    if (copy_names(*named, frame))
+      return;
+    *named = frame;
     const uncoil_location *found =
         uncoil_process_locate(namer->report->process, location->address, !frame->is_interrupted);
     if (!found->is_registered) /* Or else it is newer than the frame. */
@@ -56,8 +74,8 @@ static void name_frame(const struct namer *namer, struct stack_frame *frame) {
     add_source(namer, frame);
 }
 
-void stack_add_names(struct stack_report *report, bool demangles) {
-  struct namer namer = {.report = report, .demangles = demangles};
+void stack_add_names(struct stack_report *report) {
+  struct namer namer = {.report = report};
   uncoil_error error;
   if (report->has_lines && (namer.lines = uncoil_lines_open(report->process, &error)) == NULL)
     report->problems = keep(&namer, error.message);

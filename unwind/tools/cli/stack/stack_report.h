@@ -29,16 +29,21 @@ struct thread_stack {
 };
 
 struct stack_report {
-  struct arena arena;
   uncoil_process *process;
+  size_t max_frames;
+  bool has_lines, has_cfas, has_raw_names, is_unfolded;
+
+  struct arena arena;
   struct thread_stack *stacks;
   size_t stack_count;
-  bool has_lines;
   const char *problems; /* Lines, or null. */
 };
 
+/* Stops the process, walks its threads, and resumes it. */
+bool stack_take(struct stack_report *report, uncoil_error *error);
+
 /* Gives the frames their names, and if `has_lines` their places. Then gathers the problems. */
-void stack_add_names(struct stack_report *report, bool demangles);
+void stack_add_names(struct stack_report *report);
 
 void stack_print_text(const struct stack_report *report);
 void stack_print_json(const struct stack_report *report);

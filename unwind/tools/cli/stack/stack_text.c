@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "unwind/tools/cli/commands.h"
+#include "unwind/tools/cli/stack/folds.h"
 #include "unwind/tools/cli/stack/stack_report.h"
 
 static const char *remark_on(uncoil_found_by found_by) {
@@ -51,6 +52,35 @@ static void print_frame(const struct stack_frame *frame, size_t number) {
   free(long_line);
 }
 
+/* An interpreter's frames share an address, and differ in the names that its provider gives them. */
+static uint64_t likeness_of(const struct stack_frame *frame) {
+  uint64_t hash = frame->location.address;
+  const char *name = frame->location.is_registered ? frame->location.function : NULL;
+  for (; name != NULL && *name != '\0'; name++)
+    hash = (hash ^ (uint8_t)*name) * UINT64_C(0x100000001b3);
+  return hash;
+}
+
+static void print_frames(const struct thread_stack *stack, bool folds_recursion) {
+  struct arena scratch = {0};
+  uint64_t *likenesses =
+      folds_recursion ? arena_allocate(&scratch, stack->frame_count, sizeof *likenesses) : NULL;
+  for (size_t i = 0; likenesses != NULL && i < stack->frame_count; i++)
+    likenesses[i] = likeness_of(&stack->frames[i]);
+  const struct fold *folds =
+      likenesses != NULL ? find_folds(likenesses, stack->frame_count, &scratch) : NULL;
+  for (size_t i = 0; i < stack->frame_count;) {
+    if (folds != NULL && folds[i].count != 0) {
+      printf("     %s\n", fold_text(&folds[i], i, &scratch));
+      i += folds[i].count;
+    } else {
+      print_frame(&stack->frames[i], i);
+      i++;
+    }
+  }
+  arena_release(&scratch);
+}
+
 static void print_heading(const uncoil_thread *thread) {
   /* From 1. glibc gives these names only from 2.32. */
   static const char signals[][7] = {
@@ -73,8 +103,7 @@ void stack_print_text(const struct stack_report *report) {
     if (i > 0)
       putchar('\n');
     print_heading(stack->thread);
-    for (size_t j = 0; j < stack->frame_count; j++)
-      print_frame(&stack->frames[j], j);
+    print_frames(stack, !report->is_unfolded);
     if (stack->cut_short != NULL)
       printf("     (%s)\n", stack->cut_short);
   }
