@@ -7,6 +7,7 @@
 #include "unwind/tools/elf/debug_file.h"
 #include "unwind/tools/elf/elf_dynamic.h"
 #include "unwind/tools/elf/go_table.h"
+#include "unwind/tools/elf/object_debug.h"
 #include "unwind/tools/elf/object_frames.h"
 #include "unwind/tools/elf/object_symbols.h"
 #include "unwind/tools/elf/ranges.h"
@@ -21,8 +22,8 @@ struct object {
   struct memory memory; /* Reads the loaded segments. */
   const char *problems; /* Lines on what has been refused or unreadable so far, or null. */
 
+  bool has_sought_debug, has_symbols;
   struct debug_file debug;
-  bool has_symbols;
   struct ranges symbols;
   struct frame_table eh_frame, debug_frame, separate_debug_frame;
   struct go_table go;

@@ -47,7 +47,7 @@ static bool add_mapped_files(const struct core *core, struct module_map *map, st
     const struct mapping mapping = {.offset = range.first_page * header.page_size,
                                     .path = path,
                                     .is_data = ranges_find(&core->data, range.start) != NULL};
-    if (!map_add_mapping(map, range.start, range.end, mapping, strlen(path)))
+    if (!map_add_mapping(map, range.start, range.end, mapping))
       return false;
     name_at += strlen(path) + 1;
   }

@@ -1,8 +1,8 @@
 /* From an address in a process to its names, its unwind table and its bytes. */
 #include "unwind/core/step/code_bytes.h"
+#include "unwind/tools/elf/keep_errno.h"
 #include "unwind/tools/process/go_frames.h"
 #include "unwind/tools/process/jit_images.h"
-#include "unwind/tools/process/keep_errno.h"
 #include "unwind/tools/process/module_object.h"
 #include "unwind/tools/process/outermost.h"
 #include "unwind/tools/process/perf_names.h"

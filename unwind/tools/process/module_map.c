@@ -30,9 +30,8 @@ static void split_suffix(struct arena *arena, struct mapping *mapping, size_t le
     mapping->path = arena_copy_text(arena, mapping->path, rest);
 }
 
-bool map_add_mapping(struct module_map *map, uint64_t start, uint64_t end, struct mapping mapping,
-                     size_t length) {
-  mapping.path = arena_copy_text(&map->arena, mapping.path, length);
+bool map_add_mapping(struct module_map *map, uint64_t start, uint64_t end, struct mapping mapping) {
+  mapping.path = arena_format(&map->arena, "%s", mapping.path);
   split_suffix(&map->arena, &mapping, strlen(mapping.path));
   struct mapping *copy = arena_allocate(&map->arena, 1, sizeof *copy);
   if (copy == NULL)

@@ -44,10 +44,9 @@ struct module_map {
   const char *perf_refusal;
 };
 
-/* For sources. The path is `length` bytes, as the kernel shows it. False if out of memory. */
+/* For sources. The path is as the kernel shows it. False if out of memory. */
 void map_set_auxiliary(struct module_map *map, struct span vector);
-bool map_add_mapping(struct module_map *map, uint64_t start, uint64_t end, struct mapping mapping,
-                     size_t length);
+bool map_add_mapping(struct module_map *map, uint64_t start, uint64_t end, struct mapping mapping);
 
 /* Null if no module holds the address. */
 struct module_entry *map_module_at(const struct module_map *map, uint64_t address);

@@ -1,7 +1,7 @@
 #include "unwind/tools/process/module_object.h"
 
 #include "unwind/core/base/system.h"
-#include "unwind/tools/process/keep_errno.h"
+#include "unwind/tools/elf/keep_errno.h"
 #include "unwind/tools/process/process_memory.h"
 
 enum { COMPARED_BYTES = 256 * 1024, MAX_VDSO_BYTES = 1024 * 1024, BREAKPOINT = 0xcc };

@@ -1,10 +1,8 @@
-/* Reading /proc, without stdio or malloc. */
+/* What /proc says of a process and its threads. */
 #pragma once
 
+#include "unwind/tools/elf/proc_files.h"
 #include "unwind/tools/process/process.h"
-
-/* The whole of DIRECTORY/NAME, followed by a zero. No bytes on failure, with errno set. */
-struct span proc_read(struct arena *arena, const char *directory, const char *name);
 
 /* Adds the files in DIRECTORY/maps. False on failure, with errno set. */
 bool proc_read_mappings(const char *directory, struct module_map *map);

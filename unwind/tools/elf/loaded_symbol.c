@@ -1,0 +1,115 @@
+#include "unwind/tools/elf/loaded_symbol.h"
+
+#include <sys/auxv.h>
+
+#include "unwind/tools/elf/debug_file.h"
+#include "unwind/tools/elf/elf_dynamic.h"
+#include "unwind/tools/elf/keep_errno.h"
+#include "unwind/tools/elf/proc_files.h"
+
+/* The notes hold the build id. */
+static bool is_loaded_as(const struct elf *elf, const struct loaded_module *module) {
+  const struct span headers = {(const uint8_t *)module->headers,
+                               module->header_count * sizeof *module->headers};
+  if (!span_equal(elf->segments, headers))
+    return false;
+  Elf64_Phdr segment;
+  for (size_t i = 0; elf_segment(elf, i, &segment); i++) {
+    if (segment.p_type != PT_NOTE)
+      continue;
+    const struct span notes = span_part(elf_bytes_at(elf, segment.p_vaddr), 0, segment.p_filesz);
+    if (!span_equal(notes, (struct span){pointer_at(module->bias + segment.p_vaddr), notes.size}))
+      return false;
+  }
+  return true;
+}
+
+static bool map_if_loaded(const char *path, const struct loaded_module *module, struct elf *elf) {
+  struct span file;
+  if (span_map_file(path, &file) == NULL && elf_parse(file, elf) == NULL &&
+      is_loaded_as(elf, module))
+    return true;
+  span_unmap_file(&file);
+  return false;
+}
+
+static const char *mapped_path(uint64_t address, struct arena *arena) {
+  struct maps_line line;
+  for (struct span maps = proc_read(arena, "/proc/self", "maps");
+       proc_take_maps_line(&maps, &line);)
+    if (address >= line.start && address < line.end)
+      return line.path;
+  return "";
+}
+
+/* Returns the file's path, or null. The loader's may be relative to a directory that the program
+   has left, and a program's file may be deleted. */
+static const char *map_module(const struct loaded_module *module, uint64_t address,
+                              struct arena *arena, struct elf *elf) {
+  if (map_if_loaded(module->path, module, elf))
+    return module->path;
+  const char *path = mapped_path(address, arena);
+  return map_if_loaded(path, module, elf) || map_if_loaded("/proc/self/exe", module, elf) ? path
+                                                                                          : NULL;
+}
+
+/* It has no file, but all of its image is in memory, and ends with the section headers. */
+static bool read_vdso(const struct loaded_module *module, struct elf *elf) {
+  const Elf64_Ehdr *header = pointer_at(getauxval(AT_SYSINFO_EHDR));
+  return header != NULL && address_of(module->headers) == address_of(header) + header->e_phoff &&
+         elf_parse((struct span){(const uint8_t *)header,
+                                 header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr)},
+                   elf) == NULL;
+}
+
+struct best_symbol {
+  const char *name;
+  uint64_t start, end;
+};
+
+static void search_table(struct elf_symbols table, uint64_t bias, uint64_t address,
+                         struct best_symbol *best) {
+  Elf64_Sym symbol;
+  const char *name;
+  for (size_t i = 0; elf_symbol(&table, i, &symbol, &name); i++) {
+    const uint64_t start = symbol.st_value + (symbol.st_shndx == SHN_ABS ? 0 : bias);
+    if (address - start < symbol.st_size && start > best->start && name[0] != '\0' &&
+        symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC)
+      *best = (struct best_symbol){name, start, start + symbol.st_size};
+  }
+}
+
+bool loaded_symbol_find(const struct loaded_module *module, uint64_t address, char *name,
+                        size_t capacity, struct loaded_symbol *found) {
+  KEEP_ERRNO;
+  struct arena arena = {0};
+  struct elf elf;
+  struct best_symbol best = {0};
+  const bool is_vdso = read_vdso(module, &elf);
+  const char *path = is_vdso ? NULL : map_module(module, address, &arena, &elf);
+  if (is_vdso || path != NULL) {
+    struct debug_file debug =
+        debug_file_find(&elf, path, &(struct search_paths){0}, &arena, &(const char *){NULL});
+    search_table(elf_static_symbols(&debug.elf), module->bias + debug.shift, address, &best);
+    search_table(elf_dynamic_symbols(&elf), module->bias, address, &best);
+    search_table(elf_static_symbols(&elf), module->bias, address, &best);
+    if (best.name != NULL)
+      *found = (struct loaded_symbol){best.start, best.end,
+                                      format_text(name, capacity, "%s", best.name) >= capacity};
+    span_unmap_file(&debug.mapping);
+  }
+  if (path != NULL)
+    span_unmap_file(&elf.file);
+  arena_release(&arena);
+  return best.name != NULL;
+}
+
+size_t loaded_module_path(const struct loaded_module *module, uint64_t address, char *path,
+                          size_t capacity) {
+  KEEP_ERRNO;
+  struct arena arena = {0};
+  const char *mapped = mapped_path(address, &arena);
+  const size_t length = format_text(path, capacity, "%s", mapped[0] == '/' ? mapped : module->path);
+  arena_release(&arena);
+  return length;
+}
