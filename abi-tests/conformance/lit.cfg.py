@@ -22,5 +22,6 @@ except SuiteError as error:
 
 config.name = "conformance"
 config.test_format = CaseFormat(builder)
+config.excludes = ["self"]
 config.test_source_root = str(suite)
 config.test_exec_root = params.get("scratch", str(builder.folder))

@@ -6,12 +6,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from driver.cases import SUITE, SuiteError, all_cases
+from driver.cases import SuiteError, all_cases, require_uncoil
 from driver.faults import FAULTS
 from driver.grading import proven_builder
 from driver.judge import judge
 
-sys.path.append(str(SUITE.parent / "support"))
+require_uncoil("there is no source to break")
 from mutation.harness import Copy, Mutation, MutationError
 
 LIBRARY = "libuncoil.so"

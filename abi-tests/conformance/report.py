@@ -1,18 +1,14 @@
 #!/usr/bin/env python3
-"""Grades uncoil and each other unwinder that is found, and writes the matrix."""
+"""Grades several unwinders, and writes their results side by side."""
 
 import argparse
-import re
 import sys
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
-from driver.cases import SUITE, SuiteError
+from driver.cases import SUITE, SuiteError, require_uncoil
 from driver.grading import grade
-from driver.matrix import Matrix, as_json, as_markdown, differences, totals
-
-sys.path.append(str(SUITE.parent / "support"))
-from peers import find_peers
+from driver.matrix import Matrix, as_json, as_markdown, results_page, totals
 
 
 class Entrant(NamedTuple):
@@ -22,7 +18,10 @@ class Entrant(NamedTuple):
     settings: dict[str, str] | None = None
 
 
-def entrants(build: Path, fetch: bool) -> Iterator[Entrant]:
+def uncoil_and_peers(build: Path, fetch: bool) -> Iterator[Entrant]:
+    require_uncoil("name the libraries to grade")
+    from peers import find_peers
+
     drop_in = build / "libgcc_s.so.1"
     # LuaJIT is written for GCC's CFA, and a setting for the whole process would include it.
     psabi = {"UNCOIL_CFA": "psabi,libluajit-5.1.so.2=gcc"}
@@ -32,29 +31,22 @@ def entrants(build: Path, fetch: bool) -> Iterator[Entrant]:
     yield from (Entrant(*peer) for peer in find_peers(build / "peers", fetch).items())
 
 
-def update_readme(matrix: Matrix) -> None:
-    readme = SUITE / "README.md"
-    text = readme.read_text()
-    place = re.search(r"<!-- totals -->\n(.*?)<!-- end -->", text, re.DOTALL)
-    if place is None:
-        raise SuiteError(f"{readme} has no place marked for the totals")
-    readme.write_text(text[: place.start(1)] + totals(matrix) + text[place.end(1) :])
-    (SUITE / "MATRIX.md").write_text(differences(matrix))
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
+    add("libraries", nargs="*", type=Path, help="default: uncoil, and each other that is found")
     add("--build", type=Path, default=Path("build"), help="the report goes in BUILD/conformance")
     add("--fetch", action="store_true", help="download more peers into BUILD/peers")
     add("--only", default="", metavar="PATTERN", help="run the tests whose GROUP/NAME matches")
     add("--output", type=Path, metavar="FOLDER", help="write the report here instead")
-    add("--update-readme", action="store_true", help="rewrite the suite's README.md and MATRIX.md")
+    add("--update", action="store_true", help="rewrite the suite's RESULTS.md")
     arguments = parser.parse_args()
+    entrants = [Entrant(str(library), library) for library in arguments.libraries]
+    entrants = entrants or list(uncoil_and_peers(arguments.build, arguments.fetch))
 
     work = arguments.build / "conformance"
     matrix: Matrix = {}
-    for name, library, preload, settings in entrants(arguments.build, arguments.fetch):
+    for name, library, preload, settings in entrants:
         print(f"grading {name}: {library}", flush=True)
         try:
             matrix[name] = grade(library, preload, work, arguments.only, settings)
@@ -67,8 +59,8 @@ def main() -> int:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "report.md").write_text(as_markdown(matrix))
     (folder / "report.json").write_text(as_json(matrix))
-    if arguments.update_readme:
-        update_readme(matrix)
+    if arguments.update:
+        (SUITE / "RESULTS.md").write_text(results_page(matrix))
     print(f"\n{totals(matrix)}\nWrote {folder / 'report.md'} and {folder / 'report.json'}")
     return 0
 

@@ -1,6 +1,7 @@
 """Reads the tests out of their source files."""
 
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,14 @@ _HEADING = re.compile(r"(?P<source>[^:]+): (?P<statement>.*?[.?])(?: |$)")
 
 class SuiteError(Exception):
     """Grading cannot go on, through no fault of the unwinder's behaviour."""
+
+
+def require_uncoil(advice: str) -> None:
+    """Makes the helpers of uncoil's tests importable. Exits in a copy of the suite alone."""
+    support = SUITE.parent / "support"
+    if not (support / "peers.py").is_file():
+        sys.exit(f"{sys.argv[0]}: this folder is not in uncoil's repository: {advice}")
+    sys.path.append(str(support))
 
 
 @dataclass(frozen=True)

@@ -85,3 +85,12 @@ def score(results: Results, group: str) -> tuple[int, int]:
     else:
         statuses = [result.status for case, result in results.items() if case.group == group]
     return statuses.count("met"), statuses.count("met") + statuses.count("failed")
+
+
+def score_text(results: Results, group: str) -> str:
+    """Empty for a group of which nothing ran."""
+    met, tested = score(results, group)
+    if tested:
+        return f"{met} of {tested}"
+    statuses = {result.status for case, result in results.items() if case.group == group}
+    return "not exported" if "not exported" in statuses else ""

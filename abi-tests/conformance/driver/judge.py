@@ -11,10 +11,14 @@ from .cases import Case, SuiteError, directives
 from .programs import Builder, LinkError
 from .tools import is_available, llvm_tool
 
+# Bad input can make an unwinder read whatever is near, and so survive by luck. Where addresses
+# cannot be fixed, as in Docker's sandbox, that luck would have to hold this many times.
+_RUNS_ON_BAD_INPUT = 20
+
 
 @dataclass(frozen=True)
 class Result:
-    status: str  # "met", "failed", "reading" or "skipped".
+    status: str  # "met", "failed", "reading", "skipped" or "not exported".
     came: str = ""  # What went wrong, the reading, or what is not installed.
     expected: str = ""
 
@@ -54,18 +58,33 @@ def _first_difference(case: Case, transcript: process.Transcript) -> Result:
     return Result("failed", ending, "a normal exit")
 
 
+def _transcript(case: Case, builder: Builder) -> process.Transcript:
+    """That of the first run, unless a later one differs."""
+    try:
+        program = builder.program(case.file)
+    except LinkError as error:
+        return process.Transcript([], f"a link error: {' '.join(str(error).split())[:300]}")
+    first = process.run(program, case.function, builder.environment, case.cpu_seconds)
+    if case.group == "robustness" and first.accident is None:
+        for _ in range(_RUNS_ON_BAD_INPUT - 1):
+            later = process.run(program, case.function, builder.environment, case.cpu_seconds)
+            if later != first:
+                return process.Transcript(later.lines, later.accident or "another outcome")
+    return first
+
+
 def judge(case: Case, builder: Builder) -> Result:
     needs = directives(case.file.read_text(), "REQUIRES")
     if absent := [feature for feature in needs if not is_available(feature)]:
         return Result("skipped", f"needs {' and '.join(absent)}")
-    try:
-        program = builder.program(case.file)
-        transcript = process.run(program, case.function, builder.environment, case.cpu_seconds)
-    except LinkError as error:
-        transcript = process.Transcript([], f"a link error: {' '.join(str(error).split())[:300]}")
+    transcript = _transcript(case, builder)
     if case.is_reading:
         said = transcript.lines + ([transcript.accident] if transcript.accident else [])
         return Result("reading", "; ".join(said[:4]) or "no answer")
     if transcript.accident is None and _filecheck_accepts(case, transcript.lines):
         return Result("met")
-    return _first_difference(case, transcript)
+    failure = _first_difference(case, transcript)
+    # The psABI requires its own functions. All others are optional.
+    if case.group != "psabi" and failure.came.startswith(process.MISSING):
+        return Result("not exported", failure.came)
+    return failure

@@ -9,7 +9,11 @@ from .cases import GROUPS, SuiteError, cases_in
 from .judge import judge
 from .programs import Builder
 
-_CODES = {"failed": lit.Test.FAIL, "skipped": lit.Test.UNSUPPORTED}
+_CODES = {
+    "failed": lit.Test.FAIL,
+    "skipped": lit.Test.UNSUPPORTED,
+    "not exported": lit.Test.UNSUPPORTED,
+}
 
 
 class CaseFormat:

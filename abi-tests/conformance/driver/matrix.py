@@ -5,15 +5,20 @@ import json
 from typing import Iterable
 
 from .cases import GROUPS, Case
-from .grading import Results, missed_clauses, score
+from .grading import Results, missed_clauses, score, score_text
 
 Matrix = dict[str, Results]  # By the unwinder's name.
 
-_CELLS = {"met": "yes", "failed": "**NO**", "skipped": "not run"}
-_DIFFERENCES_HEADING = """# Where the unwinders differ
+_CELLS = {"met": "yes", "failed": "**NO**", "skipped": "not run", "not exported": "not exported"}
+_RESULTS_HEADING = """# Conformance results
 
-Written by `report.py --update-readme`. These are the [clauses](CLAUSES.md) and the tests that some
-unwinder fails; all of them pass the rest. [README.md](README.md#results) has the scores.
+`report.py --fetch --update` wrote this page, on Debian 12. [README.md](README.md) explains the scores,
+and why nongnu's hold only for that system's build, of version 1.6.2. The other unwinders are linked.
+"psABI CFA" is the setting `UNCOIL_CFA=psabi,libluajit-5.1.so.2=gcc`.
+"""
+_DIFFERENCES_HEADING = """## Where the unwinders differ
+
+These are the [clauses](CLAUSES.md) and the tests that some unwinder fails. None fails any other.
 """
 
 
@@ -30,7 +35,7 @@ def _cases(matrix: Matrix, group: str, readings: bool = False) -> list[Case]:
 
 def totals(matrix: Matrix) -> str:
     rows = (
-        [name, *("%d of %d" % score(results, group) for group in GROUPS)]
+        [name, *(score_text(results, group) for group in GROUPS)]
         for name, results in matrix.items()
     )
     return _table(["Unwinder", *GROUPS.values()], rows)
@@ -48,12 +53,12 @@ def _missed(matrix: Matrix) -> str:
     return _table(["Unwinder", "psABI clauses missed"], rows)
 
 
-def differences(matrix: Matrix) -> str:
-    """A page of the clauses and the tests that some unwinder fails."""
+def results_page(matrix: Matrix) -> str:
+    """The scores, and the clauses and the tests that some unwinder fails."""
     cases = [case for group in GROUPS for case in _cases(matrix, group)]
     rows = [[f"`{case.name}`", *_row(matrix, case)] for case in cases]
     failed = _table(["Test", *matrix], (row for row in rows if _CELLS["failed"] in row))
-    return "\n".join([_DIFFERENCES_HEADING, _missed(matrix), failed])
+    return "\n".join([_RESULTS_HEADING, totals(matrix), _DIFFERENCES_HEADING, _missed(matrix), failed])
 
 
 def _group_section(matrix: Matrix, group: str) -> list[str]:

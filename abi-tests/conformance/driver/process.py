@@ -3,6 +3,7 @@
 A hang is judged by CPU time used, or by every thread being asleep, so a busy machine causes none.
 """
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -19,6 +20,9 @@ _POLLS_ASLEEP = 8
 _WALL_SECONDS = 45
 _OUTPUT_BYTES = 1 << 16
 _HARNESS_FAILURE = 99
+_ADDR_NO_RANDOMIZE = 0x40000
+
+MISSING = "missing symbol "  # What a stand-in prints, before its function's name.
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ def _describe_end(status: int, errors: list[str]) -> str | None:
         return None
     if status == _HARNESS_FAILURE and errors:
         raise SuiteError(errors[-1])
-    if errors and errors[-1].startswith("missing symbol "):
+    if errors and errors[-1].startswith(MISSING):
         return errors[-1]
     if status > 0:
         end = f"exit status {status}"
@@ -77,7 +81,17 @@ def _describe_end(status: int, errors: list[str]) -> str | None:
     return f"{end} after printing `{errors[-1][:120]}`" if errors else end
 
 
+def _lines_in(descriptor: int) -> list[str]:
+    """Control characters are escaped, since the lines go to terminals and into XML."""
+    text = os.pread(descriptor, _OUTPUT_BYTES, 0).decode(errors="replace").strip()
+    return [
+        "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in line)
+        for line in text.splitlines()
+    ]
+
+
 def run(program: Path, test: str, environment: dict[str, str], cpu_seconds: float) -> Transcript:
+    ctypes.CDLL(None).personality(_ADDR_NO_RANDOMIZE)  # Children get the same addresses each time.
     inherited = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(
@@ -93,11 +107,8 @@ def run(program: Path, test: str, environment: dict[str, str], cpu_seconds: floa
         status = process.wait()
         watchdog.finished.set()
         watchdog.join()
-        said, complaints = (
-            os.pread(file.fileno(), _OUTPUT_BYTES, 0).decode(errors="replace").strip().splitlines()
-            for file in (output, errors)
-        )
+        said, complaints = _lines_in(output.fileno()), _lines_in(errors.fileno())
     accident = watchdog.verdict or _describe_end(status, complaints)
-    if accident and said and said[-1].startswith("# ") and not accident.startswith("missing"):
+    if accident and said and said[-1].startswith("# ") and not accident.startswith(MISSING):
         accident += f" {said[-1][2:]}"
     return Transcript([line for line in said if not line.startswith("# ")], accident)

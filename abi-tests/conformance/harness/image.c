@@ -175,6 +175,7 @@ void say_if_contained(void (*damage)(void)) {
            returned != _URC_END_OF_STACK)
     say("returned %s", reason_name(returned));
   note("in a backtrace");
-  run_through(&specimen, damage_and_trace);
+  if (!is_missing((void (*)(void))_Unwind_Backtrace))
+    run_through(&specimen, damage_and_trace);
   say("contained");
 }

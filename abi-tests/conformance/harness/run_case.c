@@ -1,6 +1,7 @@
 // Runs the test that the command line names, twice, and keeps its transcript.
 #include "harness.h"
 
+#include <alloca.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 enum { MAX_TESTS = 100, MAX_LINES = 100, LINE_SIZE = 200, HARNESS_FAILURE = 99 };
+enum { PAINTED_BYTES = 1 << 17 };
 
 static struct {
   const char *name;
@@ -71,9 +73,22 @@ bool is_missing(void (*function)(void)) {
          (uintptr_t)function < (uintptr_t)missing_end;
 }
 
-static void run_twice(void (*body)(void)) {
+// An unwinder that reads stack which it never wrote finds the same bytes in every run. As a
+// pointer they are invalid.
+static void paint(void *stack, size_t size) {
+  memset(stack, 0xa5, size);
+  __asm__ volatile("" : : "r"(stack) : "memory");
+}
+
+__attribute__((noinline)) static void paint_below(void) {
+  char unused[PAINTED_BYTES];
+  paint(unused, sizeof unused);
+}
+
+__attribute__((noinline)) static void run_twice(void (*body)(void)) {
   for (round_number = 0; round_number < 2; round_number++) {
     reset_frames();
+    paint_below();
     body();
   }
   if (lines_said[1] < lines_said[0])
@@ -87,6 +102,9 @@ int main(int argc, char **argv) {
   while (argc == 2 && index < test_count && strcmp(tests[index].name, argv[1]) != 0)
     index++;
   need(argc == 2 && index < test_count, "the name of a test as its argument");
+  // The test begins at a round address, however large the environment above it is.
+  const size_t gap = PAINTED_BYTES + (uintptr_t)__builtin_frame_address(0) % PAINTED_BYTES;
+  paint(alloca(gap), gap);
   run_twice(tests[index].body);
   return 0;
 }

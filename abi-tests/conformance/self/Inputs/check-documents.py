@@ -10,7 +10,7 @@ from pathlib import Path
 from driver.cases import GROUPS, SUITE, cases_in  # type: ignore
 from driver.clauses import all_clauses  # type: ignore
 
-REGENERATE = "run report.py --fetch --update-readme"
+REGENERATE = "run report.py --fetch --update"
 # What a heading of the project's README begins with, and its name in the generated table.
 README_ROWS = {"psABI": "psabi", "DWARF": "dwarf", "Bad inputs": "robustness"}
 README_COLUMNS = {
@@ -44,13 +44,13 @@ def check_clauses() -> None:
     real = {(case.function, case.is_reading) for case in cases_in("psabi")}
     assert listed == real, f"CLAUSES.md and psabi/ differ in {listed ^ real}"
 
-    for failed in re.findall(r"`psabi/(\w+)`", (SUITE / "MATRIX.md").read_text()):
+    for failed in re.findall(r"`psabi/(\w+)`", (SUITE / "RESULTS.md").read_text()):
         charged = [clause.number for clause in clauses if failed in clause.tests]
         assert len(charged) == 1, f"failing {failed} should cost one clause, not {charged}"
 
 
 def generated_scores() -> Scores:
-    _, *rows = table_with("Frame registration", SUITE / "README.md")
+    _, *rows = table_with("Frame registration", SUITE / "RESULTS.md")
     scores = {name: dict(zip(GROUPS, map(numbers, cells))) for name, *cells in rows}
     counts = {group: sum(not case.is_reading for case in cases_in(group)) for group in GROUPS}
     counts["psabi"] = sum(bool(clause.tests) for clause in all_clauses())
