@@ -3,7 +3,7 @@
 #include "unwind/core/abi/context.h"
 #include "unwind/core/modules/uncoil_note.h"
 
-/* get_cfa.S gives these their names and versions. */
+/* Each library gives these their names and versions: see unwind/sources.mk. */
 uint64_t get_cfa_built_for_gcc(struct _Unwind_Context *context);
 uint64_t get_cfa_built_for_psabi(struct _Unwind_Context *context);
 

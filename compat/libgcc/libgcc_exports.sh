@@ -7,6 +7,7 @@
 #   jumps.S       every other function, as a jump to the copy in
 #   libgcc.a      libgcc.a and what is not unwinder in libgcc_eh.a, renamed: a jump to the same
 #                 name would link, and loop
+#   not-unwinder/ those members of libgcc_eh.a as they are, for the archive that stands in for it
 set -eu
 out=$1
 shift
@@ -60,7 +61,10 @@ take() {
   $AR rs "$out/original.a" "$file"
   rm "$file"
 }
+rm -rf "$out/not-unwinder"
+mkdir "$out/not-unwinder"
 for member in $($AR t "$handling" | grep -v '^unwind-'); do
+  $AR p "$handling" "$member" >"$out/not-unwinder/$member"
   take "$handling" "$member"
 done
 # CPU detection runs at every start-up, so it joins the pages that are touched then (compiler.h).

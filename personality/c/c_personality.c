@@ -35,8 +35,9 @@ static _Unwind_Reason_Code c_personality(int version, _Unwind_Action actions,
   return _URC_INSTALL_CONTEXT;
 }
 
+/* Weak, because compiler-rt's builtins define it too, and come first in a static link. */
 PUBLIC extern __typeof__(c_personality) __gcc_personality_v0
-    __attribute__((alias("c_personality")));
+    __attribute__((weak, alias("c_personality")));
 
 uint64_t hook_c_personality(void) {
   return (uintptr_t)c_personality;

@@ -1,11 +1,10 @@
-/* The object that -luncoil adds to every link. It defines no global symbol. Its reference keeps the
-   library under --as-needed and pulls the archive in ahead of libgcc_eh.a, and its note tells the
-   library what only the static linker knows: a struct anchor. */
+/* What tells the unwinder that which only the static linker knows: a struct anchor, and notes that
+   lead to it. libuncoil.so adds this object to every link, and the archives have it in the core. */
 #include "unwind/core/base/assembly.h"
 #include "unwind/core/modules/uncoil_note.h"
 
-  .weak lj_err_unwind_dwarf
-  .hidden lj_err_unwind_dwarf
+  .weak lj_err_unwind_dwarf, rust_eh_personality
+  .hidden lj_err_unwind_dwarf, rust_eh_personality
   .weak __gxx_personality_v0, __cxa_call_unexpected, __wrap___gxx_personality_v0
 
   .section .data.rel.ro.uncoil_anchor, "aw", @progbits
@@ -16,5 +15,7 @@ uncoil_anchor:
   .quad __gxx_personality_v0
   .quad __cxa_call_unexpected
   .quad __wrap___gxx_personality_v0
+  .quad rust_eh_personality
 
   uncoil_note NOTE_ANCHOR, uncoil_anchor
+  uncoil_note NOTE_ANCHOR_WITH_RUST, uncoil_anchor

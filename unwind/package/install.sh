@@ -15,7 +15,7 @@ for directory in "${BINDIR:?}" "${LIBDIR:?}" "${INCLUDEDIR:?}" "${DATADIR:?}"; d
   esac
 done
 
-# No loader searches this one, so the drop-in cannot replace the system's libgcc_s by accident.
+# No loader or linker searches this one, so nothing in it can replace the system's libraries by accident.
 private=$LIBDIR/uncoil
 cmake=$LIBDIR/cmake/uncoil
 
@@ -75,11 +75,23 @@ fill() {
 
 copy 755 "$private" "$BUILD/libgcc_s.so.1" "$BUILD/uncoil"
 symlink "$private/uncoil" "$BINDIR/uncoil"
-copy 755 "$private/libunwind" "$BUILD/libunwind/libunwind.so.8"
+
+copy 644 "$private/static" "$BUILD/static/libgcc_eh.a"
+for library in llvm/libunwind.so.1 libunwind/libunwind.so.8; do
+  folder=${library%/*}
+  copy 755 "$private/$folder" "$BUILD/$library"
+  symlink "$private/$library" "$private/$folder/libunwind.so"
+  copy 644 "$private/$folder" "$BUILD/$folder/libunwind.a"
+done
+# shellcheck disable=SC2086 # The lists are meant to be split.
+{
+  copy 644 "$private/llvm/include" ${LLVM_HEADERS?}
+  copy 644 "$private/libunwind/include" ${NONGNU_HEADERS?}
+}
 
 copy 755 "$LIBDIR" "$BUILD/libuncoil.so.1" "$BUILD/libuncoil-inspect.so.1"
 copy 644 "$LIBDIR" "$BUILD/libuncoil.so" "$BUILD/libuncoil.a" "$BUILD/uncoil-anchor.o" \
-  "$BUILD/libuncoil-core.a" "$BUILD/libuncoil-inspect.a"
+  "$BUILD/libuncoil-inspect.a"
 symlink "$LIBDIR/libuncoil-inspect.so.1" "$LIBDIR/libuncoil-inspect.so"
 # As in the build directory: for `uncoil run`, and for libunwind's run path.
 symlink "$LIBDIR/libuncoil.so.1" "$private/libuncoil.so.1"
@@ -95,7 +107,8 @@ fill "$DATADIR/man/man1" unwind/tools/cli/uncoil.1.in
 copy 644 "$DATADIR/uncoil" unwind/jit/uncoil-gdb.py
 
 if [ "$action" = uninstall ]; then
-  for directory in "$private/libunwind" "$private" "$cmake" "$INCLUDEDIR/uncoil" "$DATADIR/uncoil"; do
+  for directory in "$private/libunwind/include" "$private/libunwind" "$private/llvm/include" \
+    "$private/llvm" "$private/static" "$private" "$cmake" "$INCLUDEDIR/uncoil" "$DATADIR/uncoil"; do
     [ ! -d "$DESTDIR$directory" ] || rmdir --ignore-fail-on-non-empty "$DESTDIR$directory"
   done
 elif [ -z "$DESTDIR" ]; then

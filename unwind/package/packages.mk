@@ -3,11 +3,10 @@
 .PHONY: install uninstall dist portable deb
 
 SOURCE_DATE_EPOCH ?= $(shell { test -e .git && git log -1 --format=%ct 2>/dev/null; } || stat -c %Y Makefile)
-for_script = $(foreach name,$(1),$(name)='$(subst ','\'',$($(name)))')
 
 install: all
 install uninstall:
-	$(call for_script,BUILD VERSION DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR) \
+	$(call for_script,BUILD VERSION DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR LLVM_HEADERS NONGNU_HEADERS) \
 		sh unwind/package/install.sh $@
 
 dist:

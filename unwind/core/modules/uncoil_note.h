@@ -6,8 +6,10 @@
 /* In every copy of the unwinder: a struct code_index (code_index.h), for other processes to read.
    A change to that layout takes a new type. */
 #define NOTE_CODE_INDEX 1
-/* In every file linked with -luncoil: a struct anchor. */
+/* In every file linked with -luncoil, or with one of uncoil's archives: a struct anchor. */
 #define NOTE_ANCHOR 2
+/* The same anchor, if it is long enough to have rust_personality. */
+#define NOTE_ANCHOR_WITH_RUST 3
 
 #ifdef __ASSEMBLER__
 /* clang-format off */
@@ -31,5 +33,6 @@ struct anchor {
   uint64_t cxx_personality;         /* __gxx_personality_v0 */
   uint64_t cxx_personality_sibling; /* __cxa_call_unexpected, which the same object file defines. */
   uint64_t cxx_personality_wrapper; /* __wrap___gxx_personality_v0 */
+  uint64_t rust_personality;        /* rust_eh_personality, if it is linked into this file. */
 };
 #endif

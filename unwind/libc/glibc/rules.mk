@@ -4,13 +4,15 @@
 # both have, or the drop-in would bring libpthread into every program.
 LIBC_LIBRARIES := -lc -Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-state
 
-PER_LIBRARY += unwind/libc/glibc/find_object.S
+DEFINES += -DHAS_SYMBOL_VERSIONS
+
+# What we link ourselves gets this object in another form, so that it loads on a glibc that lacks
+# _dl_find_object.
 FIND_OBJECT := $(call objects,unwind/libc/glibc/find_object.S)
 FIND_OBJECT_UNVERSIONED := $(FIND_OBJECT:.S.o=.unversioned.o)
-EXECINFO := $(call objects,unwind/libc/glibc/execinfo/shared.S) unwind/libc/glibc/execinfo/glibc.map
-EXECINFO_MEMBER := $(call objects,unwind/libc/glibc/execinfo/archive.S)
+ONLY_IN_ARCHIVES := $(FIND_OBJECT)
+NOT_IN_ARCHIVES := $(FIND_OBJECT_UNVERSIONED)
 
-# For what we link ourselves, so that it loads on a glibc without the function.
 $(FIND_OBJECT_UNVERSIONED): unwind/libc/glibc/find_object.S $(FIND_OBJECT)
 	$(call say,AS,$< (unversioned))
 	$(if $(LINKER_IS_LLD),$(unversioned_for_lld),$(COMPILE) -DFIND_OBJECT_UNVERSIONED $< -o $@)

@@ -1,0 +1,5 @@
+/* _Unwind_GetCFA for the libraries that stand in for another unwinder. */
+#include "unwind/core/base/assembly.h"
+
+  .hidden get_cfa_built_for_gcc
+  jump_function _Unwind_GetCFA, get_cfa_built_for_gcc
