@@ -54,11 +54,15 @@ ARCH := $(firstword $(subst -, ,$(shell $(CC) $(CFLAGS) -dumpmachine)))
 # musl defines no macro of its own, and musl-gcc reports the target of the GCC that it wraps.
 LIBC := $(if $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -include limits.h -dM -E -xc /dev/null 2>/dev/null | \
 	grep -w __GLIBC__),glibc,musl)
--include $(wildcard unwind/arch/$(ARCH)/rules.mk unwind/libc/$(LIBC)/rules.mk)
+PLATFORM := unwind/arch/$(ARCH) unwind/libc/$(LIBC)
 include unwind/sources.mk
 
-# The whole unwinder, for what is linked here. The C library's rules may replace an object in it.
-RUNTIME := $(filter-out $(ONLY_IN_ARCHIVES),$(call parts,core trace jit throws)) $(NOT_IN_ARCHIVES)
+# $(call runtime_and,NAME...) is the whole unwinder and those parts, for what is linked here. The C
+# library's rules may give RUNTIME another form.
+RUNTIME_OBJECTS := $(call parts,core trace jit throws)
+RUNTIME := $(RUNTIME_OBJECTS)
+runtime_and = $(RUNTIME) $(filter-out $(RUNTIME_OBJECTS),$(call parts,$(1)))
+-include $(wildcard $(PLATFORM:%=%/rules.mk))
 
 .PHONY: all example clean test test-full sweep lint bench fuzz coverage \
 	conformance conformance-report conformance-mutants always
@@ -133,9 +137,17 @@ $(BUILD)/libuncoil-inspect.so.1: $(call parts,inspect) $(BUILD)/libuncoil.so.1 u
 $(BUILD)/libuncoil-inspect.so: $(BUILD)/libuncoil-inspect.so.1
 	ln -sf $(<F) $@
 
-$(BUILD)/uncoil: $(sort $(RUNTIME) $(call parts,command inspect psabi_cfa))
+$(BUILD)/uncoil: $(call runtime_and,command inspect psabi_cfa)
 	$(call say,LINK)
 	$(LINK)
+
+-include $(wildcard $(PLATFORM:%=%/cli/rules.mk))
+
+# What `uncoil throws` preloads, to show the stack of a crash.
+all: $(if $(call files,crash),$(BUILD)/libuncoil-crash.so)
+$(BUILD)/libuncoil-crash.so: $(call parts,crash)
+	$(call say,LINK)
+	$(LINK_SHARED)
 
 include $(addprefix unwind/package/,archives.mk stand_ins.mk packages.mk)
 

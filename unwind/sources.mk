@@ -43,3 +43,5 @@ inspect_sources += unwind/arch/$(ARCH)/tools/*.[cS] unwind/libc/$(LIBC)/tools/*.
 inspect_sources += unwind/core/dwarf/*.c personality/lsda/lsda.c unwind/arch/$(ARCH)/code_bytes.c
 inspect_sources += unwind/core/base/escape.c unwind/core/base/format.c unwind/core/base/system.c
 command_sources += unwind/tools/cli/*.[cS] unwind/tools/cli/*/*.[cS]
+command_sources += unwind/arch/$(ARCH)/cli/*.[cS] unwind/libc/$(LIBC)/cli/*.[cS]
+crash_sources += unwind/throws/crash/*.[cS]

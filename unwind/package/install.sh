@@ -75,6 +75,14 @@ fill() {
 
 copy 755 "$private" "$BUILD/libgcc_s.so.1" "$BUILD/uncoil"
 symlink "$private/uncoil" "$BINDIR/uncoil"
+# What `uncoil run` and `uncoil throws` preload beside libuncoil.so.1, and the links that they name it by.
+for file in empty-32.so libuncoil-crash.so; do
+  [ "$action" = install ] && [ ! -e "$BUILD/$file" ] || copy 755 "$private" "$BUILD/$file"
+done
+if [ "$action" = install ]; then tree=$BUILD; else tree=$DESTDIR$private; fi
+for link in $([ ! -d "$tree" ] || { cd "$tree" && find . -path './preload-*' -type l | sort; }); do
+  if clear_for "$private/${link#./}"; then cp -P "$BUILD/$link" "$DESTDIR$private/$link"; fi
+done
 
 copy 644 "$private/static" "$BUILD/static/libgcc_eh.a"
 for library in llvm/libunwind.so.1 libunwind/libunwind.so.8; do
@@ -107,9 +115,8 @@ fill "$DATADIR/man/man1" unwind/tools/cli/uncoil.1.in
 copy 644 "$DATADIR/uncoil" unwind/jit/uncoil-gdb.py
 
 if [ "$action" = uninstall ]; then
-  for directory in "$private/libunwind/include" "$private/libunwind" "$private/llvm/include" \
-    "$private/llvm" "$private/static" "$private" "$cmake" "$INCLUDEDIR/uncoil" "$DATADIR/uncoil"; do
-    [ ! -d "$DESTDIR$directory" ] || rmdir --ignore-fail-on-non-empty "$DESTDIR$directory"
+  for directory in "$private" "$cmake" "$INCLUDEDIR/uncoil" "$DATADIR/uncoil"; do
+    [ ! -d "$DESTDIR$directory" ] || find "$DESTDIR$directory" -type d -empty -delete
   done
 elif [ -z "$DESTDIR" ]; then
   echo "Programs linked with -luncoil must find $LIBDIR: run ldconfig, or give them a run path."

@@ -29,7 +29,7 @@ $(BUILD)/static/libgcc_eh.a: $(subst /members/,/members/hidden/,$(STAND_IN_MEMBE
 $(BUILD)/llvm/libunwind.a: $(STAND_IN_MEMBERS) $(BACKTRACE_MEMBER) $(call member,llvm)
 	$(archive)
 
-$(BUILD)/llvm/libunwind.so.1: $(sort $(RUNTIME) $(call parts,gcc_cfa llvm)) unwind/package/unversioned.map
+$(BUILD)/llvm/libunwind.so.1: $(call runtime_and,gcc_cfa llvm) unwind/package/unversioned.map
 	mkdir -p $(@D)
 	$(call say,LINK)
 	$(LINK_SHARED)

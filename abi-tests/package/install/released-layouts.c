@@ -132,7 +132,6 @@ FIELD(uncoil_thread, problem, 16, 8);
 FIELD(uncoil_thread, has_exited, 24, 1);
 FIELD(uncoil_thread, registers, 32, 144);
 
-SIZE(struct anchor, 40);
 FIELD(struct anchor, library, 0, 8);
 FIELD(struct anchor, luajit_personality, 8, 8);
 FIELD(struct anchor, cxx_personality, 16, 8);

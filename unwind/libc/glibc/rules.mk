@@ -6,19 +6,17 @@ LIBC_LIBRARIES := -lc -Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-stat
 
 DEFINES += -DHAS_SYMBOL_VERSIONS
 
-# What we link ourselves gets this object in another form, so that it loads on a glibc that lacks
-# _dl_find_object.
-FIND_OBJECT := $(call objects,unwind/libc/glibc/find_object.S)
-FIND_OBJECT_UNVERSIONED := $(FIND_OBJECT:.S.o=.unversioned.o)
-ONLY_IN_ARCHIVES := $(FIND_OBJECT)
-NOT_IN_ARCHIVES := $(FIND_OBJECT_UNVERSIONED)
-
-$(FIND_OBJECT_UNVERSIONED): unwind/libc/glibc/find_object.S $(FIND_OBJECT)
-	$(call say,AS,$< (unversioned))
-	$(if $(LINKER_IS_LLD),$(unversioned_for_lld),$(COMPILE) -DFIND_OBJECT_UNVERSIONED $< -o $@)
-# lld refuses that form. It gets a script that shows it the name without a version, ahead of libc's,
-# in a library that a weak reference does not make it keep.
-unversioned_for_lld = echo 'void _dl_find_object(void) {}' | \
-	$(CC) -xc - -shared -nostdlib -o $(@:.o=.so) && \
-	echo 'INPUT(AS_NEEDED($(@F:.o=.so)) $(notdir $(FIND_OBJECT)))' >$@
+# The unwinder's weak references are to functions that an older glibc lacks, or has in another file.
+# With a version, even a weak one would keep a library from loading there. So what is linked here
+# asks for `name@`, which has none. lld refuses that form. It gets a script that shows it the newest
+# of them without a version, ahead of libc's, in a library that a weak reference does not make it keep.
+RUNTIME := $(BUILD)/obj/runtime.o
+$(RUNTIME): $(RUNTIME_OBJECTS)
+	$(call say,LINK)
+	$(PARTIAL_LINK) $^ -o $@.versioned
+	$(READELF) -W --syms $@.versioned | \
+		awk '$$5 == "WEAK" && $$6 == "DEFAULT" && $$7 == "UND" { print $$8, $$8 "@" }' >$@.names
+	$(if $(LINKER_IS_LLD),$(unversioned_for_lld),$(OBJCOPY) --redefine-syms=$@.names $@.versioned $@)
+unversioned_for_lld = echo 'void _dl_find_object(void) {}' | $(CC) -xc - -shared -nostdlib -o $@.so && \
+	echo 'INPUT(AS_NEEDED($(@F).so) $(@F).versioned)' >$@
 LINKER_IS_LLD = $(shell $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--version 2>/dev/null | grep -w LLD)
