@@ -5,6 +5,7 @@
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/status_text.h"
 #include "unwind/core/modules/headerless.h"
+#include "unwind/core/modules/module_tables.h"
 #include "unwind/core/registry/fde_run.h"
 
 static bool has_bases(const struct registration *registration) {
@@ -71,6 +72,8 @@ void registration_add(const struct registration *registration) {
   own.kind = OWN_TABLE_UNKNOWN;
   if (!registration->is_list && !has_bases(registration))
     headerless_classify_table(registration->pointer, registration->object != NULL, &own);
+  if (own.kind == OWN_TABLE_SEARCHED && registration->object != NULL)
+    module_reserve_table(registration->pointer);
   registry_lock();
   const uncoil_status status = add_handle(registration, &own);
   registry_unlock();

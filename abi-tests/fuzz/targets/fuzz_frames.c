@@ -97,7 +97,8 @@ static void read_records(const struct dwarf_section *frames, const uint8_t *firs
   dwarf_count_fdes(frames, first, &total);
   assert(count == (total < MAX_FDES ? total : MAX_FDES));
 
-  struct fde_pair pairs[MAX_FDES];
+  struct fde_pair pairs[2 * MAX_FDES + SORT_DIGITS];
+  assert(sizeof pairs >= dwarf_table_bytes(count));
   const struct fde_table built = dwarf_build_table(frames, first, pairs, count);
   assert(built.count == count);
   for (size_t i = 0; i < count; i++) {

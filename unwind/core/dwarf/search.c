@@ -13,10 +13,10 @@ static NOINLINE bool read_any_header(const struct dwarf_section *section, uint64
   *table = (struct fde_table){.base = address, .bias = header.bias, .encoding = read_byte(&reader)};
   *eh_frame = read_encoded_pointer(&reader, pointer_encoding, &header, 0);
 
-  const size_t entry_size = encoded_size(table->encoding);
-  if (count_encoding != DW_EH_PE_omit && entry_size != 0 && table->encoding < DW_EH_PE_funcrel) {
+  const size_t value_size = encoded_size(table->encoding);
+  if (count_encoding != DW_EH_PE_omit && value_size != 0 && table->encoding < DW_EH_PE_funcrel) {
     table->count = read_encoded_number(&reader, count_encoding);
-    if (table->count > reader_left(&reader) / (2 * entry_size))
+    if (table->count > reader_left(&reader) / (2 * value_size))
       return false;
     table->pairs = table->count == 0 ? NULL : reader.at;
   }
@@ -131,35 +131,13 @@ uncoil_status dwarf_count_fdes(const struct dwarf_section *frames, const uint8_t
   return status == UNCOIL_NO_TABLE ? UNCOIL_OK : status;
 }
 
-static void sift_down(struct fde_pair *heap, size_t count, size_t hole, struct fde_pair pair) {
-  for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
-    if (child + 1 < count && heap[child + 1].start > heap[child].start)
-      child++;
-    if (heap[child].start <= pair.start)
-      break;
-    heap[hole] = heap[child];
-  }
-  heap[hole] = pair;
-}
-
-/* A heapsort, since qsort allocates. */
-static void sort_pairs(struct fde_pair *pairs, size_t count) {
-  for (size_t parent = count / 2; parent-- > 0;)
-    sift_down(pairs, count, parent, pairs[parent]);
-  while (count-- > 1) {
-    const struct fde_pair displaced = pairs[count];
-    pairs[count] = pairs[0];
-    sift_down(pairs, count, 0, displaced);
-  }
-}
-
 struct fde_table dwarf_build_table(const struct dwarf_section *frames, const uint8_t *first,
                                    struct fde_pair *pairs, size_t count) {
   struct fde fde;
   size_t filled = 0;
   while (filled < count && dwarf_next_fde(frames, &first, &fde) == UNCOIL_OK)
     pairs[filled++] = (struct fde_pair){fde.start, section_address(frames, fde.record)};
-  sort_pairs(pairs, filled);
+  sort_by_address(pairs, filled, sizeof *pairs, pairs + count);
   return (struct fde_table){
       .pairs = (const uint8_t *)pairs, .count = filled, .encoding = DW_EH_PE_udata8};
 }

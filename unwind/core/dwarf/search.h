@@ -3,12 +3,13 @@
 #pragma once
 
 #include "unwind/core/dwarf/fde.h"
+#include "unwind/core/dwarf/sort.h"
 
 /* Pairs of a function's start and its FDE's address, in order of start. */
 struct fde_table {
   const uint8_t *pairs; /* Null if there is no table that can be searched. */
   uint64_t count;
-  uint64_t base; /* What datarel entries are relative to. */
+  uint64_t base; /* What datarel values are relative to. */
   uint64_t bias; /* As in the section that holds the pairs. */
   uint8_t encoding;
 };
@@ -36,6 +37,11 @@ struct fde_pair {
 uncoil_status dwarf_count_fdes(const struct dwarf_section *frames, const uint8_t *first,
                                size_t *count);
 
-/* Builds a table of the first `count` of them, in `pairs`. */
+/* The room that building a table needs. The table itself takes only its pairs, at the start. */
+static inline size_t dwarf_table_bytes(size_t count) {
+  return count * sizeof(struct fde_pair) + sort_spare_bytes(count, sizeof(struct fde_pair));
+}
+
+/* Builds a table of the first `count` of them in `pairs`, which has dwarf_table_bytes. */
 struct fde_table dwarf_build_table(const struct dwarf_section *frames, const uint8_t *first,
                                    struct fde_pair *pairs, size_t count);

@@ -5,43 +5,58 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/modules/headerless.h"
 
-/* A table that we build for a program that has none, as libgcc does. It is in one mapping, and never changes. */
-struct built_table {
+/* The table that we build for a program that has none, as libgcc does. It never changes. */
+enum { UNBUILT, BUILDING, BUILT };
+static struct {
+  atomic_int state; /* Whoever makes it BUILDING owns the rest, until it stores another state. */
   uint64_t first_record;
   struct fde_table table;
-  struct fde_pair pairs[];
-};
+  struct fde_pair *room;
+  size_t room_bytes;
+} program;
 
-/* Null until it is built. Of two threads that race, one unmaps its own. */
-static const struct built_table *_Atomic program_table;
+/* An FDE is at least as long as its length, its CIE's place, its start and its size. */
+enum { FEWEST_FDE_BYTES = 16 };
 
-static const struct built_table *build_program_table(const struct dwarf_section *frames,
-                                                     uint64_t first_record) {
+/* A program that never throws touches none of it. */
+void module_reserve_table(const void *first_record) {
+  struct module module;
+  if (!module_of_program(&module) || module.frames_header != 0)
+    return;
+  const struct dwarf_section frames = module_bytes(&module, address_of(first_record));
+  if (frames.begin == NULL ||
+      !atomic_compare_exchange_strong(&program.state, &(int){UNBUILT}, BUILDING))
+    return;
+  const size_t most =
+      (address_of(frames.end) - address_of(first_record) + PAGE_BYTES) / FEWEST_FDE_BYTES;
+  program.room = system_map(dwarf_table_bytes(most));
+  program.room_bytes = program.room != NULL ? dwarf_table_bytes(most) : 0;
+  atomic_store(&program.state, UNBUILT);
+}
+
+static bool build_program_table(const struct dwarf_section *frames, uint64_t first_record) {
   const uint8_t *first = section_at(frames, first_record);
   size_t count;
   if (dwarf_count_fdes(frames, first, &count) != UNCOIL_OK)
-    return NULL;
-  const size_t size = sizeof(struct built_table) + count * sizeof(struct fde_pair);
-  struct built_table *built = system_map(size);
-  if (built == NULL)
-    return NULL;
-  built->first_record = first_record;
-  built->table = dwarf_build_table(frames, first, built->pairs, count);
-  const struct built_table *earlier = NULL;
-  if (atomic_compare_exchange_strong(&program_table, &earlier, built))
-    return built;
-  system_unmap(built, size);
-  return earlier;
+    return false;
+  struct fde_pair *room = program.room;
+  if (program.room_bytes < dwarf_table_bytes(count) &&
+      (room = system_map(dwarf_table_bytes(count))) == NULL)
+    return false;
+  program.first_record = first_record;
+  program.table = dwarf_build_table(frames, first, room, count);
+  return true;
 }
 
-/* `first_record` is 0 if there is no header to give it. */
+/* `first_record` is 0 if there is no header to give it. While one thread builds the table, others
+   read through the FDEs. */
 static NOINLINE uncoil_status search_without_table(const struct module *module,
                                                    uint64_t first_record, uint64_t address,
                                                    struct fde *fde) {
   const bool is_program = module_is_permanent(module) && module->path[0] == '\0';
-  const struct built_table *built = is_program ? atomic_load(&program_table) : NULL;
-  if (built != NULL)
-    first_record = built->first_record;
+  bool is_built = is_program && atomic_load(&program.state) == BUILT;
+  if (is_built)
+    first_record = program.first_record;
   else if (first_record == 0 && is_program)
     first_record = headerless_find_frames(module);
   if (first_record == 0)
@@ -49,11 +64,13 @@ static NOINLINE uncoil_status search_without_table(const struct module *module,
   const struct dwarf_section frames = module_bytes(module, first_record);
   if (frames.begin == NULL)
     return UNCOIL_BAD_TABLE;
-  if (built == NULL && is_program)
-    built = build_program_table(&frames, first_record);
-  return built != NULL
-             ? dwarf_search_table(&built->table, &frames, address, fde)
-             : dwarf_search_records(&frames, section_at(&frames, first_record), address, fde);
+  if (is_program && !is_built &&
+      atomic_compare_exchange_strong(&program.state, &(int){UNBUILT}, BUILDING)) {
+    is_built = build_program_table(&frames, first_record);
+    atomic_store(&program.state, is_built ? BUILT : UNBUILT);
+  }
+  return is_built ? dwarf_search_table(&program.table, &frames, address, fde)
+                  : dwarf_search_records(&frames, section_at(&frames, first_record), address, fde);
 }
 
 uncoil_status module_find_fde(const struct module *module, uint64_t address, struct fde *fde) {

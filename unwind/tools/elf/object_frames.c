@@ -27,7 +27,7 @@ static void index_records(struct object *object, struct frame_table *frames, con
   if (frames->is_malformed)
     arena_add_line(&object->arena, &object->problems, "%s is malformed after %lu FDEs", name,
                    count);
-  struct fde_pair *pairs = arena_allocate(&object->arena, count, sizeof *pairs);
+  struct fde_pair *pairs = arena_allocate(&object->arena, dwarf_table_bytes(count), 1);
   if (pairs != NULL)
     frames->table = dwarf_build_table(&frames->section, first, pairs, count);
   else
