@@ -12,6 +12,7 @@ CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 READELF ?= readelf
 PYTHON ?= python3
+SYSTEM_HEADERS ?= /usr/include
 
 VERSION := $(shell sed -n 's/^.define UNCOIL_VERSION "\(.*\)"/\1/p' unwind/include/uncoil.h)
 
@@ -25,7 +26,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wstrict-pr
 	-Wundef -Wvla $(if $(WERROR),-Werror)
 # -fno-plt: the first call may come on a small signal stack, which lazy binding would overflow.
 CODE_FLAGS := -fPIC -fno-plt -fvisibility=hidden -fasynchronous-unwind-tables
-# PLAIN_PRIVATE_NAMES: see unwind/package/private_names.h.
+# PLAIN_PRIVATE_NAMES: see unwind/core/base/private_names.h.
 DEFINES := -D_GNU_SOURCE= -DPLAIN_PRIVATE_NAMES
 COMPILE = $(CC) -I. -Iunwind/include $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(CODE_FLAGS) -MMD -MP -c
 LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) $(LIBC_LIBRARIES)
@@ -130,7 +131,11 @@ $(BUILD)/libuncoil.so: $(BUILD)/uncoil-anchor.o $(BUILD)/libuncoil.so.1
 
 # ---- Inspection and the command
 
-$(BUILD)/libuncoil-inspect.so.1: $(call parts,inspect) $(BUILD)/libuncoil.so.1 unwind/package/inspect.map
+# These open system libraries, whose headers are the same for every CPU and C library.
+BORROWERS := $(call objects,unwind/tools/elf/codecs.c $(wildcard unwind/tools/lines/*.c))
+$(BORROWERS): CODE_FLAGS += -idirafter $(SYSTEM_HEADERS)
+
+$(BUILD)/libuncoil-inspect.so.1: $(call parts,inspect shared_inspect) $(BUILD)/libuncoil.so.1
 	$(call say,LINK)
 	$(LINK_SHARED) '-Wl,-rpath,$$ORIGIN'
 

@@ -42,6 +42,7 @@ inspect_sources += unwind/tools/elf/*.[cS] unwind/tools/lines/*.[cS] unwind/tool
 inspect_sources += unwind/arch/$(ARCH)/tools/*.[cS] unwind/libc/$(LIBC)/tools/*.[cS]
 inspect_sources += unwind/core/dwarf/*.c personality/lsda/lsda.c unwind/arch/$(ARCH)/code_bytes.c
 inspect_sources += unwind/core/base/escape.c unwind/core/base/format.c unwind/core/base/system.c
+shared_inspect_sources += unwind/package/inspect.map
 command_sources += unwind/tools/cli/*.[cS] unwind/tools/cli/*/*.[cS]
 command_sources += unwind/arch/$(ARCH)/cli/*.[cS] unwind/libc/$(LIBC)/cli/*.[cS]
 crash_sources += unwind/throws/crash/*.[cS]

@@ -38,5 +38,13 @@ endef
 $(BUILD)/libuncoil.a: $(call member,core) $(OPTIONAL_MEMBERS) $(BACKTRACE_MEMBER)
 	$(archive)
 
+$(BUILD)/private_names.h: $(call parts,core static gcc_cfa psabi_cfa trace jit static_jit throws llvm nongnu \
+		inspect) unwind/package/private_names.sh
+	$(call for_script,READELF) sh unwind/package/private_names.sh $(filter %.o,$^) >$@
+
+.PHONY: private-names
+private-names: $(BUILD)/private_names.h
+	cp $< unwind/core/base
+
 $(BUILD)/libuncoil-inspect.a: $(call member,inspect)
 	$(archive)

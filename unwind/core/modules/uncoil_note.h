@@ -10,6 +10,8 @@
 #define NOTE_ANCHOR 2
 /* The same anchor, if it is long enough to have rust_personality. */
 #define NOTE_ANCHOR_WITH_RUST 3
+/* In every file whose own copy of the unwinder stands in for another, and so gives GCC's CFA. */
+#define NOTE_GCC_CFA 4
 
 #ifdef __ASSEMBLER__
 /* clang-format off */

@@ -1,0 +1,144 @@
+/* Gives a prefix to the names that uncoil's files share, so that they cannot clash with those of a
+   project that compiles these sources. uncoil's own build renames them in the archives instead.
+   `make private-names` writes this file. */
+#pragma once
+
+/* clang-format off */
+#if defined(PLAIN_PRIVATE_NAMES)
+#elif defined(__ASSEMBLER__)
+#define backtrace_from_context uncoil_internal_backtrace_from_context
+#define backtrace_with_guesses uncoil_internal_backtrace_with_guesses
+#define callers_shadow_stack uncoil_internal_callers_shadow_stack
+#define code_index uncoil_internal_code_index
+#define continue_forced_unwind uncoil_internal_continue_forced_unwind
+#define fill_backtrace uncoil_internal_fill_backtrace
+#define fill_backtrace_with_guesses uncoil_internal_fill_backtrace_with_guesses
+#define force_unwind uncoil_internal_force_unwind
+#define get_cfa_built_for_gcc uncoil_internal_get_cfa_built_for_gcc
+#define get_cfa_built_for_psabi uncoil_internal_get_cfa_built_for_psabi
+#define init_cursor uncoil_internal_init_cursor
+#define install_context uncoil_internal_install_context
+#define land uncoil_internal_land
+#define loader_find_object uncoil_internal_loader_find_object
+#define own_backtrace uncoil_internal_own_backtrace
+#define pop_shadow_stack_and_jump uncoil_internal_pop_shadow_stack_and_jump
+#define resume_unwind uncoil_internal_resume_unwind
+#define return_from_signal uncoil_internal_return_from_signal
+#define run_cleanup_phase uncoil_internal_run_cleanup_phase
+#define run_search_phase uncoil_internal_run_search_phase
+#define trace_frames uncoil_internal_trace_frames
+#else
+#pragma GCC diagnostic ignored "-Wpragmas" /* Some file may have a static function of such a name. */
+#define AS_PRAGMA(text) _Pragma(#text)
+#define PRIVATE(name) AS_PRAGMA(redefine_extname name uncoil_internal_##name)
+PRIVATE(add_code_ranges) PRIVATE(answer_is_constant) PRIVATE(answer_is_worth_keeping) PRIVATE(answer_keep)
+PRIVATE(answer_of_catch) PRIVATE(arena_add_line) PRIVATE(arena_allocate) PRIVATE(arena_copy_text)
+PRIVATE(arena_format) PRIVATE(arena_grow) PRIVATE(arena_release) PRIVATE(arena_take_item)
+PRIVATE(asking_terminates) PRIVATE(backtrace_from_context) PRIVATE(backtrace_with_guesses) PRIVATE(begin_length)
+PRIVATE(build_id_text) PRIVATE(call_led_to_frame) PRIVATE(caller_by_stack_top) PRIVATE(caller_complete_provided)
+PRIVATE(caller_hint_set) PRIVATE(caller_in_ucontext) PRIVATE(caller_of_jump) PRIVATE(caller_of_signal_trampoline)
+PRIVATE(caller_of_stub) PRIVATE(caller_with_slots) PRIVATE(callers_shadow_stack) PRIVATE(cfa_list_find)
+PRIVATE(cfa_list_parse) PRIVATE(cfa_override_sources) PRIVATE(cfa_overrides) PRIVATE(character_is_control)
+PRIVATE(check_debug_directories) PRIVATE(checked_memory) PRIVATE(clock_nanoseconds) PRIVATE(code_index)
+PRIVATE(code_index_insert) PRIVATE(code_index_new_entry) PRIVATE(code_index_remove) PRIVATE(code_is)
+PRIVATE(code_starts_fiber) PRIVATE(codec_corrupt) PRIVATE(codec_needs_room) PRIVATE(codec_xz) PRIVATE(codec_zlib)
+PRIVATE(codec_zstd) PRIVATE(codecs_load) PRIVATE(context_begin_walk) PRIVATE(context_copy_known_registers)
+PRIVATE(context_maker) PRIVATE(context_show_siteless_frame) PRIVATE(continue_forced_unwind)
+PRIVATE(core_expand) PRIVATE(cursor_init_at_context) PRIVATE(cursor_set_register) PRIVATE(cursor_step_afresh)
+PRIVATE(cursor_step_with_slots) PRIVATE(cxx_answer_is_constant) PRIVATE(cxx_clauses_are_plain)
+PRIVATE(debug_file_find) PRIVATE(debug_file_shift) PRIVATE(dense_add) PRIVATE(dense_forget) PRIVATE(dense_words)
+PRIVATE(directory_error) PRIVATE(dwarf_build_table) PRIVATE(dwarf_count_fdes) PRIVATE(dwarf_evaluate)
+PRIVATE(dwarf_find_rules) PRIVATE(dwarf_next_fde) PRIVATE(dwarf_parse_any_fde) PRIVATE(dwarf_parse_fde_in_place)
+PRIVATE(dwarf_read_header) PRIVATE(dwarf_search_records) PRIVATE(dwarf_search_table) PRIVATE(dynamic_of)
+PRIVATE(dynamic_pointer) PRIVATE(dynamic_soname) PRIVATE(dynamic_symbol) PRIVATE(elf_build_id)
+PRIVATE(elf_bytes_at) PRIVATE(elf_check_header) PRIVATE(elf_dynamic) PRIVATE(elf_dynamic_bytes)
+PRIVATE(elf_dynamic_string) PRIVATE(elf_dynamic_symbols) PRIVATE(elf_extent) PRIVATE(elf_find_dynamic)
+PRIVATE(elf_find_note) PRIVATE(elf_find_section) PRIVATE(elf_find_segment) PRIVATE(elf_find_symbol)
+PRIVATE(elf_note_target) PRIVATE(elf_parse) PRIVATE(elf_section) PRIVATE(elf_section_at)
+PRIVATE(elf_section_bytes) PRIVATE(elf_section_name) PRIVATE(elf_segment) PRIVATE(elf_segment_at)
+PRIVATE(elf_segment_bytes) PRIVATE(elf_static_symbols) PRIVATE(elf_symbol) PRIVATE(elf_take_note)
+PRIVATE(encoded_size) PRIVATE(end_length) PRIVATE(entry_add) PRIVATE(entry_at) PRIVATE(entry_remove)
+PRIVATE(entry_set_range) PRIVATE(entry_within) PRIVATE(environment_has_settings) PRIVATE(environment_is_ready)
+PRIVATE(environment_refuse) PRIVATE(environment_switch) PRIVATE(environment_value) PRIVATE(error_stream_doubt)
+PRIVATE(error_stream_keep) PRIVATE(error_stream_note) PRIVATE(error_stream_release) PRIVATE(error_stream_write)
+PRIVATE(error_text) PRIVATE(fde_reaches) PRIVATE(fde_run_free) PRIVATE(fde_run_narrow) PRIVATE(fde_run_new)
+PRIVATE(fde_size) PRIVATE(fill_backtrace) PRIVATE(fill_backtrace_with_guesses) PRIVATE(find_nearest_symbol)
+PRIVATE(flight_begin) PRIVATE(flight_end) PRIVATE(flight_note_origin) PRIVATE(flight_of) PRIVATE(flight_origin)
+PRIVATE(flights_prepare) PRIVATE(force_unwind) PRIVATE(foreign_record_read) PRIVATE(fork_count) PRIVATE(format_escaped)
+PRIVATE(format_escaped_list) PRIVATE(format_list) PRIVATE(format_text) PRIVATE(gdb_abandon_entries) PRIVATE(gdb_add)
+PRIVATE(gdb_describe) PRIVATE(gdb_find_neighbour) PRIVATE(gdb_is_enabled) PRIVATE(gdb_make_known) PRIVATE(gdb_register)
+PRIVATE(gdb_remove) PRIVATE(gdb_review_breakpoints) PRIVATE(gdb_unregister) PRIVATE(get_cfa_built_for_gcc)
+PRIVATE(get_cfa_built_for_psabi) PRIVATE(go_crosscall_fde) PRIVATE(go_find_function) PRIVATE(go_frame_fde)
+PRIVATE(go_table_of) PRIVATE(guess_caller) PRIVATE(handles_add) PRIVATE(handles_find) PRIVATE(handles_next)
+PRIVATE(handles_remove) PRIVATE(headerless_classify_table) PRIVATE(headerless_find_frames) PRIVATE(hook_c_personality)
+PRIVATE(hook_copy_is_idle) PRIVATE(hook_lookup_by_interposer) PRIVATE(hook_watch_throw) PRIVATE(image_place)
+PRIVATE(init_cursor) PRIVATE(install_context) PRIVATE(is_endless_wait) PRIVATE(is_fiber_start) PRIVATE(is_outermost)
+PRIVATE(is_signal_trampoline) PRIVATE(is_trampoline_after_function) PRIVATE(is_white_space) PRIVATE(jit_image_at)
+PRIVATE(jit_images_close) PRIVATE(kept_traces_are_on) PRIVATE(kept_traces_begin) PRIVATE(kept_traces_land)
+PRIVATE(land) PRIVATE(libdw) PRIVATE(libdw_load) PRIVATE(line_reader_close) PRIVATE(line_reader_find)
+PRIVATE(linkage_defines_version) PRIVATE(linkage_exports) PRIVATE(linkage_function_at) PRIVATE(linkage_imports)
+PRIVATE(linkage_interpreter) PRIVATE(linkage_is_library) PRIVATE(linkage_is_static) PRIVATE(linkage_next_needed)
+PRIVATE(linkage_next_version) PRIVATE(linkage_pointer_at) PRIVATE(linkage_string) PRIVATE(linkage_symbol_version)
+PRIVATE(loaded_module_path) PRIVATE(loaded_symbol_find) PRIVATE(loader_find_object) PRIVATE(loader_survey)
+PRIVATE(loader_surveyed) PRIVATE(local_address_is_mapped) PRIVATE(local_caller_with_slots)
+PRIVATE(local_check_tableless) PRIVATE(local_find_call_site) PRIVATE(local_lookup) PRIVATE(local_space)
+PRIVATE(locked_list_find) PRIVATE(locked_list_load_number) PRIVATE(locking_finder_is_shunned)
+PRIVATE(locking_finder_shun) PRIVATE(log_failure) PRIVATE(log_frame) PRIVATE(lookup_code) PRIVATE(lower_case)
+PRIVATE(lsda_find_call_site) PRIVATE(lsda_read_header) PRIVATE(map_add_mapping) PRIVATE(map_find_modules)
+PRIVATE(map_module_at) PRIVATE(map_set_auxiliary) PRIVATE(message) PRIVATE(module_anchor)
+PRIVATE(module_find) PRIVATE(module_find_fde) PRIVATE(module_find_note) PRIVATE(module_header)
+PRIVATE(module_holds_constant) PRIVATE(module_load_number) PRIVATE(module_note) PRIVATE(module_object)
+PRIVATE(module_of_program) PRIVATE(module_path) PRIVATE(module_paths) PRIVATE(module_read_file_headers)
+PRIVATE(module_read_headers) PRIVATE(module_reserve_table) PRIVATE(module_span_at) PRIVATE(object_close)
+PRIVATE(object_debug_file) PRIVATE(object_eh_frame) PRIVATE(object_find_fde) PRIVATE(object_find_symbol)
+PRIVATE(object_from_bytes) PRIVATE(object_load) PRIVATE(object_load_frames) PRIVATE(object_load_symbols)
+PRIVATE(object_open) PRIVATE(object_section_name) PRIVATE(object_segment_at) PRIVATE(other_stacks_note_signal)
+PRIVATE(other_stacks_recall) PRIVATE(other_stacks_remember) PRIVATE(other_unwinders_add) PRIVATE(other_unwinders_exist)
+PRIVATE(other_unwinders_remove) PRIVATE(own_backtrace) PRIVATE(pages_discard) PRIVATE(past_guesses)
+PRIVATE(past_guesses_add) PRIVATE(past_guesses_forget) PRIVATE(past_guesses_have) PRIVATE(perf_map_add)
+PRIVATE(perf_names_find) PRIVATE(perf_names_load) PRIVATE(perf_names_parse) PRIVATE(perf_names_search)
+PRIVATE(personality_for) PRIVATE(personality_kind_of) PRIVATE(phrase_is) PRIVATE(phrase_of) PRIVATE(phrase_take_item)
+PRIVATE(phrase_to_number) PRIVATE(phrase_to_switch) PRIVATE(phrase_trim) PRIVATE(plt_add_names) PRIVATE(pool_give)
+PRIVATE(pool_take) PRIVATE(pop_shadow_stack_and_jump) PRIVATE(precursor_of) PRIVATE(predict_personality)
+PRIVATE(printable_size) PRIVATE(probed_memory) PRIVATE(proc_identity) PRIVATE(proc_list_threads) PRIVATE(proc_read)
+PRIVATE(proc_read_mappings) PRIVATE(proc_skip_field) PRIVATE(proc_sleeping_registers) PRIVATE(proc_take_maps_line)
+PRIVATE(proc_take_number) PRIVATE(proc_thread_name) PRIVATE(proc_thread_status) PRIVATE(process_begin)
+PRIVATE(process_finish) PRIVATE(process_from_core) PRIVATE(process_read_or_files) PRIVATE(process_read_pages)
+PRIVATE(process_read_string) PRIVATE(progress_check) PRIVATE(put_abbreviations) PRIVATE(put_bytes) PRIVATE(put_cie)
+PRIVATE(put_fde) PRIVATE(put_gdb_image) PRIVATE(put_line_table) PRIVATE(put_pad_table) PRIVATE(put_sleb128)
+PRIVATE(put_source_unit) PRIVATE(put_string) PRIVATE(put_symbol_image) PRIVATE(put_uleb128) PRIVATE(quick_walk)
+PRIVATE(ranges_add) PRIVATE(ranges_find) PRIVATE(ranges_rank) PRIVATE(ranges_sort) PRIVATE(read_any_leb128)
+PRIVATE(read_any_pointer) PRIVATE(record_frames) PRIVATE(recorder_begin) PRIVATE(recorder_fail)
+PRIVATE(recorder_find_handler) PRIVATE(recorder_is_on) PRIVATE(recorder_land) PRIVATE(recorder_start)
+PRIVATE(recording_add) PRIVATE(recording_attach) PRIVATE(recording_create) PRIVATE(recording_find)
+PRIVATE(recording_tally) PRIVATE(registered_fde) PRIVATE(registered_find) PRIVATE(registered_frame_name)
+PRIVATE(registered_name) PRIVATE(registered_step) PRIVATE(registers_from_ucontext) PRIVATE(registration_add)
+PRIVATE(registration_remove) PRIVATE(registry_add) PRIVATE(registry_era) PRIVATE(registry_find) PRIVATE(registry_lock)
+PRIVATE(registry_overlaps) PRIVATE(registry_overlay_count) PRIVATE(registry_remove) PRIVATE(registry_unlock)
+PRIVATE(registry_visit_overlaps) PRIVATE(report_error) PRIVATE(report_failure) PRIVATE(report_no_permission)
+PRIVATE(resume_unwind) PRIVATE(return_from_signal) PRIVATE(ring) PRIVATE(ring_begin_writing) PRIVATE(ring_end)
+PRIVATE(ring_end_writing) PRIVATE(ring_find) PRIVATE(ring_first_slot) PRIVATE(ring_has_room) PRIVATE(ring_lock)
+PRIVATE(run_cleanup_phase) PRIVATE(run_forced_phase) PRIVATE(run_search_phase) PRIVATE(rust_base62) PRIVATE(rust_bytes)
+PRIVATE(rust_decimal) PRIVATE(rust_digit) PRIVATE(rust_next) PRIVATE(rust_peek) PRIVATE(rust_print)
+PRIVATE(rust_print_character) PRIVATE(rust_print_legacy) PRIVATE(rust_print_literal) PRIVATE(rust_print_v0)
+PRIVATE(rust_print_word) PRIVATE(rust_tagged_number) PRIVATE(rust_take) PRIVATE(search_build_id)
+PRIVATE(search_debug_directories) PRIVATE(search_path) PRIVATE(section_contents) PRIVATE(settings)
+PRIVATE(settings_load) PRIVATE(settings_load_and_report) PRIVATE(site_complete) PRIVATE(site_from_rules)
+PRIVATE(site_from_usual_fde) PRIVATE(site_learn) PRIVATE(site_recall) PRIVATE(sort_by_address)
+PRIVATE(sorted_fdes_free) PRIVATE(sorted_fdes_make) PRIVATE(sorted_fdes_search) PRIVATE(span_map_file)
+PRIVATE(span_unmap_file) PRIVATE(stack_check) PRIVATE(stack_find_limit) PRIVATE(stack_remember_fiber)
+PRIVATE(stack_running_limit) PRIVATE(stack_tops) PRIVATE(start_up_definition) PRIVATE(start_up_first)
+PRIVATE(start_up_next) PRIVATE(stats_counters) PRIVATE(stats_print) PRIVATE(status_text) PRIVATE(stopwatch_start)
+PRIVATE(stopwatch_ticks) PRIVATE(store_allocate) PRIVATE(store_free) PRIVATE(store_give) PRIVATE(store_heap)
+PRIVATE(store_take) PRIVATE(system_call) PRIVATE(system_map) PRIVATE(system_page_is_readable)
+PRIVATE(system_range_is_readable) PRIVATE(system_unmap) PRIVATE(table_add_section) PRIVATE(table_add_section_or_fdes)
+PRIVATE(table_add_unread) PRIVATE(table_remove) PRIVATE(table_scan_find) PRIVATE(table_scan_parse)
+PRIVATE(target_address_is_junk) PRIVATE(target_caller) PRIVATE(tell_watcher) PRIVATE(tell_watcher_of_call)
+PRIVATE(tick_nanoseconds) PRIVATE(trace_frames) PRIVATE(tracer_resume) PRIVATE(tracer_stop) PRIVATE(unit_find_place)
+PRIVATE(unw_error_of) PRIVATE(utf8_decode) PRIVATE(vdso_header) PRIVATE(verdict_at_failure) PRIVATE(verdict_at_handler)
+PRIVATE(view_close) PRIVATE(view_has_notes_of) PRIVATE(view_of_loaded) PRIVATE(view_open) PRIVATE(view_range)
+PRIVATE(wait_briefly) PRIVATE(walk_begin_anywhere) PRIVATE(walk_begin_at_signal) PRIVATE(walk_cfa)
+PRIVATE(walk_describe_any) PRIVATE(walk_found_handler) PRIVATE(walk_move_to) PRIVATE(walk_step_any)
+PRIVATE(writer_free) PRIVATE(writer_grow) PRIVATE(zstd_stream_close) PRIVATE(zstd_stream_open)
+PRIVATE(zstd_stream_read)
+#endif
