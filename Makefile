@@ -9,7 +9,7 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 CFLAGS ?= -O2 -g
-OBJCOPY ?= objcopy
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 READELF ?= readelf
 PYTHON ?= python3
 SYSTEM_HEADERS ?= /usr/include
@@ -51,10 +51,14 @@ TOOLCHAIN := $(BUILD)/obj/toolchain
 
 # ---- The platform: one folder for the CPU and one for the C library
 
-ARCH := $(firstword $(subst -, ,$(shell $(CC) $(CFLAGS) -dumpmachine)))
+# Giving a different compiler or flags rebuilds everything. Giving none, as in `sudo make install`,
+# keeps what was built.
+GIVEN := $(filter command environment,$(foreach name,CC CPPFLAGS CFLAGS LDFLAGS,$(origin $(name))))
+BUILT_FOR := $(if $(GIVEN),,$(shell sed -n 's/^for //p' $(TOOLCHAIN) 2>/dev/null))
+ARCH := $(firstword $(BUILT_FOR) $(subst -, ,$(shell $(CC) $(CFLAGS) -dumpmachine)))
 # musl defines no macro of its own, and musl-gcc reports the target of the GCC that it wraps.
-LIBC := $(if $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -include limits.h -dM -E -xc /dev/null 2>/dev/null | \
-	grep -w __GLIBC__),glibc,musl)
+LIBC := $(or $(word 2,$(BUILT_FOR)),$(if $(shell \
+	$(CC) $(CPPFLAGS) $(CFLAGS) -include limits.h -dM -E -xc /dev/null 2>/dev/null | grep -w __GLIBC__),glibc,musl))
 PLATFORM := unwind/arch/$(ARCH) unwind/libc/$(LIBC)
 include unwind/sources.mk
 
@@ -74,12 +78,10 @@ all: $(addprefix $(BUILD)/,libgcc_s.so.1 libuncoil.so libuncoil.a \
 
 # ---- Objects
 
-# All of them wait for this record of the compiler and its flags, so another platform is refused
-# once. Giving different ones rebuilds everything; giving none, as in `sudo make install`, does not.
-GIVEN := $(filter command environment,$(foreach name,CC CPPFLAGS CFLAGS LDFLAGS,$(origin $(name))))
-$(TOOLCHAIN): export UNCOIL_TOOLCHAIN = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+# All of them wait for this record of the compiler and its flags, so another platform is refused once.
+$(TOOLCHAIN): export UNCOIL_TOOLCHAIN = for $(ARCH) $(LIBC) $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 $(TOOLCHAIN): $(if $(GIVEN),always)
-	$(CC) $(CPPFLAGS) $(CFLAGS) -w -Wfatal-errors -E unwind/core/base/compiler.h >/dev/null
+	$(CC) -I. $(CPPFLAGS) $(CFLAGS) -w -Wfatal-errors -E unwind/core/base/compiler.h >/dev/null
 	mkdir -p $(@D)
 	echo "$$UNCOIL_TOOLCHAIN" | cmp -s - $@ || echo "$$UNCOIL_TOOLCHAIN" >$@
 

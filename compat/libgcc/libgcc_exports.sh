@@ -21,11 +21,14 @@ done
 export LC_ALL=C
 mkdir -p "$out"
 
+# readelf adds a column for a symbol with a special calling convention.
+without_marks() { sed 's/ \[[^]]*\]//'; }
+
 # One line for each export: its name, @ or @@, and its version. A distribution's libgcc_s may be of a
 # later GCC than its compiler, whose archives then lack the latest names.
-$READELF -W --syms "$static" "$handling" 2>/dev/null |
+$READELF -W --syms "$static" "$handling" 2>/dev/null | without_marks |
   awk '$7 != "UND" && $5 != "LOCAL" { print $8 }' >"$out/available"
-$READELF -W --dyn-syms "$shared" |
+$READELF -W --dyn-syms "$shared" | without_marks |
   awk '$7 != "UND" && $7 != "ABS" && $8 ~ /@/ { sub(/@+/, " & ", $8); print $8 }' | sort | awk '
     NR == FNR { available[$1]; next }
     $1 in available { print; next }

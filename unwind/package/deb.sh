@@ -4,21 +4,22 @@
 # Packs what `make install` installs as a Debian package. `make deb` runs it, and sets the variables.
 set -eu
 : "${MAKE:?}" "${BUILD:?}" "${VERSION:?}" "${CC:?}" "${OBJCOPY:?}" "${READELF:?}" "${SOURCE_DATE_EPOCH:?}"
+: "${TRIPLET:?there is no Debian package for this C library}"
 command -v dpkg-deb >/dev/null || { echo "make deb: dpkg-deb is not installed" >&2 && exit 1; }
 umask 022
 maintainer="${DEBFULLNAME:-The uncoil authors} <${DEBEMAIL:-uncoil@packages.invalid}>"
-package=$BUILD/uncoil_${VERSION}_amd64.deb
+package=$BUILD/uncoil_${VERSION}_${DEBIAN_ARCH:?}.deb
 stage=$BUILD/obj/deb
 rm -rf "$stage"
 mkdir -p "$stage/DEBIAN" "$stage/usr/share/doc/uncoil"
 
 $MAKE --no-print-directory --old-file=all DESTDIR="$stage" PREFIX=/usr BINDIR=/usr/bin \
-  LIBDIR=/usr/lib/x86_64-linux-gnu INCLUDEDIR=/usr/include DATADIR=/usr/share INSTALL_QUIETLY=1 install
+  LIBDIR="/usr/lib/$TRIPLET" INCLUDEDIR=/usr/include DATADIR=/usr/share INSTALL_QUIETLY=1 install
 for_each_binary() {
-  find "$stage" -type f \( -name '*.so.[0-9]' -o -name uncoil \) -exec "$@" {} \;
+  find "$stage" -type f \( -name '*.so.[0-9]' -o -name uncoil -o -name libuncoil-crash.so \) -exec "$@" {} \;
 }
 for_each_binary "$OBJCOPY" --strip-unneeded
-find "$stage" -type f -name '*.a' -size +1 -exec "$OBJCOPY" --strip-debug {} \;
+find "$stage" -type f -name '*.a' -exec "$OBJCOPY" --strip-debug {} \;
 find "$stage" -type f -name '*.so.[0-9]' -exec chmod 644 {} +
 gzip -9n "$stage/usr/share/man/man1/uncoil.1"
 
@@ -33,7 +34,7 @@ printf 'uncoil (%s) unstable; urgency=medium\n\n  * Release %s.\n\n -- %s  %s\n'
   "$maintainer" "$(date -uRd "@$SOURCE_DATE_EPOCH")" | gzip -9n >"$notices/changelog.gz"
 
 glibc=$(for_each_binary "$READELF" --version-info | grep -o 'GLIBC_2[.0-9]*' | sort -V | tail -n 1)
-sed -e "s/@VERSION@/$VERSION/; s/@GLIBC@/${glibc#GLIBC_}/" \
+sed -e "s/@VERSION@/$VERSION/; s/@ARCH@/$DEBIAN_ARCH/; s/@GLIBC@/${glibc#GLIBC_}/" \
   -e "s/@SIZE@/$(du -sk --apparent-size "$stage/usr" | cut -f1)/" \
   -e "s/@MAINTAINER@/$(printf '%s\n' "$maintainer" | sed 's,[\\&/],\\&,g')/" \
   unwind/package/control.in >"$stage/DEBIAN/control"

@@ -16,9 +16,10 @@ dist:
 
 portable: CFLAGS = -O2
 portable:
-	MAKE='$(MAKE)' $(call for_script,BUILD VERSION CFLAGS SOURCE_DATE_EPOCH) \
+	MAKE='$(MAKE)' $(call for_script,BUILD VERSION CFLAGS SOURCE_DATE_EPOCH ARCH TRIPLET CONDA_PLATFORM \
+		PORTABLE_FLAGS) \
 		sh unwind/package/portable.sh '$(PORTABLE_TOOLCHAIN)'
 
 deb: all
-	MAKE='$(MAKE)' $(call for_script,BUILD VERSION CC OBJCOPY READELF SOURCE_DATE_EPOCH) \
+	MAKE='$(MAKE)' $(call for_script,BUILD VERSION CC OBJCOPY READELF SOURCE_DATE_EPOCH TRIPLET DEBIAN_ARCH) \
 		sh unwind/package/deb.sh

@@ -5,24 +5,25 @@
 # `make portable` runs it, and sets the variables.
 set -eu
 : "${MAKE:?}" "${BUILD:?}" "${VERSION:?}" "${CFLAGS=}"
+: "${TRIPLET:?there is no portable tarball for this C library}" "${ARCH:?}" "${CONDA_PLATFORM:?}"
 toolchain=${1:-$(sh unwind/package/toolchain.sh portable)}
-tool=$toolchain/bin/x86_64-conda-linux-gnu
+tool=$toolchain/bin/$ARCH-conda-linux-gnu
 [ -x "$tool-gcc" ] || { echo "make portable: there is no compiler at $tool-gcc" >&2 && exit 1; }
 out=$BUILD/portable
-name=uncoil-$VERSION-x86_64-linux-gnu
+name=uncoil-$VERSION-$TRIPLET
 stage=$out/obj/stage
 rm -rf "$stage"
 mkdir -p "$stage"
 
 # The installed specs add a run path into the toolchain, and the built-in ones do not.
 "$tool-gcc" -dumpspecs >"$out/obj/specs"
-# Older linkers warn of the notes on instruction sets, in the archives.
 $MAKE --no-print-directory BUILD="$out" CC="$tool-gcc -specs=$out/obj/specs" AR="$tool-ar" \
-  OBJCOPY="$tool-objcopy" READELF="$tool-readelf" CPPFLAGS= CFLAGS="$CFLAGS -Wa,-mx86-used-note=no" \
+  OBJCOPY="$tool-objcopy" READELF="$tool-readelf" CPPFLAGS= CFLAGS="$CFLAGS ${PORTABLE_FLAGS-}" \
   LDFLAGS=-Wl,--build-id,--enable-new-dtags,-z,relro DESTDIR="$stage" PREFIX="/$name" \
   BINDIR="/$name/bin" LIBDIR="/$name/lib" INCLUDEDIR="/$name/include" DATADIR="/$name/share" \
   PC_PREFIX="\$\${pcfiledir}/../.." INSTALL_QUIETLY=1 install
-find "$stage" -type f \( -name '*.so.[0-9]' -o -name uncoil \) -exec "$tool-strip" --strip-debug {} +
+find "$stage" -type f \( -name '*.so.[0-9]' -o -name uncoil -o -name libuncoil-crash.so \) \
+  -exec "$tool-strip" --strip-debug {} +
 # Nobody knows where it will be unpacked.
 sed -i "s|/$name/|PREFIX/|" "$stage/$name/share/man/man1/uncoil.1"
 

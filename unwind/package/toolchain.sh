@@ -6,7 +6,7 @@
 set -eu
 directory=$HOME/.cache/uncoil/$1
 shift
-[ $# != 0 ] || set -- gxx_impl_linux-64 sysroot_linux-64=2.17
+[ $# != 0 ] || set -- "gxx_impl_${CONDA_PLATFORM:=linux-64}" "sysroot_$CONDA_PLATFORM=2.17"
 
 if [ ! -e "$directory/is-complete" ]; then
   if ! command -v micromamba >/dev/null; then

@@ -5,3 +5,9 @@ CODE_FLAGS += -fcf-protection=full -fno-tree-slp-vectorize
 
 # Link-time optimisation would part its .symver lines from its symbols.
 $(call objects,unwind/arch/x86_64/dropin/cpu_model.c): CODE_FLAGS += -fno-lto
+
+# Its names in packages.
+DEBIAN_ARCH := amd64
+CONDA_PLATFORM := linux-64
+# Older linkers warn of the notes on instruction sets, in the archives.
+PORTABLE_FLAGS := -Wa,-mx86-used-note=no

@@ -4,6 +4,9 @@
 # both have, or the drop-in would bring libpthread into every program.
 LIBC_LIBRARIES := -lc -Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-state
 
+# The name that packages are made for. A C library without one has none.
+TRIPLET := $(ARCH)-linux-gnu
+
 DEFINES += -DHAS_SYMBOL_VERSIONS
 
 # The unwinder's weak references are to functions that an older glibc lacks, or has in another file.

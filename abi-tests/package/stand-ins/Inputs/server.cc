@@ -1,7 +1,8 @@
-// A program that knows nothing of uncoil: it throws, is cancelled, and takes a backtrace.
+// A program that knows nothing of uncoil: it throws, ends a thread, and takes a backtrace.
 //
 // CHECK:      100 caught, 500 destructors
-// CHECK-NEXT: the CFA is the frame's own stack pointer
+// GCC-NEXT:   the CFA is the frame's own stack pointer
+// PSABI-NEXT: the CFA is the caller's stack pointer
 // CHECK-NEXT: pthread_exit ran 1 destructor
 
 #include <pthread.h>

@@ -12,7 +12,7 @@ endif()
 enable_language(C)
 
 foreach(target uncoil uncoil_static libgcc_eh llvm_libunwind libunwind)
-  add_executable(with_${target} ../server.cc ${EXTRA_SOURCES})
+  add_executable(with_${target} ../server.cc)
   target_link_libraries(with_${target} PRIVATE uncoil::${target} pthread -static-libstdc++)
 endforeach()
 
