@@ -1,6 +1,8 @@
 /* What every assembly file needs. */
 #pragma once
 
+#include "unwind/core/base/private_names.h"
+
 #ifdef __ASSEMBLER__
 /* clang-format off */
 

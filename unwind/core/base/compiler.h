@@ -11,6 +11,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "unwind/core/base/private_names.h"
+
 #if !defined(__GLIBC__) || defined(__UCLIBC__)
 #error "uncoil supports only x86-64 Linux with glibc, and this compiler uses another C library"
 #endif
