@@ -10,7 +10,7 @@ from model import OURS, Kind
 from report import machine, ranked, times
 from results import Result
 
-ONE_BY_ONE = [Kind.SOFTWARE, Kind.PROFILER]
+REAL = [Kind.SOFTWARE, Kind.PROFILED]
 RANGES = "Synthetic workloads: the weakest and the strongest of each kind"
 
 WIDTH, MARGIN, TOP, ROW, HEADING = 880, 28, 96, 24, 34
@@ -68,15 +68,25 @@ def _single(lead: float, result: Result) -> Bar:
     return Bar(result.workload.about, lead, lead, note)
 
 
+def _range(label: str, leads: Sequence[tuple[float, Result]]) -> Bar:
+    return Bar(label, leads[0][0], leads[-1][0], f"weakest: {leads[0][1].workload.name}")
+
+
+def _real_bars(results: Sequence[Result], kind: Kind) -> list[Bar]:
+    """The programs that one profiler watched share a bar."""
+    alike: dict[str, list[tuple[float, Result]]] = {}
+    for lead, result in ranked(results, kind):
+        alike.setdefault(result.workload.about, []).append((lead, result))
+    bars = [_range(about, own) if own[1:] else _single(*own[0]) for about, own in alike.items()]
+    return bars[::-1]
+
+
 def _panels(results: Sequence[Result]) -> dict[str, list[Bar]]:
-    panels = {
-        kind.value: [_single(*pair) for pair in reversed(ranked(results, kind))]
-        for kind in ONE_BY_ONE
-    }
+    panels = {kind.value: _real_bars(results, kind) for kind in REAL}
     panels[RANGES] = [
-        Bar(kind.value, leads[0][0], leads[-1][0], f"weakest: {leads[0][1].workload.name}")
+        _range(kind.value, leads)
         for kind in Kind
-        if kind not in ONE_BY_ONE and (leads := ranked(results, kind))
+        if kind not in REAL and (leads := ranked(results, kind))
     ]
     return {title: bars for title, bars in panels.items() if bars}
 

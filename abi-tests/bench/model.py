@@ -13,7 +13,7 @@ class Kind(Enum):
     """Every workload has one, and the chart shows every kind, so it can leave no workload out."""
 
     SOFTWARE = "Real software"
-    PROFILER = "Unmodified profilers"
+    PROFILED = "Real programs under a profiler"
     REQUEST = "A failed request"
     VARIED = "Throws along varied paths"
     REPEATED = "Throws along one path"
@@ -21,6 +21,7 @@ class Kind(Enum):
     EXTREME = "Deep stacks, wide functions, threads"
     WATCHED = "Throws that are counted or recorded"
     TRACE = "Backtraces"
+    PROFILER = "One event in a profiler"
     JIT = "Registering generated code"
     COLD = "Throws that miss the caches"
     FIRST = "Start-up and first throws"
@@ -29,7 +30,10 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Program:
-    """A command that runs in the directory where programs.mk has built `targets`."""
+    """A command that runs in the directory where programs.mk has built `targets`.
+
+    Here and in a profiler, {scratch} stands for a folder that is new for each run.
+    """
 
     command: tuple[str, ...]
     targets: tuple[str, ...] = ()
@@ -39,11 +43,11 @@ class Program:
 
 @dataclass(frozen=True)
 class Profiler:
-    """A library that is preloaded, and that writes a profile where `variable` says."""
+    """Writes {scratch}/profile*, given these variables or when this command runs the program."""
 
-    library: Path
-    variable: str
     deepest_stack: Callable[[bytes], int]
+    environment: dict[str, str] = field(default_factory=dict)
+    command: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class Workload:
     unit: str = "ns"
     peers: str = "*"  # A pattern for those that it runs under.
     environment: dict[str, str] = field(default_factory=dict)
+    preloaded: tuple[Path, ...] = ()  # Ahead of the unwinder.
     processes: int = 1  # In a round. More steady a figure that a process gives only once.
     whole_process: bool = False  # The figure is the process's lifetime, not what it prints.
     unwinds: bool = True

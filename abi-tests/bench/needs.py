@@ -8,7 +8,7 @@ from pathlib import Path
 
 from features import LIBRARIES, has_libraries
 from peers import download
-from profilers import GPERFTOOLS_CPU, GPERFTOOLS_HEAP, HEAPTRACK
+from profilers import CPU_PROFILER, HEAPTRACK_LIBRARY, JEMALLOC, TCMALLOC
 
 PYTHON_INCLUDE = sysconfig.get_path("include")
 HEADERS = {
@@ -21,6 +21,13 @@ CLANG_LIBRARIES = {
     "libc++": LIBRARIES["libcxx"],
     "compiler-rt": ("clang", ["clang_rt.crtbegin-x86_64.o"]),
 }
+
+
+def clang_version() -> str:
+    """The major version, or nothing if there is no clang."""
+    if not shutil.which("clang++"):
+        return ""
+    return subprocess.check_output(["clang++", "-dumpversion"], text=True).split(".")[0]
 
 
 def duckdb_prefix(build: Path) -> Path:
@@ -47,8 +54,11 @@ def is_installed(need: str, build: Path) -> bool:
     """A name that is not known here is a program's."""
     files = {
         "DuckDB": [duckdb_prefix(build) / "lib/libduckdb.so"],
-        "heaptrack": [HEAPTRACK.library],
-        "gperftools": [GPERFTOOLS_HEAP.library, GPERFTOOLS_CPU.library],
+        "heaptrack": [HEAPTRACK_LIBRARY],
+        "gperftools": [TCMALLOC, CPU_PROFILER],
+        "jemalloc": [JEMALLOC],
+        "libgcc_eh.a": [build / "static/libgcc_eh.a"],
+        "libunwind.a": [build / "llvm/libunwind.a"],
         "libunwind.so.8": [our_libunwind(build)],
     }
     if need in files:

@@ -1,6 +1,7 @@
 """The profilers that are timed, and how to see that each really recorded the stacks."""
 
 import re
+import subprocess
 from array import array
 from pathlib import Path
 
@@ -14,6 +15,10 @@ def _deepest_in_heaptrack(profile: bytes) -> int:
     for parent in re.findall(rb"^t \w+ (\w+)$", profile, re.MULTILINE):
         depths.append(depths[int(parent, 16)] + 1)
     return max(depths)
+
+
+def _deepest_in_compressed_heaptrack(profile: bytes) -> int:
+    return _deepest_in_heaptrack(subprocess.check_output(["zstd", "-dc"], input=profile))
 
 
 def _deepest_in_heap_profile(profile: bytes) -> int:
@@ -30,17 +35,20 @@ def _deepest_in_cpu_profile(profile: bytes) -> int:
     return deepest
 
 
-HEAPTRACK = Profiler(
-    Path("/usr/lib/heaptrack/libheaptrack_preload.so"),
-    "DUMP_HEAPTRACK_OUTPUT",
-    _deepest_in_heaptrack,
-)
-GPERFTOOLS_HEAP = Profiler(
-    SYSTEM_LIBRARIES / "libtcmalloc.so.4", "HEAPPROFILE", _deepest_in_heap_profile
-)
-GPERFTOOLS_CPU = Profiler(
-    SYSTEM_LIBRARIES / "libprofiler.so.0", "CPUPROFILE", _deepest_in_cpu_profile
-)
+HEAPTRACK_LIBRARY = Path("/usr/lib/heaptrack/libheaptrack_preload.so")
+TCMALLOC = SYSTEM_LIBRARIES / "libtcmalloc.so.4"
+CPU_PROFILER = SYSTEM_LIBRARIES / "libprofiler.so.0"
+JEMALLOC = SYSTEM_LIBRARIES / "libjemalloc.so.2"
 
-# workloads/profiled.cc works below this many frames.
-LEAST_DEPTH = 30
+_OUTPUT = "{scratch}/profile"
+HEAPTRACK = Profiler(_deepest_in_compressed_heaptrack, command=("heaptrack", "-o", _OUTPUT))
+HEAPTRACK_RAW = Profiler(_deepest_in_heaptrack, {"DUMP_HEAPTRACK_OUTPUT": _OUTPUT})
+GPERFTOOLS_HEAP = Profiler(_deepest_in_heap_profile, {"HEAPPROFILE": _OUTPUT})
+GPERFTOOLS_CPU = Profiler(_deepest_in_cpu_profile, {"CPUPROFILE": _OUTPUT})
+
+
+def jemalloc(log2_of_sample_bytes: int) -> Profiler:
+    """prof_accum keeps the stacks of freed blocks, so that there are some to check at exit."""
+    settings = f"prof:true,prof_final:true,prof_accum:true,prof_prefix:{_OUTPUT}"
+    settings += f",lg_prof_sample:{log2_of_sample_bytes}"
+    return Profiler(_deepest_in_heap_profile, {"MALLOC_CONF": settings})

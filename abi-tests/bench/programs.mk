@@ -38,8 +38,38 @@ libcxx: $(THROWING:=.libcxx.o)
 sites: harness.o sites.o $(SOURCE)sites.S
 	g++ -DSTEPS=$(STEPS) $^ -o $@
 
+RUSTC = MAKEFLAGS= rustc -O --edition 2021 $< -o $@
 panic: $(SOURCE)panic.rs
-	MAKEFLAGS= rustc -O --edition 2021 $< -o $@
+	$(RUSTC)
+
+# ---- Stripped, with a C++ runtime of their own that a preloaded uncoil cannot recognise
+
+REQUEST := harness.o requests.o
+own-runtime: $(REQUEST)
+	g++ -s -pthread $^ -static-libstdc++ -o $@
+
+own-libcxx: $(REQUEST:.o=.libcxx.o)
+	clang++ -s -pthread $^ -stdlib=libc++ -static-libstdc++ -o $@
+
+wheel.so: $(REQUEST)
+	g++ -s -pthread $^ -shared -static-libstdc++ -Wl,--exclude-libs,ALL -o $@
+
+# ---- Static and stripped. One -L puts uncoil in place of the toolchain's unwinder.
+
+gcc-static gcc-static-uncoil: $(REQUEST)
+	g++ -s -pthread $(REQUEST) -static $(STAND_IN) -o $@
+
+# glibc's printf needs three functions that compiler-rt 14 lacks.
+llvm-static llvm-static-uncoil: $(REQUEST:.o=.libcxx.o)
+	clang++ -s -pthread $(filter %.o,$^) -static -stdlib=libc++ --rtlib=compiler-rt \
+		--unwindlib=libunwind -Wl,-u,__unordtf2,-u,__letf2,-u,__multf3 -lgcc $(STAND_IN) -o $@
+
+panic-static panic-static-uncoil: $(SOURCE)panic.rs
+	$(RUSTC) -C strip=symbols -C target-feature=+crt-static $(STAND_IN)
+
+%-uncoil: STAND_IN = $(addprefix -L,$(dir $(filter %.a,$^)))
+gcc-static-uncoil panic-static-uncoil: $(UNCOIL)/static/libgcc_eh.a
+llvm-static-uncoil: $(UNCOIL)/llvm/libunwind.a
 
 # ---- Linked with uncoil
 
@@ -56,6 +86,11 @@ static-peer: $(OBJECTS)
 
 static-uncoil: $(OBJECTS) libuncoil.so.1
 	g++ -pthread $(OBJECTS) -static-libstdc++ $(WITH_UNCOIL) -o $@
+
+# In uncoil's own directory, rustc's -lgcc_s would find the drop-in.
+panic-uncoil: $(SOURCE)panic.rs libuncoil.so.1
+	cp $(UNCOIL)/libuncoil.so $(UNCOIL)/*.o .
+	$(RUSTC) -L. -luncoil '-Clink-arg=-Wl,-rpath,$$ORIGIN'
 
 jit-scale: $(HERE)../jit/scale.cc libuncoil.so.1
 	g++ -O2 -I$(HERE)../../unwind/include -I$(HERE)../support $< $(WITH_UNCOIL) -o $@

@@ -66,18 +66,18 @@ def _settings_table(results: Sequence[Result]) -> Table:
     return [["Workload", *SETTINGS], *(row for row in rows if any(row[1:]))]
 
 
-def _profilers_table(results: Sequence[Result]) -> Table:
+def _profilers_table(results: Sequence[Result], unit: float) -> Table:
+    """A slowdown is the time with a profiler over the time without, round by round."""
     ours = {result.workload.name: result.ours for result in results}
-    table = [["Workload", "No profiler", "nongnu", OURS, "Lead", "Overhead removed"]]
+    table = [["Workload", "No profiler", "Usual", OURS, "Lead", "Slowdown", f"With {OURS}"]]
     for result in results:
         if result.workload.profiler:
-            bare, theirs = ours.get(f"{result.workload.name}/off"), result.figures.get("nongnu")
-            removed = ""
-            if bare and theirs and result.lead:
-                saved = theirs.median - result.ours.median
-                removed = f"{saved / (theirs.median - bare.median):.0%}"
-            figures = map(_number, [bare, theirs, result.ours])
-            table.append([result.workload.name, *figures, _ratio(result.lead), removed])
+            bare = ours.get(f"{result.workload.name}/off")
+            theirs = next((own for name, own in result.figures.items() if name != OURS), None)
+            both = [theirs, result.ours]
+            scaled = [f and Figure([time / unit for time in f.rounds]) for f in [bare, *both]]
+            factors = [result.lead, *(figure and bare and figure.over(bare) for figure in both)]
+            table.append([result.workload.name, *map(_number, scaled), *map(_ratio, factors)])
     return table
 
 
@@ -86,8 +86,20 @@ def group_table(group: str, results: Sequence[Result]) -> Table:
         return _with_lead_over(system_libgcc()[0], results)
     if group == "costs":
         return _with_lead_over(_newest_libgcc(results), results)
-    own = {"settings": _settings_table, "profilers": _profilers_table}
-    return own.get(group, full_table)(results)
+    if group in ("profilers", "profiled"):
+        return _profilers_table(results, unit=1e6 if group == "profiled" else 1)
+    return _settings_table(results) if group == "settings" else full_table(results)
+
+
+def legend(group: str, results: Sequence[Result]) -> str:
+    """What the rows mean, as a list. Those that differ only in a size or a program share a line."""
+    names: dict[str, dict[str, None]] = {}
+    for workload in (result.workload for result in results if result.workload.about):
+        name = re.sub(r"/\d+", "/N", workload.name)
+        if group in ("settings", "profiled"):
+            name = name.partition("/")[0]
+        names.setdefault(workload.about, {})[f"`{name}`"] = None
+    return "\n".join(f"- {', '.join(alike)}: {about}" for about, alike in names.items())
 
 
 def ratios_table(results: Sequence[Result]) -> Table:

@@ -10,8 +10,10 @@ from model import OURS, Workload
 from results import Figure, Result, ratios
 from runner import Runner
 
-# After the fewest rounds, a workload gets more until it has had this long for them.
-FEWEST_ROUNDS, MORE_SECONDS = 5, 4
+# After the fewest rounds, a workload gets more until it has had this long in all.
+FEWEST_ROUNDS, ENOUGH_SECONDS = 5, 3
+# A peer's process that lives this long is steady, and costly.
+LONG_NS, ROUNDS_FOR_LONG_PEERS = 2e9, 3
 # A peer that is this many times slower than the best peer gets only so many rounds. Leads over
 # libgcc are quoted by themselves, so it gets more.
 ROUNDS_FOR_SLOW_PEERS = {2: 3, 10: 1}
@@ -33,12 +35,14 @@ class _Contest:
             return True
         if name == OURS or not own:
             return False
+        if self.workload.whole_process and min(own) > LONG_NS:
+            return len(own) >= ROUNDS_FOR_LONG_PEERS
         best = min(min(rounds) for peer, rounds in self.rounds.items() if peer != OURS)
         limits = ROUNDS_FOR_SLOW_LIBGCC if name.startswith("libgcc") else ROUNDS_FOR_SLOW_PEERS
         return any(min(own) > factor * best and len(own) >= n for factor, n in limits.items())
 
     def play(self, number: int) -> None:
-        enough = self.seconds > MORE_SECONDS or self.workload.unit == "KiB"
+        enough = self.seconds > ENOUGH_SECONDS or self.workload.unit == "KiB"
         if enough and number >= FEWEST_ROUNDS:
             return
         start = time.monotonic()
@@ -53,8 +57,7 @@ class _Contest:
                 print(f"{self.workload.name}: {outcome.messages}", file=sys.stderr)
         for name in names:
             self.rounds[name].append(Figure(figures[name]).median)
-        if number >= FEWEST_ROUNDS:
-            self.seconds += time.monotonic() - start
+        self.seconds += time.monotonic() - start
 
     def result(self) -> Result:
         return Result(self.workload, {name: Figure(own) for name, own in self.rounds.items()})

@@ -25,7 +25,7 @@ from results import Result, ratios
 from rounds import measure
 from runner import Runner
 
-PAGE = HERE / "README.md"
+PAGE = HERE / "RESULTS.md"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -38,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--peers", default="*", help="a pattern for the peers to run, such as 'libgcc-*'")
     add("--fetch", action="store_true", help="download the missing peers, and DuckDB, into BUILD")
     add("--small", action="store_true", help="build small programs, whose figures mean nothing")
-    add("--update", action="store_true", help="write the figures into README.md and chart.svg")
+    add("--update", action="store_true", help="write the figures into RESULTS.md and chart.svg")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--list", action="store_true", help="list the workloads")
     mode("--check", action="store_true", help="only check that each runs on uncoil")
@@ -77,7 +77,8 @@ def check(runner: Runner, workloads: Sequence[Workload]) -> bool:
     passed = True
     for workload in workloads:
         arguments = workload.arguments + ("" if workload.whole_process else " --operations=3")
-        brief = replace(workload, arguments=arguments, environment={"UNCOIL_STATS": "1"})
+        environment = {**workload.environment, "UNCOIL_STATS": "1"}
+        brief = replace(workload, arguments=arguments, environment=environment)
         outcome = runner.run(brief, OURS)
         walked = re.search(r" [1-9]\d* frames", outcome.messages)
         works = math.isfinite(outcome.figure) and bool(walked or not workload.unwinds)
@@ -124,6 +125,7 @@ def compare(
     for group, members in GROUPS.items():
         measured = measure(runner, [w for w in members if w in workloads], rounds)
         show(group, report.group_table(group, measured))
+        sections[group] += f"\n\n{report.legend(group, measured)}"
         results += measured
     show("ratios", report.ratios_table(results))
     (runner.directory / "results.json").write_text(report.as_json(results, rounds))
@@ -170,7 +172,7 @@ def main() -> int:
     workloads = select(arguments.workloads or (split.DEFAULT if arguments.split else ["*"]), build)
     if arguments.list:
         for workload in workloads:
-            print(f"{workload.name:29}{workload.about}")
+            print(f"{workload.name:29}{workload.about or 'the next, with no profiler'}")
         return 0
     if not workloads:
         sys.exit("nothing to run")

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from model import HERE, OURS, Workload
 from needs import PYTHON_INCLUDE, duckdb_prefix, our_libunwind
-from profilers import LEAST_DEPTH
 
 TIME_LIMIT = 20
+# A profile must have a stack this deep. workloads/profiled.cc works below as many frames.
+LEAST_DEPTH, LEAST_DEPTH_IN_REAL_PROGRAM = 30, 15
 SMALL_SIZES = ["APP_FUNCTIONS=24", "STEPS=1000", "LIBRARIES=10", "SHRINK=100", "OPTIMIZE=-O0"]
 
 
@@ -45,28 +46,35 @@ class Runner:
     def invocation(self, workload: Workload, unwinder: str) -> tuple[list[str], dict[str, str]]:
         """The command and its environment."""
         command = [*workload.program.command, *workload.arguments.split()]
-        preloaded = [workload.profiler.library] if workload.profiler else []
+        environment = {**os.environ, **workload.environment}
+        preloaded = list(workload.preloaded)
         if unwinder == OURS and workload.program.linked:
             command[0] = workload.program.linked
         elif unwinder == OURS and workload.subcommand:
             command[:0] = [str(self.build / "uncoil"), workload.subcommand]
-        else:
+        # A profiler loads nongnu's itself. Preloaded, it would slow the program's throws too.
+        elif not (unwinder == "nongnu" and workload.profiler):
             preloaded.append(self.libraries[unwinder])
         if unwinder == OURS and workload.uses_libunwind:
             preloaded.append(our_libunwind(self.build))
-        preload = {"LD_PRELOAD": " ".join(map(str, preloaded))}
-        return command, {**os.environ, **workload.environment, **preload}
+        if workload.profiler:
+            command[:0] = workload.profiler.command
+            environment |= workload.profiler.environment
+        return command, {**environment, "LD_PRELOAD": " ".join(map(str, preloaded))}
 
     def run(self, workload: Workload, unwinder: str) -> Outcome:
         command, environment = self.invocation(workload, unwinder)
+        with tempfile.TemporaryDirectory() as scratch:
+            outcome = self._execute(
+                [word.replace("{scratch}", scratch) for word in command],
+                {name: text.replace("{scratch}", scratch) for name, text in environment.items()},
+                workload.whole_process,
+            )
+            profiles = [path.read_bytes() for path in Path(scratch).glob("profile*")]
         if not workload.profiler:
-            return self._execute(command, environment, workload.whole_process)
-        with tempfile.TemporaryDirectory() as folder:
-            environment[workload.profiler.variable] = f"{folder}/profile"
-            outcome = self._execute(command, environment, workload.whole_process)
-            profiles = [path.read_bytes() for path in Path(folder).iterdir()]
+            return outcome
         depth = max(map(workload.profiler.deepest_stack, profiles), default=0)
-        if depth < LEAST_DEPTH:
+        if depth < (LEAST_DEPTH_IN_REAL_PROGRAM if workload.whole_process else LEAST_DEPTH):
             return Outcome(math.inf, f"{outcome.messages}the deepest stack has {depth} frames")
         return outcome
 
@@ -78,8 +86,9 @@ class Runner:
                 env=environment,
                 cwd=self.directory,
                 stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
+                stdout=subprocess.DEVNULL if whole else subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                errors="replace",
                 # With a limit, Python waits for the exit by sleeping, which would be counted.
                 timeout=None if whole else TIME_LIMIT,
             )

@@ -87,17 +87,18 @@ template <class Op> static double time_over_paths(Op op) {
 }
 
 // Each function is unwound for the first time: no cache can help.
-static double throw_cold() {
+template <class Op> static double time_cold(Op op) {
   const auto order = shuffled_functions(1);
-  constexpr size_t kThrows = kFunctions / kPathLength;
+  constexpr size_t kPaths = kFunctions / kPathLength;
   const double start = now_ns();
-  for (size_t i = 0; i < kThrows; i++)
-    throw_along(&order[i * kPathLength]);
-  return (now_ns() - start) / kThrows;
+  for (size_t i = 0; i < kPaths; i++)
+    op(&order[i * kPathLength]);
+  return (now_ns() - start) / kPaths;
 }
 
 static const Workload workloads[] = {
     {"throw-app", [] { return time_over_paths(throw_along); }},
-    {"throw-cold", throw_cold},
+    {"throw-cold", [] { return time_cold(throw_along); }},
+    {"trace-cold", [] { return by_first_way([] { return time_cold(trace_along); }); }},
     {"trace-app", [] { return by_fastest_way([] { return time_over_paths(trace_along); }); }},
 };

@@ -43,10 +43,12 @@ inline char *generate_functions(size_t count) {
 // Each function has a table of its own.
 class GeneratedCode {
 public:
-  explicit GeneratedCode(size_t count) : tables(new Table[count]) {
-    char *code = generate_functions(count);
+  explicit GeneratedCode(size_t count) : GeneratedCode(count, count) {}
+  // The functions take turns at that many addresses.
+  GeneratedCode(size_t count, size_t addresses) : tables(new Table[count]) {
+    char *code = generate_functions(addresses);
     for (size_t i = 0; i < count; i++)
-      tables[i].fde.start = code + i * kCodeStride;
+      tables[i].fde.start = code + i % addresses * kCodeStride;
   }
 
   void add(size_t i) const {

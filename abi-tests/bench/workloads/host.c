@@ -20,9 +20,10 @@ static void *open_library(const char *path) {
 
 int main(int argc, char **argv) {
   char pattern[4096];
-  glob_t found;
+  glob_t found = {0};
   snprintf(pattern, sizeof pattern, "%s/*.so", argc > 2 ? argv[1] : "");
-  if (argc < 3 || glob(pattern, 0, NULL, &found) != 0 || found.gl_pathc > MAX_LIBRARIES) {
+  glob(pattern, 0, NULL, &found); /* There may be none. */
+  if (argc < 3 || found.gl_pathc > MAX_LIBRARIES) {
     fputs("usage: host FOLDER PLUGIN WORKLOAD [OPTION...]\n", stderr);
     return 2;
   }

@@ -1,6 +1,8 @@
-// Two ways in which JITs register their code.
+// The ways in which JITs register their code.
 #include <cstddef>
 #include <new>
+#include <numeric>
+#include <random>
 
 #include "generated_code.h"
 
@@ -26,7 +28,7 @@ public:
     new (bytes.data()) Cie;
   }
 
-  const Fde &append() {
+  Fde &append() {
     const size_t offset = sizeof(Cie) + count * sizeof(Fde);
     Fde *fde = new (&bytes[offset]) Fde;
     fde->cie_offset = static_cast<uint32_t>(offset + offsetof(Fde, cie_offset));
@@ -67,8 +69,58 @@ template <bool ThrowsEachTime> static double grow_section() {
   return time / static_cast<double>(steps);
 }
 
+// Processor time for each of `count` tables, from the first `add` to the last `remove`. The throw
+// between them makes an unwinder that puts off its work do it.
+template <class Add, class Call, class Remove>
+static double time_tables(size_t count, Add add, Call call, Remove remove) {
+  const double start = now_ns(CLOCK_THREAD_CPUTIME_ID);
+  for (size_t i = 0; i < count; i++)
+    add(i);
+  expect_throw(0, call);
+  for (size_t i = 0; i < count; i++)
+    remove(i);
+  return (now_ns(CLOCK_THREAD_CPUTIME_ID) - start) / static_cast<double>(count);
+}
+
+static size_t table_count() {
+  return static_cast<size_t>(options.operations ? options.operations : given_size());
+}
+
+static double register_shuffled() {
+  const size_t count = table_count();
+  const GeneratedCode code(count);
+  std::vector<size_t> adding(count);
+  std::iota(adding.begin(), adding.end(), 0);
+  std::vector<size_t> removing = adding;
+  std::mt19937 random(1);
+  std::shuffle(adding.begin(), adding.end(), random);
+  std::shuffle(removing.begin(), removing.end(), random);
+  return time_tables(
+      count, [&](size_t i) { code.add(adding[i]); }, [&] { code.call(count / 2, throw_int); },
+      [&](size_t i) { code.remove(removing[i]); });
+}
+
+// As JITs do that were written for LLVM's unwinder.
+static double register_each_fde() {
+  const size_t count = table_count();
+  GrowingSection section(count);
+  std::vector<Fde *> fdes(count);
+  std::generate(fdes.begin(), fdes.end(), [&] { return &section.append(); });
+  return time_tables(
+      count, [&](size_t i) { __register_frame(fdes[i]); },
+      [&] { fdes[count / 2]->call(throw_int); }, [&](size_t i) { __deregister_frame(fdes[i]); });
+}
+
+static double register_over_one_buffer() {
+  const size_t count = table_count();
+  const GeneratedCode code(count, 1);
+  return time_tables(
+      count, [&](size_t i) { code.add(i); }, [&] { code.call(count - 1, throw_int); },
+      [&](size_t i) { code.remove(i); });
+}
+
 static const Workload workloads[] = {
-    {"jit-churn", jit_churn},
-    {"jit-growing", grow_section<false>},
-    {"jit-growing-throw", grow_section<true>},
+    {"register-shuffled", register_shuffled},      {"register-each-fde", register_each_fde},
+    {"register-reused", register_over_one_buffer}, {"jit-churn", jit_churn},
+    {"jit-growing", grow_section<false>},          {"jit-growing-throw", grow_section<true>},
 };

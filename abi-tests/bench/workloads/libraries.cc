@@ -15,4 +15,4 @@ static double throw_across_libraries() {
   return time_op([&] { expect_throw(kDepth, [&] { route[0].call(route + 1, &destroyed); }); });
 }
 
-static const Workload workload("across-libraries", throw_across_libraries);
+static const Workload workload("throw-plugins", throw_across_libraries);

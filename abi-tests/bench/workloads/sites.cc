@@ -1,4 +1,6 @@
 // Throws through the code of sites.S: a function with 5,000 call sites, and 100,000 functions.
+#include <random>
+
 #include "resident.h"
 #include "steps.h"
 
@@ -27,6 +29,14 @@ static void throw_along_next_path() {
   throw_along_steps([] { return next_of(step_count); });
 }
 
+// More sites than the cache holds, but each has a fair chance of being there.
+static double throw_along_random_paths() {
+  const size_t functions = std::min<size_t>(step_count, 16384);
+  std::minstd_rand random;
+  return time_after(functions / 2,
+                    [&] { throw_along_steps([&] { return random() % functions; }); });
+}
+
 // The first throw of all is left out: it has a workload of its own.
 static double catch_at_new_sites() {
   catch_in_wide_function();
@@ -45,5 +55,6 @@ static const Workload workloads[] = {
     {"wide-catch", [] { return time_after(wide_sites, catch_in_wide_function); }},
     {"wide-catch-cold", catch_at_new_sites},
     {"many-sites", [] { return time_after(step_count / kStepsInPath, throw_along_next_path); }},
+    {"random-sites", throw_along_random_paths},
     {"many-sites-memory", memory_for_all_steps},
 };

@@ -1,4 +1,7 @@
 // Throws along one path, again and again.
+#include <unwind.h>
+
+#include <csetjmp>
 #include <exception>
 
 #include "chain.h"
@@ -40,6 +43,28 @@ static double throw_on_fibers_in_turn() {
   });
 }
 
+static jmp_buf after_cleanups;
+
+static _Unwind_Reason_Code stop_after_ten(int, _Unwind_Action actions, _Unwind_Exception_Class,
+                                          _Unwind_Exception *, _Unwind_Context *, void *) {
+  require((actions & _UA_END_OF_STACK) == 0, "destructor count");
+  if (destroyed == 10)
+    _longjmp(after_cleanups, 1);
+  return _URC_NO_REASON;
+}
+
+// What pthread_exit does, without the cost of a thread.
+NOINLINE static void force_unwind() {
+  destroyed = 0;
+  if (_setjmp(after_cleanups) != 0)
+    return;
+  chain<10, Guard>([] {
+    static _Unwind_Exception exception;
+    _Unwind_ForcedUnwind(&exception, stop_after_ten, nullptr);
+  });
+  fail("a forced unwind returned");
+}
+
 static const Workload workloads[] = {
     {"nothing", [] { return 0.0; }},
     {"throw-1", [] { return time_op(throw_through_chain<1, Bare>); }},
@@ -49,5 +74,6 @@ static const Workload workloads[] = {
     {"depth", throw_from_depth<Bare>},
     {"depth-dtors", throw_from_depth<Guard>},
     {"rethrow", rethrow_saved_exception},
+    {"forced", [] { return time_op(force_unwind); }},
     {"fibers-in-turn", throw_on_fibers_in_turn},
 };

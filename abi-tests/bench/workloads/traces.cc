@@ -76,21 +76,32 @@ template <const UnwNames &Names> NOINLINE static void with_unw_step() {
   while (step(cursor) > 0);
 }
 
-double by_fastest_way(double (*measure)()) {
+static std::vector<Leaf> available_ways() {
   const std::pair<const char *, Leaf> ways[] = {
       {kUncoilArray, with_array_call<kUncoilArray>},
       {kNongnuArray, with_array_call<kNongnuArray>},
       {kLlvm.step, with_unw_step<kLlvm>},
       {"_Unwind_Backtrace", with_callback},
   };
+  std::vector<Leaf> available;
+  for (const auto &[name, way] : ways)
+    if (dlsym(RTLD_DEFAULT, name))
+      available.push_back(way);
+  return available;
+}
+
+double by_first_way(double (*measure)()) {
+  take_trace = available_ways().at(0);
+  return measure();
+}
+
+double by_fastest_way(double (*measure)()) {
+  if (options.operations) // Someone is counting instructions, and wants those of one way.
+    return by_first_way(measure);
   double least = HUGE_VAL;
-  for (const auto &[name, way] : ways) {
-    if (!dlsym(RTLD_DEFAULT, name))
-      continue;
+  for (const Leaf way : available_ways()) {
     take_trace = way;
     least = std::min(least, measure());
-    if (options.operations) // Someone is counting instructions, and wants those of one way.
-      break;
   }
   return least;
 }
