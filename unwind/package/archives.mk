@@ -5,8 +5,9 @@ member = $(1:%=$(BUILD)/obj/members/uncoil-%.o)
 OPTIONAL_MEMBERS := $(call member,trace jit throws)
 BACKTRACE_MEMBER := $(if $(call files,static_backtrace),$(call member,backtrace))
 
-$(call member,core): $(call parts,core static psabi_cfa bait)
+$(call member,core): $(call parts,core static psabi_cfa)
 $(call member,core-gcc-cfa): $(call parts,core static gcc_cfa)
+$(call member,bait): $(call parts,bait)
 $(call member,trace): $(call parts,trace)
 $(call member,jit): $(call parts,jit static_jit)
 $(call member,throws): $(call parts,throws)
@@ -35,7 +36,7 @@ define archive
 	$(call for_script,AR OBJCOPY READELF) sh unwind/package/archive.sh $@ $(filter %.o,$^)
 endef
 
-$(BUILD)/libuncoil.a: $(call member,core) $(OPTIONAL_MEMBERS) $(BACKTRACE_MEMBER)
+$(BUILD)/libuncoil.a: $(call member,bait core) $(OPTIONAL_MEMBERS) $(BACKTRACE_MEMBER)
 	$(archive)
 
 $(BUILD)/private_names.h: $(call parts,core static gcc_cfa psabi_cfa trace jit static_jit throws llvm nongnu \

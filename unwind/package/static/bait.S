@@ -3,6 +3,8 @@
    GCC's crtbegin.o has already asked for this name. crtend.o's definition then overrides ours. */
 #include "unwind/core/base/assembly.h"
 
+  .globl uncoil_is_active /* Brings the core, unless another archive of ours already has. */
+
   .section .rodata
   .weak __TMC_END__
   .hidden __TMC_END__
