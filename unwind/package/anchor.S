@@ -3,9 +3,9 @@
 #include "unwind/core/base/assembly.h"
 #include "unwind/core/modules/uncoil_note.h"
 
-  .weak lj_err_unwind_dwarf, rust_eh_personality
-  .hidden lj_err_unwind_dwarf, rust_eh_personality
-  .weak __gxx_personality_v0, __cxa_call_unexpected, __wrap___gxx_personality_v0
+  .weak lj_err_unwind_dwarf
+  .hidden lj_err_unwind_dwarf
+  .weak __gxx_personality_v0, __cxa_call_unexpected, __wrap___gxx_personality_v0, rust_eh_personality
 
   .section .data.rel.ro.uncoil_anchor, "aw", @progbits
   .balign 8

@@ -35,6 +35,6 @@ struct anchor {
   uint64_t cxx_personality;         /* __gxx_personality_v0 */
   uint64_t cxx_personality_sibling; /* __cxa_call_unexpected, which the same object file defines. */
   uint64_t cxx_personality_wrapper; /* __wrap___gxx_personality_v0 */
-  uint64_t rust_personality;        /* rust_eh_personality, if it is linked into this file. */
+  uint64_t rust_personality;        /* rust_eh_personality */
 };
 #endif
