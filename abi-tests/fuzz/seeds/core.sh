@@ -8,6 +8,3 @@ for style in gnu sysv; do
   "$1/writer" >"$1/$style.core"
 done
 rm "$1/writer"
-if command -v zstd >/dev/null; then
-  zstd -q --no-check "$1/gnu.core"
-fi

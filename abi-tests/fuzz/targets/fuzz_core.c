@@ -1,10 +1,7 @@
-/* Reads the input as a core file, perhaps compressed: its modules, its threads, and the names and tables at addresses
+/* Reads the input as a core file: its modules, its threads, and the names and tables at addresses
    on their stacks. No file of this machine is opened, so the modules come from the core alone. */
-#include <sys/mman.h>
-
 #include "abi-tests/fuzz/target.h"
 #include "unwind/tools/process/core.h"
-#include "unwind/tools/process/core_zstd.h"
 
 enum { MAX_THREADS = 2, MAX_MODULES = 4, STACK_WORDS = 16 };
 
@@ -66,14 +63,5 @@ static bool read_core(struct span file) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   input_was_refused = !read_core((struct span){data, size});
-  if (!input_was_refused || size == 0)
-    return 0;
-  void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  struct span file = {memcpy(pages, data, size), size};
-  uncoil_error error = {0};
-  const bool is_expanded = core_expand(&file, &error);
-  assert(is_expanded == (file.data != NULL) && is_expanded == (error.message[0] == '\0'));
-  input_was_refused = !is_expanded || !read_core(file);
-  span_unmap_file(&file);
   return 0;
 }

@@ -15,7 +15,7 @@
 // NONE-NOT: cannot
 // RUN: rm *.dwo && ./split | FileCheck %s --check-prefix=NO-DWO
 // NO-DWO: own-lines.cc:
-// NO-DWO: split: cannot show inlined calls: a .dwo file is missing
+// NO-DWO: split: cannot show inlined calls: its .dwo or .dwp file is missing
 // RUN: printf 'junk, junk and more junk' >junk
 // RUN: objcopy --update-section .debug_info=junk plain damaged
 // RUN: ./damaged | FileCheck %s --check-prefix=DAMAGED

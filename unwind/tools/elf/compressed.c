@@ -1,7 +1,7 @@
 #include "unwind/tools/elf/compressed.h"
 
-#include "unwind/libc/glibc/old_glibc.h"
 #include "unwind/core/base/text.h"
+#include "unwind/libc/glibc/old_glibc.h"
 #include "unwind/tools/elf/codecs.h"
 
 /* The first is the best that deflate can do, and far beyond what the others make of a real table. */
@@ -68,4 +68,12 @@ const char *section_contents(const struct elf *elf, const Elf64_Shdr *section, s
                           span_up_to(stored, 4 + sizeof size, UINT64_MAX), arena, contents);
   *contents = stored;
   return NULL;
+}
+
+struct span section_named(const struct elf *elf, const char *name, struct arena *arena) {
+  Elf64_Shdr section;
+  struct span contents = {0};
+  if (elf_find_section(elf, name, &section))
+    section_contents(elf, &section, arena, &contents);
+  return contents;
 }

@@ -8,3 +8,6 @@
 /* A section's contents, expanded into the arena if need be. Returns null, or why it cannot. */
 const char *section_contents(const struct elf *elf, const Elf64_Shdr *section, struct arena *arena,
                              struct span *contents);
+
+/* The same by name. Empty if it is missing or unreadable. */
+struct span section_named(const struct elf *elf, const char *name, struct arena *arena);

@@ -1,14 +1,18 @@
 /* Which file has an object's debug information, and which of its units covers an address. */
 #include "unwind/tools/lines/debug_info.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
+
+#include "unwind/core/base/text.h"
+#include "unwind/tools/lines/source_places.h"
+#include "unwind/tools/lines/supplement.h"
 
 struct debug_info {
   struct debug_info *next;
   struct stat status;
-  struct libdw_session *session, *supplement; /* Either may be null. */
+  Dwarf *dwarf, *supplement;      /* Either may be null. */
+  const char *missing_supplement; /* Its name, if `supplement` is an empty one in its place. */
+  struct split_package *package;  /* May be null. */
   const char *problem;
   struct ranges units;
 };
@@ -21,60 +25,32 @@ static bool has_debug_info(const struct elf *elf) {
          section.sh_type != SHT_NOBITS;
 }
 
-static struct libdw_session *begin_session(const char *path) {
-  const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0)
-    return NULL;
-  struct libdw_session *session = libdw.dwarf_begin(descriptor, LIBDW_READ);
-  if (session != NULL)
-    libdw.elf_cntl(libdw.dwarf_getelf(session), LIBELF_READ_ALL_NOW);
-  close(descriptor);
-  return session;
-}
-
-static struct libdw_session *begin_if_built_as(const char *path, struct span build_id) {
-  const char *error;
-  struct object *candidate = object_open(path, NULL, &error);
-  const bool matches = candidate != NULL && span_equal(candidate->build_id, build_id);
-  object_close(candidate);
-  return matches ? begin_session(path) : NULL;
-}
-
-/* dwz moves what several files share into one. libdw finds that in the usual places, but knows
-   nothing of our root and debug directories. */
-static struct libdw_session *open_supplement(const struct object *object, const struct elf *elf,
-                                             struct arena *scratch) {
-  Elf64_Shdr section;
-  if (!elf_find_section(elf, ".gnu_debugaltlink", &section))
-    return NULL;
-  const struct span link = elf_section_bytes(elf, &section);
-  const char *name = span_string(link, 0);
-  const struct span id = span_up_to(link, name != NULL ? strlen(name) + 1 : link.size, NAME_MAX);
-  if (id.size < 2)
-    return NULL;
-  const char *root = object->paths.root != NULL ? object->paths.root : "";
-  struct libdw_session *session = begin_if_built_as(arena_format(scratch, "%s%s", root, name), id);
-  const char *list = object->paths.debug_directories;
-  for (const char *directory;
-       session == NULL && (directory = arena_take_item(scratch, &list, ":")) != NULL;)
-    session = begin_if_built_as(arena_format(scratch, "%s/.build-id/%02lx/%s.debug", directory,
-                                             (uint64_t)id.data[0],
-                                             build_id_text(scratch, id) + strlen("ab")),
-                                id);
-  return session;
+static void open_supplement(struct line_reader *reader, struct debug_info *info,
+                            const struct object *object, const struct elf *elf, const char *path) {
+  const struct supplement_link link = supplement_link_of(elf, &reader->answer);
+  if (link.name == NULL)
+    return;
+  const char *found = supplement_find(link, path, &object->paths, &reader->answer);
+  if (found == NULL || (info->supplement = libdw_open(found)) == NULL) {
+    /* Or libdw would take names from another build's file. */
+    static const struct named_bytes nothing = {".debug_frame", {(const uint8_t *)"", 1}};
+    info->supplement = libdw_open_sections(&nothing, 1, &reader->arena);
+    info->missing_supplement = arena_format(&reader->arena, "%s", link.name);
+  }
+  libdw.dwarf_setalt(info->dwarf, info->supplement);
 }
 
 /* The units' own ranges, since Clang writes no .debug_aranges. */
 static void index_units(struct debug_info *info, const struct elf *elf, struct arena *arena) {
-  struct die root;
+  Dwarf_Die root;
   int result;
-  for (struct libdw_unit *at = NULL;
-       (result = libdw.dwarf_get_units(info->session, at, &at, NULL, NULL, &root, NULL)) == 0;) {
+  for (Dwarf_CU *at = NULL;
+       (result = libdw.dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &root, NULL)) == 0;) {
     struct compilation_unit *unit = arena_allocate(arena, 1, sizeof *unit);
-    if (unit == NULL || root.bytes == NULL)
+    if (unit == NULL || root.addr == NULL)
       continue;
     unit->root = root;
-    add_code_ranges(&info->units, arena, elf, &root, unit);
+    add_code_ranges(&info->units, arena, elf, NULL, &root, unit);
   }
   if (result < 0)
     info->problem = libdw.dwarf_errmsg(-1);
@@ -100,7 +76,7 @@ static bool holds_elf(const char *path, const struct elf *elf) {
   return holds;
 }
 
-/* libdw is given a file and not our mapping, since it finds .dwo and dwz files by the path. */
+/* libdw is given a file and not our mapping, since it finds .dwo files by the path. */
 static struct debug_info *debug_info_at(struct line_reader *reader, const struct object *object,
                                         const struct elf *elf, const char *path) {
   struct stat status;
@@ -112,16 +88,47 @@ static struct debug_info *debug_info_at(struct line_reader *reader, const struct
     info = info->next;
   if (info != NULL || (info = arena_allocate(&reader->arena, 1, sizeof *info)) == NULL)
     return info;
-  *info = (struct debug_info){reader->files, status, .session = begin_session(path)};
+  *info = (struct debug_info){reader->files, status, .dwarf = libdw_open(path)};
   reader->files = info;
-  if (info->session == NULL) {
+  if (info->dwarf == NULL) {
     info->problem = libdw.dwarf_errmsg(-1);
     return info;
   }
-  if ((info->supplement = open_supplement(object, elf, &reader->answer)) != NULL)
-    libdw.dwarf_setalt(info->session, info->supplement);
+  open_supplement(reader, info, object, elf, path);
   index_units(info, elf, &reader->arena);
   return info;
+}
+
+struct package_search {
+  const struct elf *skeletons;
+  uint64_t id;
+  struct split_package *found;
+};
+
+static bool try_package(void *data, const char *path) {
+  struct package_search *search = data;
+  return (search->found = package_open(path, search->skeletons, search->id)) != NULL;
+}
+
+static bool try_package_of(const struct path_search *places, const char *path) {
+  if (path == NULL)
+    return false;
+  path = arena_format(places->scratch, "%s.dwp", path);
+  return search_path(places, path) ||
+         search_debug_directories(places,
+                                  arena_format(places->scratch, "/%s", text_base_name(path)));
+}
+
+static struct split_package *find_package(struct package_search search, const struct object *object,
+                                          const char *const *paths, size_t path_count,
+                                          struct arena *scratch) {
+  const struct path_search places = {&object->paths, scratch, try_package, &search};
+  for (size_t i = 0; i < path_count; i++)
+    if (try_package_of(&places, paths[i]))
+      return search.found;
+  if (!try_package_of(&places, object->path) && !try_package_of(&places, object->debug.path))
+    search_build_id(&places, object->build_id, ".dwp");
+  return search.found;
 }
 
 const uncoil_source_place *line_reader_find(struct line_reader *reader, struct object *object,
@@ -129,16 +136,16 @@ const uncoil_source_place *line_reader_find(struct line_reader *reader, struct o
                                             uint64_t address) {
   arena_release(&reader->answer);
   const struct elf *elf = &object->elf;
-  if (!has_debug_info(elf)) {
-    if (!has_debug_info(elf = object_debug_file(object)))
-      return NULL;
-    paths = &object->debug.path;
-    path_count = 1;
-    address -= object->debug.shift;
-  }
   struct debug_info *info = NULL;
-  for (size_t i = 0; info == NULL && i < path_count; i++)
-    info = debug_info_at(reader, object, elf, paths[i]);
+  if (has_debug_info(elf)) {
+    for (size_t i = 0; info == NULL && i < path_count; i++)
+      info = debug_info_at(reader, object, elf, paths[i]);
+  } else if (has_debug_info(elf = object_debug_file(object))) {
+    info = debug_info_at(reader, object, elf, object->debug.path);
+    address -= object->debug.shift;
+  } else {
+    return NULL;
+  }
   if (info == NULL || info->problem != NULL)
     arena_add_line(&object->arena, &object->problems, "cannot read source lines: %s",
                    info != NULL ? info->problem : "the file was deleted or replaced");
@@ -146,17 +153,34 @@ const uncoil_source_place *line_reader_find(struct line_reader *reader, struct o
   if (range == NULL)
     return NULL;
   struct compilation_unit *unit = range->item;
-  const uncoil_source_place *place = unit_find_place(unit, elf, address, reader);
-  if (unit->lacks_contents)
+  if (!unit->is_indexed) {
+    struct package_search search = {.skeletons = elf};
+    if (!unit_find_contents(unit, &search.id)) {
+      if (info->package == NULL)
+        info->package = find_package(search, object, paths, path_count, &reader->answer);
+      unit->packed = package_open_unit(info->package, &unit->root, search.id, &unit->contents);
+    }
+    unit_index(unit, elf, &reader->arena);
+  }
+  if (unit->contents.addr == NULL)
+    arena_add_line(
+        &object->arena, &object->problems,
+        "cannot show inlined calls: its .dwo or .dwp file is missing, or from another build");
+  if (info->missing_supplement != NULL)
     arena_add_line(&object->arena, &object->problems,
-                   "cannot show inlined calls: a .dwo file is missing");
-  return place;
+                   "cannot name inlined calls: %s is missing, or from another build",
+                   info->missing_supplement);
+  return unit_find_place(unit, address, reader->wants_exact_lines, &reader->answer);
 }
 
 void line_reader_close(struct line_reader *reader) {
   for (const struct debug_info *info = reader->files; info != NULL; info = info->next) {
-    libdw.dwarf_end(info->session);
-    libdw.dwarf_end(info->supplement);
+    package_close(info->package);
+    libdw.dwarf_end(info->dwarf);
+    if (info->missing_supplement != NULL)
+      libdw_close_sections(info->supplement);
+    else
+      libdw.dwarf_end(info->supplement);
   }
   arena_release(&reader->answer);
   arena_release(&reader->arena);

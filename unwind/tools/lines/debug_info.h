@@ -3,7 +3,6 @@
 
 #include "unwind/include/uncoil/lines.h"
 #include "unwind/tools/elf/object.h"
-#include "unwind/tools/lines/libdw.h"
 
 /* The files that libdw has open. It refers to no object, so objects may be closed first. Empty
    when zeroed. */
@@ -16,26 +15,12 @@ struct line_reader {
   bool wants_exact_lines;
 };
 
+/* Opens the system's libdw. Returns null, or a sentence that names the missing package. */
+const char *libdw_load(void);
+
 /* libdw_load must have succeeded. `paths` are where the object's own file may be opened. The result
    is as for uncoil_lines_find, and problems are added to the object's. */
 const uncoil_source_place *line_reader_find(struct line_reader *reader, struct object *object,
                                             const char *const *paths, size_t path_count,
                                             uint64_t address);
 void line_reader_close(struct line_reader *reader);
-
-/* ---- Between the files of this folder */
-
-struct compilation_unit {
-  struct die root;     /* Has the ranges and the line table. */
-  struct die contents; /* The same, or with split DWARF the root in the .dwo file. */
-  bool is_indexed, lacks_contents;
-  struct ranges functions; /* Of struct die. */
-};
-
-/* Adds `item` for each of an entry's ranges that is code in `elf`: the linker leaves those of the
-   functions that it discards near address 0. */
-void add_code_ranges(struct ranges *ranges, struct arena *arena, const struct elf *elf,
-                     struct die *entry, void *item);
-
-const uncoil_source_place *unit_find_place(struct compilation_unit *unit, const struct elf *elf,
-                                           uint64_t address, struct line_reader *reader);

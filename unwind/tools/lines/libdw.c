@@ -1,12 +1,18 @@
 #include "unwind/tools/lines/libdw.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <unistd.h>
+
+#include "unwind/tools/lines/debug_info.h"
+
+enum { MAX_SECTIONS = 8, MAX_NAME_BYTES = 32 };
 
 struct libdw_functions libdw;
 static bool is_loaded;
 
-#define LIBDW_BINDING(result, name, ...) {#name, (void **)&libdw.name},
+#define LIBDW_BINDING(name) {#name, (void **)&libdw.name},
 
 static void open_libdw(void) {
   static const struct {
@@ -25,4 +31,62 @@ const char *libdw_load(void) {
   return is_loaded ? NULL
                    : "source lines need libdw.so.1 from elfutils 0.171 or later: install libdw1 "
                      "(Debian, Ubuntu) or elfutils-libs (Fedora)";
+}
+
+Dwarf *libdw_open(const char *path) {
+  const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0)
+    return NULL;
+  Dwarf *dwarf = libdw.dwarf_begin(descriptor, DWARF_C_READ);
+  if (dwarf != NULL)
+    libdw.elf_cntl(libdw.dwarf_getelf(dwarf), ELF_C_FDREAD);
+  close(descriptor);
+  return dwarf;
+}
+
+/* An ELF file of empty sections. After the null one comes that of the names. */
+struct empty_file {
+  Elf64_Ehdr header;
+  Elf64_Shdr null, of_names, sections[MAX_SECTIONS];
+  char names[MAX_SECTIONS + 1][MAX_NAME_BYTES];
+};
+
+/* libelf lets its caller say where a section's data is, so nothing is copied. */
+Dwarf *libdw_open_sections(const struct named_bytes *sections, size_t count, struct arena *arena) {
+  struct empty_file *file = count <= MAX_SECTIONS ? arena_allocate(arena, 1, sizeof *file) : NULL;
+  if (file == NULL)
+    return NULL;
+  file->header = (Elf64_Ehdr){
+      .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+      .e_version = EV_CURRENT,
+      .e_shoff = offsetof(struct empty_file, null),
+      .e_shentsize = sizeof(Elf64_Shdr),
+      .e_shnum = (uint16_t)(count + 2),
+      .e_shstrndx = 1};
+  file->of_names = (Elf64_Shdr){.sh_type = SHT_STRTAB,
+                                .sh_offset = offsetof(struct empty_file, names),
+                                .sh_size = sizeof file->names};
+  for (size_t i = 0; i < count; i++) {
+    format_text(file->names[i + 1], MAX_NAME_BYTES, "%s", sections[i].name);
+    file->sections[i] =
+        (Elf64_Shdr){.sh_name = (uint32_t)(i + 1) * MAX_NAME_BYTES, .sh_type = SHT_PROGBITS};
+  }
+  Elf *elf = libdw.elf_memory((char *)file, sizeof *file);
+  for (size_t i = 0; i < count; i++) {
+    Elf_Data *data = libdw.elf_getdata(libdw.elf_getscn(elf, i + 2), NULL);
+    if (data != NULL) {
+      data->d_buf = pointer_at(address_of(sections[i].bytes.data));
+      data->d_size = sections[i].bytes.size;
+    }
+  }
+  Dwarf *dwarf = elf != NULL ? libdw.dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+  if (dwarf == NULL)
+    libdw.elf_end(elf);
+  return dwarf;
+}
+
+void libdw_close_sections(Dwarf *dwarf) {
+  Elf *elf = libdw.dwarf_getelf(dwarf);
+  libdw.dwarf_end(dwarf);
+  libdw.elf_end(elf);
 }

@@ -1,28 +1,38 @@
-/* Within one compilation unit: an address's line, its function, and the calls inlined there
-   (DWARF 5, sections 3.3.8 and 6.2). */
-#include <stdlib.h>
+#include "unwind/tools/lines/source_places.h"
 
-#include "unwind/tools/lines/debug_info.h"
+#include <dwarf.h>
+#include <stdlib.h>
 
 enum { MAX_NESTING = 512, MAX_REFERENCES = 16 };
 
-static const char *text_of(struct die *entry, unsigned name) {
-  struct die_attribute attribute;
-  return libdw.dwarf_formstring(libdw.dwarf_attr_integrate(entry, name, &attribute));
-}
-
-static bool number_of(struct die *entry, unsigned name, uint64_t *number) {
-  struct die_attribute attribute;
+static bool number_of(Dwarf_Die *entry, unsigned name, uint64_t *number) {
+  Dwarf_Attribute attribute;
   return libdw.dwarf_formudata(libdw.dwarf_attr(entry, name, &attribute), number) == 0;
 }
 
-static bool follow(struct die *entry, unsigned name) {
-  struct die_attribute attribute;
-  struct die target;
-  if (libdw.dwarf_formref_die(libdw.dwarf_attr(entry, name, &attribute), &target) == NULL)
+/* Moves to the entry that this one is an instance or the definition of. */
+static bool follow_origin(Dwarf_Die *entry) {
+  Dwarf_Attribute attribute;
+  if (libdw.dwarf_attr(entry, DW_AT_abstract_origin, &attribute) == NULL &&
+      libdw.dwarf_attr(entry, DW_AT_specification, &attribute) == NULL)
     return false;
-  *entry = target;
+  /* libdw 0.188 looks for the first form in the wrong file. The two mean the same. */
+  if (attribute.form == DW_FORM_ref_sup4)
+    attribute.form = DW_FORM_GNU_ref_alt;
+  Dwarf_Die origin;
+  if (libdw.dwarf_formref_die(&attribute, &origin) == NULL)
+    return false;
+  *entry = origin;
   return true;
+}
+
+static const char *text_of(const Dwarf_Die *entry, unsigned name) {
+  Dwarf_Die at = *entry;
+  Dwarf_Attribute attribute;
+  for (int i = 0; libdw.dwarf_attr(&at, name, &attribute) == NULL; i++)
+    if (i == MAX_REFERENCES || !follow_origin(&at))
+      return NULL;
+  return libdw.dwarf_formstring(&attribute);
 }
 
 static bool qualifies_names(int tag) {
@@ -35,15 +45,14 @@ static bool is_block(int tag) {
 }
 
 /* GCC records no mangled name for a function that other files cannot call. */
-static const char *function_name(struct die entry, struct arena *arena) {
+static const char *function_name(Dwarf_Die entry, struct arena *arena) {
   const char *name = text_of(&entry, DW_AT_linkage_name);
   if (name != NULL || (name = text_of(&entry, DW_AT_MIPS_linkage_name)) != NULL ||
       (name = text_of(&entry, DW_AT_name)) == NULL)
     return name;
-  for (int i = 0; i < MAX_REFERENCES; i++)
-    if (!follow(&entry, DW_AT_abstract_origin) && !follow(&entry, DW_AT_specification))
-      break;
-  struct die *scopes = NULL;
+  for (int i = 0; i < MAX_REFERENCES && follow_origin(&entry); i++)
+    continue;
+  Dwarf_Die *scopes = NULL;
   const int count = libdw.dwarf_getscopes_die(&entry, &scopes);
   for (int i = 1; i < count && qualifies_names(libdw.dwarf_tag(&scopes[i])); i++) {
     const char *scope = text_of(&scopes[i], DW_AT_name);
@@ -64,70 +73,82 @@ static const char *full_path(struct compilation_unit *unit, const char *file, st
 }
 
 void add_code_ranges(struct ranges *ranges, struct arena *arena, const struct elf *elf,
-                     struct die *entry, void *item) {
+                     const struct packed_unit *packed, Dwarf_Die *entry, void *item) {
   uint64_t base, start, end;
   Elf64_Shdr section;
-  for (ptrdiff_t at = 0; (at = libdw.dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
+  for (ptrdiff_t at = 0; (at = entry_ranges(packed, entry, at, &base, &start, &end)) > 0;)
     if (start < end && elf_section_at(elf, start, &section) &&
         (section.sh_flags & SHF_EXECINSTR) != 0)
       ranges_add(ranges, arena, start, end, item);
 }
 
 /* A function may be defined inside another, as a lambda's is, and yet lie outside its code. */
-static void index_functions(struct compilation_unit *unit, const struct elf *elf,
-                            struct die *parent, int depth, struct arena *arena) {
-  struct die entry;
+static void index_functions(struct compilation_unit *unit, const struct elf *elf, Dwarf_Die *parent,
+                            int depth, struct arena *arena) {
+  Dwarf_Die entry;
   if (depth == MAX_NESTING || libdw.dwarf_child(parent, &entry) != 0)
     return;
   do {
     const int tag = libdw.dwarf_tag(&entry);
     uint64_t base, start, end;
-    struct die *kept;
-    if (tag == DW_TAG_subprogram && libdw.dwarf_ranges(&entry, 0, &base, &start, &end) > 0 &&
+    Dwarf_Die *kept;
+    if (tag == DW_TAG_subprogram &&
+        entry_ranges(unit->packed, &entry, 0, &base, &start, &end) > 0 &&
         (kept = arena_allocate(arena, 1, sizeof *kept)) != NULL) {
       *kept = entry;
-      add_code_ranges(&unit->functions, arena, elf, kept, kept);
+      add_code_ranges(&unit->functions, arena, elf, unit->packed, kept, kept);
     }
     if (tag == DW_TAG_subprogram || qualifies_names(tag) || is_block(tag))
       index_functions(unit, elf, &entry, depth + 1, arena);
   } while (libdw.dwarf_siblingof(&entry, &entry) == 0);
 }
 
-static void index_unit(struct compilation_unit *unit, const struct elf *elf, struct arena *arena) {
-  unit->is_indexed = true;
+bool unit_find_contents(struct compilation_unit *unit, uint64_t *id) {
   uint8_t type;
-  if (libdw.dwarf_cu_info(unit->root.unit, NULL, &type, NULL, &unit->contents, NULL, NULL, NULL) !=
-          0 ||
+  if (libdw.dwarf_cu_info(unit->root.cu, NULL, &type, NULL, &unit->contents, id, NULL, NULL) != 0 ||
       type != DW_UT_skeleton)
     unit->contents = unit->root;
-  unit->lacks_contents = unit->contents.bytes == NULL;
-  if (!unit->lacks_contents)
+  return unit->contents.addr != NULL;
+}
+
+void unit_index(struct compilation_unit *unit, const struct elf *elf, struct arena *arena) {
+  unit->is_indexed = true;
+  if (unit->contents.addr != NULL)
     index_functions(unit, elf, &unit->contents, 0, arena);
   if (!ranges_sort(&unit->functions))
     unit->functions = (struct ranges){0};
 }
 
+static bool holds_address(const struct compilation_unit *unit, Dwarf_Die *entry, uint64_t address) {
+  uint64_t base, start, end;
+  for (ptrdiff_t at = 0; (at = entry_ranges(unit->packed, entry, at, &base, &start, &end)) > 0;)
+    if (address >= start && address < end)
+      return true;
+  return false;
+}
+
 /* The outermost inlined call within `scope` that holds the address. A block need have no ranges. */
-static bool find_inlined(struct die scope, uint64_t address, int depth, struct die *found) {
-  struct die entry;
+static bool find_inlined(const struct compilation_unit *unit, Dwarf_Die scope, uint64_t address,
+                         int depth, Dwarf_Die *found) {
+  Dwarf_Die entry;
   if (depth == MAX_NESTING || libdw.dwarf_child(&scope, &entry) != 0)
     return false;
   do {
     const int tag = libdw.dwarf_tag(&entry);
-    if (tag == DW_TAG_inlined_subroutine && libdw.dwarf_haspc(&entry, address) > 0) {
+    if (tag == DW_TAG_inlined_subroutine && holds_address(unit, &entry, address)) {
       *found = entry;
       return true;
     }
-    if (is_block(tag) && find_inlined(entry, address, depth + 1, found))
+    if (is_block(tag) && find_inlined(unit, entry, address, depth + 1, found))
       return true;
   } while (libdw.dwarf_siblingof(&entry, &entry) == 0);
   return false;
 }
 
 static void set_call_position(uncoil_source_place *place, struct compilation_unit *unit,
-                              struct die *call, struct arena *arena) {
+                              Dwarf_Die *call, struct arena *arena) {
   uint64_t number;
-  struct libdw_files *files;
+  Dwarf_Files *files;
   size_t count;
   if (number_of(call, DW_AT_call_file, &number) &&
       libdw.dwarf_getsrcfiles(&unit->root, &files, &count) == 0)
@@ -139,13 +160,13 @@ static void set_call_position(uncoil_source_place *place, struct compilation_uni
 }
 
 struct line_row {
-  struct libdw_line *handle;
+  Dwarf_Line *handle;
   uint64_t address;
   int number;
   bool is_statement, is_end;
 };
 
-static struct line_row line_row_at(struct libdw_lines *lines, size_t index) {
+static struct line_row line_row_at(Dwarf_Lines *lines, size_t index) {
   struct line_row row = {.handle = libdw.dwarf_onesrcline(lines, index)};
   libdw.dwarf_lineaddr(row.handle, &row.address);
   libdw.dwarf_lineno(row.handle, &row.number);
@@ -156,8 +177,8 @@ static struct line_row line_row_at(struct libdw_lines *lines, size_t index) {
 
 /* Code with line 0 continues the line before. */
 static void set_position(uncoil_source_place *place, struct compilation_unit *unit,
-                         uint64_t address, struct line_reader *reader) {
-  struct libdw_lines *lines;
+                         uint64_t address, bool wants_exact_lines, struct arena *answer) {
+  Dwarf_Lines *lines;
   size_t rank = 0, high;
   if (libdw.dwarf_getsrclines(&unit->root, &lines, &high) != 0)
     return;
@@ -169,7 +190,7 @@ static void set_position(uncoil_source_place *place, struct compilation_unit *un
       high = middle;
   }
   struct line_row best = {0};
-  while (rank > 0 && !best.is_statement && !(reader->wants_exact_lines && best.handle != NULL)) {
+  while (rank > 0 && !best.is_statement && !(wants_exact_lines && best.handle != NULL)) {
     const struct line_row row = line_row_at(lines, --rank);
     if (row.is_end || (best.handle != NULL && row.address != best.address))
       break;
@@ -180,24 +201,21 @@ static void set_position(uncoil_source_place *place, struct compilation_unit *un
     return;
   int column = 0;
   libdw.dwarf_linecol(best.handle, &column);
-  place->file = full_path(unit, libdw.dwarf_linesrc(best.handle, NULL, NULL), &reader->answer);
+  place->file = full_path(unit, libdw.dwarf_linesrc(best.handle, NULL, NULL), answer);
   place->line = (uint32_t)best.number;
   place->column = (uint32_t)column;
 }
 
-const uncoil_source_place *unit_find_place(struct compilation_unit *unit, const struct elf *elf,
-                                           uint64_t address, struct line_reader *reader) {
-  struct arena *answer = &reader->answer;
-  if (!unit->is_indexed)
-    index_unit(unit, elf, &reader->arena);
+const uncoil_source_place *unit_find_place(struct compilation_unit *unit, uint64_t address,
+                                           bool wants_exact_lines, struct arena *answer) {
   uncoil_source_place *place = arena_allocate(answer, 1, sizeof *place);
   if (place == NULL)
     return NULL;
   const struct range *function = ranges_find(&unit->functions, address);
   if (function != NULL) {
-    struct die scope = *(const struct die *)function->item;
+    Dwarf_Die scope = *(const Dwarf_Die *)function->item;
     place->function = function_name(scope, answer);
-    for (int depth = 0; find_inlined(scope, address, depth, &scope); depth++) {
+    for (int depth = 0; find_inlined(unit, scope, address, depth, &scope); depth++) {
       set_call_position(place, unit, &scope, answer);
       uncoil_source_place *inner = arena_allocate(answer, 1, sizeof *inner);
       if (inner == NULL)
@@ -206,6 +224,6 @@ const uncoil_source_place *unit_find_place(struct compilation_unit *unit, const 
       place = inner;
     }
   }
-  set_position(place, unit, address, reader);
+  set_position(place, unit, address, wants_exact_lines, answer);
   return place->function != NULL || place->file != NULL ? place : NULL;
 }

@@ -4,8 +4,10 @@
 #include <sys/procfs.h>
 
 #include "unwind/libc/glibc/old_glibc.h"
-#include "unwind/tools/process/core_zstd.h"
+#include "unwind/tools/process/core_expand.h"
 #include "unwind/tools/process/kernel_registers.h"
+
+enum { AUXILIARY_TYPE_LIMIT = 256 };
 
 struct core {
   struct span mapping; /* What to unmap on closing. */
@@ -54,11 +56,41 @@ static bool add_mapped_files(const struct core *core, struct module_map *map, st
   return true;
 }
 
+/* The vector around the entries at `offset`, if they are those of the program headers. */
+static struct span vector_around(struct span memory, size_t offset) {
+  Elf64_auxv_t entries[3];
+  if (!span_read(memory, offset, entries, sizeof entries) || entries[0].a_type != AT_PHDR ||
+      entries[1].a_type != AT_PHENT || entries[1].a_un.a_val != sizeof(Elf64_Phdr) ||
+      entries[2].a_type != AT_PHNUM)
+    return (struct span){0};
+  while (span_read(memory, offset - sizeof *entries, entries, sizeof *entries) &&
+         entries->a_type != AT_NULL && entries->a_type < AUXILIARY_TYPE_LIMIT)
+    offset -= sizeof *entries;
+  return span_up_to(memory, offset, UINT64_MAX);
+}
+
+/* Valgrind writes no note for the auxiliary vector. The process's own is still near the top of its
+   first stack, which is usually the highest memory. */
+static struct span find_vector_on_stack(const struct core *core) {
+  size_t budget = core->elf.file.size / sizeof(uint64_t); /* Segments may share their bytes. */
+  for (size_t i = core->memory.count; i-- > 0;) {
+    const struct range *range = &core->memory.at[i];
+    const struct span memory = {range->item, range->end - range->start};
+    for (size_t word = memory.size / sizeof(uint64_t); word-- > 0 && budget != 0; budget--) {
+      const struct span vector = vector_around(memory, word * sizeof(uint64_t));
+      if (vector.size != 0)
+        return vector;
+    }
+  }
+  return (struct span){0};
+}
+
 static bool survey_core(uncoil_process *process, struct module_map *map, uncoil_error *error) {
   const struct core *core = process->state;
   struct elf_note note;
-  if (elf_find_note(&core->elf, "CORE", NT_AUXV, &note))
-    map_set_auxiliary(map, note.content);
+  map_set_auxiliary(map, elf_find_note(&core->elf, "CORE", NT_AUXV, &note)
+                             ? note.content
+                             : find_vector_on_stack(core));
   return !elf_find_note(&core->elf, "CORE", NT_FILE, &note) ||
          add_mapped_files(core, map, note.content) || report_error(error, ENOMEM, "out of memory");
 }
@@ -159,12 +191,16 @@ PUBLIC uncoil_process *uncoil_process_open_core(const char *path,
     report_error(error, errno, "%s", refusal);
     return NULL;
   }
-  if (!core_expand(&file, error))
+  const char *damage = NULL;
+  if (!core_expand(path, &file, &damage, error))
     return NULL;
   uncoil_process *process = process_from_core(file, options, error);
-  if (process != NULL)
-    ((struct core *)process->state)->mapping = file;
-  else
+  if (process == NULL) {
     span_unmap_file(&file);
+    return NULL;
+  }
+  ((struct core *)process->state)->mapping = file;
+  if (damage != NULL)
+    arena_add_line(&process->arena, &process->problems, "%s", damage);
   return process;
 }

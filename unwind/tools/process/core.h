@@ -1,4 +1,4 @@
-/* A core file as a source, as Linux and GDB write them. */
+/* A core file as a source, as Linux, GDB and Valgrind write them. */
 #pragma once
 
 #include "unwind/tools/process/process.h"

@@ -66,8 +66,7 @@ bool module_read_headers(uncoil_process *process, struct module_map *map, uint64
   if (!copy_headers(&memory, address, &map->arena, &module->headers)) {
     char magic[SELFMAG];
     module->is_unverified = !process_read(process, address, magic, sizeof magic);
-    if (module->mapping == NULL ||
-        (!module->is_unverified && memcmp(magic, ELFMAG, sizeof magic) != 0) ||
+    if (module->is_vdso || (!module->is_unverified && memcmp(magic, ELFMAG, sizeof magic) != 0) ||
         !copy_headers_from_file(process, &map->arena, module))
       return false;
   }

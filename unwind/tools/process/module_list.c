@@ -21,6 +21,7 @@ struct clue {
   uint64_t inside;       /* An address in one of its mappings. */
   uint64_t likely_start; /* For when no mapping helps. */
   uint64_t dynamic;      /* Where its dynamic section must be, or 0. */
+  int namespace;
   bool is_program, is_vdso;
 };
 
@@ -38,6 +39,7 @@ static bool read_module(struct module_search *search, const struct clue *clue, u
                         struct module_entry *module) {
   *module = (struct module_entry){.shown.path = clue->name,
                                   .mapping = ranges_find(&search->map->mappings, start),
+                                  .namespace = clue->namespace,
                                   .is_program = clue->is_program,
                                   .is_vdso = clue->is_vdso};
   if (module->mapping != NULL) {
@@ -59,6 +61,7 @@ static struct module_entry *keep_module(struct module_search *search,
     return NULL;
   }
   *kept = *module;
+  kept->load_order = map->modules.count - 1;
   return kept;
 }
 
@@ -90,7 +93,8 @@ static struct module_entry *add_module(struct module_search *search, const struc
 }
 
 /* Each link must point back to the one before, so a damaged list cannot go round in a circle. */
-static bool add_namespace(struct module_search *search, const struct link_map *first) {
+static bool add_namespace(struct module_search *search, const struct link_map *first,
+                          int namespace) {
   struct link_map link;
   for (const struct link_map *at = first, *last = NULL; at != NULL; last = at, at = link.l_next) {
     if (!process_read(search->process, address_of(at), &link, sizeof link) || link.l_prev != last)
@@ -103,7 +107,8 @@ static bool add_namespace(struct module_search *search, const struct link_map *f
     add_module(search, &(struct clue){.name = name != NULL && name[0] != '\0' ? name : "[unnamed]",
                                       .inside = dynamic,
                                       .likely_start = link.l_addr,
-                                      .dynamic = dynamic});
+                                      .dynamic = dynamic,
+                                      .namespace = namespace});
   }
   return true;
 }
@@ -112,7 +117,7 @@ static bool add_loaded(struct module_search *search, uint64_t address) {
   for (int count = 0; count < MAX_NAMESPACES; count++) {
     struct r_debug debug;
     if (!process_read(search->process, address, &debug, sizeof debug) ||
-        !add_namespace(search, debug.r_map))
+        !add_namespace(search, debug.r_map, count))
       return false;
     /* From version 2, a pointer to the next of dlmopen's namespaces follows. */
     if (debug.r_version < 2)
@@ -231,10 +236,11 @@ bool map_find_modules(uncoil_process *process, struct module_map *map) {
   struct module_search search = {process, map, false};
   if (map->vdso != 0)
     add_module(&search, &(struct clue){"[vdso]", .likely_start = map->vdso, .is_vdso = true});
-  struct module_entry *program = add_module(
-      &search,
-      &(struct clue){map->program_name != NULL ? map->program_name : "[program]",
-                     map->program_headers, page_start(map->program_headers), .is_program = true});
+  const char *name = process_read_string(process, &map->arena, map->program_name, PATH_MAX);
+  struct module_entry *program =
+      add_module(&search, &(struct clue){name != NULL && name[0] != '\0' ? name : "[program]",
+                                         map->program_headers, page_start(map->program_headers),
+                                         .is_program = true});
   const uint64_t record = program != NULL ? find_debug_record(&search, program) : 0;
   if (record != 0 && !add_loaded(&search, record))
     arena_add_line(&map->arena, &map->problems,

@@ -15,6 +15,8 @@ void map_set_auxiliary(struct module_map *map, struct span vector) {
       map->interpreter = entry.a_un.a_val;
     else if (entry.a_type == AT_SYSINFO_EHDR)
       map->vdso = entry.a_un.a_val;
+    else if (entry.a_type == AT_EXECFN)
+      map->program_name = entry.a_un.a_val;
   }
 }
 

@@ -21,6 +21,8 @@ struct module_entry {
   struct elf headers; /* The ELF and program headers alone. */
   struct span build_id;
   const struct range *mapping; /* Of its first page, or null. */
+  size_t load_order;           /* How many modules were listed before it, in the loader's order. */
+  int namespace;               /* Above 0 in one of dlmopen's. */
   bool is_program, is_vdso;
   bool is_unverified; /* The headers are the file's, since the memory did not have them. */
   bool is_only_code;  /* The program mapped its code, and not the rest as a loader would. */
@@ -32,8 +34,8 @@ struct module_entry {
 /* All that a refresh replaces. */
 struct module_map {
   struct arena arena;
-  uint64_t program_headers, entry, interpreter, vdso; /* From the auxiliary vector. */
-  const char *program_name;                           /* For want of a mapping. May be null. */
+  /* Addresses from the auxiliary vector, or 0. */
+  uint64_t program_headers, program_name, entry, interpreter, vdso;
   struct ranges mappings, modules;
   const char *problems;
   bool has_code_indexes;

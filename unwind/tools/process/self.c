@@ -14,7 +14,7 @@ static bool survey_self(uncoil_process *process, struct module_map *map, uncoil_
   map->entry = getauxval(AT_ENTRY);
   map->interpreter = getauxval(AT_BASE);
   map->vdso = getauxval(AT_SYSINFO_EHDR);
-  map->program_name = pointer_at(getauxval(AT_EXECFN));
+  map->program_name = getauxval(AT_EXECFN);
   proc_read_mappings("/proc/thread-self", map);
   return true;
 }
