@@ -16,9 +16,11 @@ extern "C" {
 
 struct _Unwind_Context;
 
-/* Whether throws reach uncoil: in a plugin too, where a C++ runtime that was loaded earlier keeps
-   its own unwinder. Cannot fail. Signal-safe, but in a library that dlopen loaded it takes the
-   loader's lock. */
+/* Whether the throws of the program or library that calls this reach uncoil. That is false, though
+   uncoil is loaded, if the caller has its own C++ runtime and unwinder linked in, or if its shared
+   runtime is bound to another unwinder. A caller that throws nothing gets the program's answer.
+   Cannot fail. Signal-safe, but in a library that dlopen loaded, or in a file that is linked with an
+   archive of uncoil, it may take the loader's lock. */
 bool uncoil_is_active(void);
 
 /* The two meanings of _Unwind_GetCFA (compat/README.md), which no setting overrides. The psABI's is
