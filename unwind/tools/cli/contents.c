@@ -1,29 +1,14 @@
 #include "unwind/tools/cli/contents.h"
 
 #include "unwind/core/base/text.h"
-#include "unwind/core/dwarf/rules.h"
 #include "unwind/core/modules/uncoil_note.h"
+#include "unwind/tools/cli/platform.h"
 
 uncoil_status take_next_fde(struct eh_frame *records, struct fde *fde) {
   if (records->first == NULL || records->count == 0)
     return UNCOIL_NO_TABLE;
   records->count--;
   return dwarf_next_fde(&records->section, &records->first, fde);
-}
-
-/* libgcc's entry points use __builtin_eh_return, so their prologues save rax and rdx as if they
-   were callee-saved. Code that keeps scratch registers for any other reason keeps rcx too. */
-static bool is_libgcc_entry_point(const struct fde *fde) {
-  enum { PAST_PROLOGUE = 128 };
-  struct rules rules;
-  if (!fde_covers(fde, fde->start + PAST_PROLOGUE) ||
-      dwarf_find_rules(fde, fde->start + PAST_PROLOGUE, &rules) != UNCOIL_OK)
-    return false;
-  uint32_t saved = 0;
-  for (uint32_t number = 0; number < UNCOIL_RIP; number++)
-    if ((rules.mentioned & REGISTER_BIT(number)) != 0 && rules.kind[number] == RULE_OFFSET)
-      saved |= REGISTER_BIT(number);
-  return saved == (CALLEE_SAVED_REGISTERS | REGISTER_BIT(UNCOIL_RAX) | REGISTER_BIT(UNCOIL_RDX));
 }
 
 /* An unwinder must find modules, and has no use for another. This spares most files the search. */

@@ -77,3 +77,12 @@ const char *find_binary(struct arena *arena, const char *command) {
   }
   return path;
 }
+
+const char *find_self(struct arena *arena) {
+  char self[PATH_MAX];
+  return realpath("/proc/self/exe", self) != NULL ? arena_format(arena, "%s", self) : NULL;
+}
+
+const char *directory_of(struct arena *arena, const char *path) {
+  return arena_copy_text(arena, path, (size_t)(text_base_name(path) - path) - 1);
+}

@@ -9,13 +9,13 @@
 
 static const char usage[] =
     "usage: uncoil COMMAND [ARGUMENT...]\n"
-    "A stack unwinder for x86-64 Linux, and tools built on it.\n"
+    "A faster stack unwinder for C++ exceptions and backtraces, and tools built on it.\n"
     "\n"
-    "  run PROGRAM [ARGUMENT...]   run a program with uncoil in place of libgcc_s\n"
+    "  run PROGRAM [ARGUMENT...]   run a program with uncoil as its unwinder\n"
     "  throws PROGRAM | --pid PID  show where a program throws, how often and at what cost\n"
     "  stack PID | --core FILE     print the stack of every thread\n"
-    "  inspect FILE                show a binary's unwinder symbols and personalities\n"
-    "  inspect FILE ADDRESS        show the unwind row and call site at an address\n"
+    "  inspect FILE | --pid PID    say whether its throws reach uncoil, and why not\n"
+    "  inspect FILE ADDRESS        show how to unwind from an address\n"
     "\n"
     "  -h, --help                  print this, or after a command, its own help\n"
     "  -V, --version               print the version\n"
@@ -24,7 +24,7 @@ static const char usage[] =
     "  uncoil run ./server --port 8080\n"
     "  uncoil throws ./server\n"
     "  uncoil stack 1234\n"
-    "  uncoil inspect /usr/bin/luajit\n";
+    "  uncoil inspect --pid 1234\n";
 
 static const struct {
   const char *name, *title;

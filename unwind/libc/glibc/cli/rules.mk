@@ -10,12 +10,12 @@ $(BUILD)/empty-32.so: $(TOOLCHAIN)
 	$(call say,LINK)
 	$(CC) $(FLAGS_32) -shared -nostdlib -s -Wl,-z,noexecstack -xc /dev/null -o $@
 
-# $(call preload_links,PLATFORM,LIBUNCOIL,DROP_IN)
-preload_links = mkdir -p $@.new/$(1)/drop-in && ln -s ../../$(2) $@.new/$(1)/libuncoil.so.1 && \
-	ln -s ../../../$(3) $@.new/$(1)/drop-in/libgcc_s.so.1
+# $(call preload_links,PLATFORM,TARGET). With no target, each leads to the file of its own name.
+preload_links = mkdir -p $@.new/$(1)/drop-in && \
+	ln -s ../../../$(or $(2),libgcc_s.so.1) $@.new/$(1)/drop-in/libgcc_s.so.1 && \
+	$(foreach file,libuncoil.so.1 libuncoil-crash.so,ln -s ../../$(or $(2),$(file)) $@.new/$(1)/$(file) &&)
 
-$(PRELOAD_LINKS):
-	rm -rf $@.new
-	$(foreach name,$(ARCH) $(OTHER_PLATFORM_NAMES),$(call preload_links,$(name),libuncoil.so.1,libgcc_s.so.1) &&) \
-	$(foreach name,$(PLATFORM_NAMES_32),$(call preload_links,$(name),empty-32.so,empty-32.so) &&) \
-	mv $@.new $@
+$(PRELOAD_LINKS): unwind/libc/glibc/cli/rules.mk
+	rm -rf $@ $@.new
+	$(foreach name,$(ARCH) $(OTHER_PLATFORM_NAMES),$(call preload_links,$(name))) \
+	$(foreach name,$(PLATFORM_NAMES_32),$(call preload_links,$(name),empty-32.so)) mv $@.new $@

@@ -5,13 +5,7 @@
 #include "unwind/core/dwarf/rules.h"
 #include "unwind/tools/cli/commands.h"
 #include "unwind/tools/cli/inspect/inspect_command.h"
-
-static const char *register_name(uint64_t number) {
-  static const char *const names[UNCOIL_REGISTER_COUNT] = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi",
-                                                           "rbp", "rsp", "r8",  "r9",  "r10", "r11",
-                                                           "r12", "r13", "r14", "r15", "rip"};
-  return number < UNCOIL_REGISTER_COUNT ? names[number] : "an unknown register";
-}
+#include "unwind/tools/cli/platform.h"
 
 static const char *sum_text(struct arena *arena, const char *base, uint64_t offset) {
   const bool is_negative = (int64_t)offset < 0;

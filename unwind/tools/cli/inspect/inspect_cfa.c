@@ -38,6 +38,10 @@ static struct cfa_verdict by_linking(struct object *object) {
                                 false};
   }
   const enum unwinder_kind unwinder = carried_unwinder(object);
+  if (unwinder == UNWINDER_UNCOIL &&
+      elf_find_note(&object->elf, NOTE_NAME, NOTE_GCC_CFA, &(struct elf_note){0}))
+    return (struct cfa_verdict){UNCOIL_CFA_GCC, "it has uncoil's stand-in for another unwinder",
+                                false};
   if (unwinder == UNWINDER_UNCOIL && anchor_address(&object->elf) != 0)
     return (struct cfa_verdict){UNCOIL_CFA_PSABI, "linked with libuncoil.a", false};
   if (unwinder == UNWINDER_LIBGCC || unwinder == UNWINDER_OTHER)

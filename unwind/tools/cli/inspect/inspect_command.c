@@ -7,50 +7,73 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "unwind/core/base/spelling.h"
 #include "unwind/core/base/text.h"
 #include "unwind/include/uncoil/inspect.h"
 #include "unwind/tools/cli/commands.h"
 
 static const char usage[] =
     "usage: uncoil inspect [OPTION...] FILE [ADDRESS]\n"
-    "Shows the unwinder symbols that a program or library imports or carries, its\n"
-    "personalities, and which meaning of _Unwind_GetCFA each gets. With an address, shows\n"
-    "the section, function, unwind row and call-site entry there.\n"
+    "       uncoil inspect --pid PID\n"
+    "Says whether the throws of a program, a library or a running process reach uncoil, and\n"
+    "what to do if not. For a file, it then shows the unwinder, the exception routines\n"
+    "(personalities) and the symbols that it uses. With an address, it shows how to unwind\n"
+    "from there instead.\n"
     "\n"
     "ADDRESS is the file's own, in hexadecimal, or SYMBOL or SYMBOL+OFFSET.\n"
     "\n"
+    "  --pid PID             examine a running process, without stopping it\n"
+    "  --symbols             list the unwinder symbols, however many there are\n"
     "  -r, --return-address  describe the call that returns to ADDRESS\n"
     "  --debug-dir DIRS      look for debug files in DIRS, separated by colons\n"
     "                        (default /usr/lib/debug)\n"
     "\n"
-    "Exits with 0, with 1 if a file, directory or address is bad, or 2 if the command line is.\n"
+    "Exits with 0; or with 1 if something cannot be read, 2 if the command line is wrong,\n"
+    "3 if any throws of the process miss uncoil.\n"
     "\n"
     "Examples:\n"
-    "  UNCOIL_CFA=luajit=psabi uncoil inspect /usr/bin/luajit\n"
+    "  uncoil inspect ./server\n"
+    "  uncoil inspect --pid 1234\n"
     "  uncoil inspect ./server main+0x1c\n";
 
 struct inspect_request {
   struct arena arena;
-  const char *file, *address;
+  const char *file, *address, *pid_text;
+  uint32_t pid;
   struct search_paths paths;
-  bool is_return_address, wants_help;
+  bool is_return_address, lists_symbols, wants_help;
 };
 
+static bool parse_pid(struct inspect_request *request, const char *file) {
+  if (file != NULL || request->is_return_address || request->lists_symbols)
+    return refuse_usage("--pid cannot go with ", file != NULL             ? file
+                                                 : request->lists_symbols ? "--symbols"
+                                                                          : "--return-address");
+  return (phrase_to_number(phrase_of(request->pid_text), INT32_MAX, &request->pid) &&
+          request->pid != 0) ||
+         refuse_usage("not a process id: ", request->pid_text);
+}
+
 static bool parse_request(int argc, char **argv, struct inspect_request *request) {
-  static const struct option options[] = {{"debug-dir", required_argument, NULL, 'd'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {"return-address", no_argument, NULL, 'r'},
-                                          {0}};
+  static const struct option options[] = {
+      {"debug-dir", required_argument, NULL, 'd'}, {"help", no_argument, NULL, 'h'},
+      {"pid", required_argument, NULL, 'p'},       {"return-address", no_argument, NULL, 'r'},
+      {"symbols", no_argument, NULL, 's'},         {0}};
   for (int option; (option = getopt_long(argc, argv, ":hr", options, NULL)) != -1;) {
     if (option == '?' || option == ':')
       return refuse_option(option, argv);
     if (option == 'd' && !take_directories(&request->arena, &request->paths.debug_directories))
       return false;
+    if (option == 'p' && !take_once("--pid", &request->pid_text))
+      return false;
+    request->lists_symbols |= option == 's';
     request->wants_help |= option == 'h';
     request->is_return_address |= option == 'r';
   }
   if (request->wants_help)
     return true;
+  if (request->pid_text != NULL)
+    return parse_pid(request, argv[optind]);
   if (argc - optind < 1 || argc - optind > 2)
     return refuse_usage("give a file, and at most one address", "");
   request->file = argv[optind];
@@ -136,10 +159,7 @@ static const char *kind_of(const struct elf *elf) {
                                    : "dynamic program";
 }
 
-static bool report(struct object *object, const struct inspect_request *request) {
-  uint64_t address = 0;
-  if (request->address != NULL && !parse_address(object, request->address, &address))
-    return false;
+static void print_identity(struct object *object) {
   const struct elf *elf = &object->elf;
   print_field("module", "%s (%s%s)", object->path, kind_of(elf),
               elf_static_symbols(elf).entries.size == 0 ? ", stripped" : "");
@@ -147,12 +167,23 @@ static bool report(struct object *object, const struct inspect_request *request)
     print_field("build id", "%s", build_id_text(&object->arena, object->build_id));
   if (object_debug_file(object) != NULL)
     print_field("debug file", "%s", object->debug.path);
-  if (request->address != NULL)
+}
+
+static bool report(struct object *object, const struct inspect_request *request) {
+  if (request->address != NULL) {
+    uint64_t address;
+    if (!parse_address(object, request->address, &address))
+      return false;
+    print_identity(object);
     return print_address(object, address, request->is_return_address);
+  }
   struct libraries libraries;
   libraries_of_untrusted(&libraries, request->file, object);
-  print_unwinder_symbols(&libraries);
+  print_file_verdict(&libraries);
+  print_identity(object);
+  print_unwinder(&libraries);
   const bool is_whole = print_personalities(&libraries);
+  print_unwinder_symbols(object, request->lists_symbols);
   libraries_close(&libraries);
   return is_whole;
 }
@@ -190,8 +221,9 @@ int inspect_command(int argc, char **argv) {
   struct inspect_request request = {0};
   int status = EXIT_USAGE;
   if (parse_request(argc, argv, &request))
-    status =
-        (request.wants_help ? print_help(usage) : inspect(&request)) ? EXIT_SUCCESS : EXIT_FAILURE;
+    status = request.pid != 0 ? inspect_process((int)request.pid)
+             : (request.wants_help ? print_help(usage) : inspect(&request)) ? EXIT_SUCCESS
+                                                                            : EXIT_FAILURE;
   arena_release(&request.arena);
   return status;
 }

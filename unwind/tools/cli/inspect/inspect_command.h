@@ -2,7 +2,9 @@
 #pragma once
 
 #include "unwind/tools/cli/contents.h"
-#include "unwind/tools/cli/inspect/libraries.h"
+#include "unwind/tools/cli/libraries.h"
+
+enum { EXIT_INACTIVE = 3 };
 
 /* inspect_text.c. Begins a line of the report. An empty label continues the field above. */
 void print_field(const char *label, const char *format, ...) FORMATS(2);
@@ -11,8 +13,13 @@ void print_field(const char *label, const char *format, ...) FORMATS(2);
 const char *display_name(struct object *object, const char *name);
 const char *personality_text(struct object *object, struct referent personality);
 
+/* inspect_verdict.c. The second returns the exit status. */
+void print_file_verdict(const struct libraries *libraries);
+int inspect_process(int pid);
+
 /* inspect_symbols.c */
-void print_unwinder_symbols(const struct libraries *libraries);
+void print_unwinder(const struct libraries *libraries);
+void print_unwinder_symbols(struct object *object, bool lists_all);
 
 /* inspect_cfa.c */
 bool print_personalities(const struct libraries *libraries);

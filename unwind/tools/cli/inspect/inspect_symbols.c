@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "unwind/core/base/text.h"
+#include "unwind/core/modules/uncoil_note.h"
 #include "unwind/tools/cli/inspect/inspect_command.h"
 
 struct names {
@@ -34,9 +35,14 @@ static int compare_names(const void *left, const void *right) {
   return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static void print_names(const char *label, struct names names) {
+static void print_names(const char *label, struct names names, bool lists_all) {
+  enum { FEW = 16 };
   if (names.count == 0)
     return;
+  if (names.count > FEW && !lists_all) {
+    print_field(label, "%zu unwinder symbols, which --symbols lists", names.count);
+    return;
+  }
   qsort(names.at, names.count, sizeof *names.at, compare_names);
   for (size_t i = 0; i < names.count; i++)
     print_field(i == 0 ? label : "", "%s", names.at[i]);
@@ -73,65 +79,40 @@ static struct names private_names(struct object *object) {
   return names;
 }
 
-static const char *unwinder_text(struct object *object, bool imports, bool exports) {
+static const char *unwinder_text(const struct library *file) {
+  struct object *object = file->object;
   const bool is_linked = anchor_address(&object->elf) != 0;
-  switch (carried_unwinder(object)) {
+  switch (file->carried) {
   case UNWINDER_UNCOIL:
-    return is_linked ? "uncoil, linked in from libuncoil.a" : "uncoil, in this file";
+    if (!is_linked)
+      return "uncoil, in this file";
+    return elf_find_note(&object->elf, NOTE_NAME, NOTE_GCC_CFA, &(struct elf_note){0})
+               ? "uncoil, linked in from its libgcc_eh.a or libunwind.a"
+               : "uncoil, linked in from libuncoil.a";
   case UNWINDER_LIBGCC:
-    return exports ? "libgcc's, in this file"
-                   : "a private copy of libgcc's (-static or -static-libgcc)";
+    return file->offers_unwinder ? "libgcc's, in this file"
+                                 : "a private copy of libgcc's (-static or -static-libgcc)";
   case UNWINDER_OTHER:
-    return exports ? "a libunwind, in this file" : "a private copy of a libunwind";
+    return file->offers_unwinder ? "a libunwind, in this file" : "a private copy of a libunwind";
   case UNWINDER_NONE:
     break;
   }
-  return is_linked ? "uncoil, from libuncoil.so"
-         : imports ? "the process's, which 'uncoil run' replaces"
-                   : "none: it imports and carries no unwinder symbols";
-}
-
-/* A library that the file names ahead of libuncoil, and that exports another unwinder; or null. */
-static const struct library *rival_of_linked(const struct libraries *libraries) {
-  const struct elf *elf = &libraries->at[0].object->elf;
-  const char *name;
-  for (size_t position = 0; (name = linkage_next_needed(elf, &position)) != NULL &&
-                            !text_names_file("libuncoil.so", name);) {
-    const struct library *library = libraries_named(libraries, name);
-    if (library != NULL && exports_unwinder(&library->object->elf))
-      return carried_unwinder(library->object) != UNWINDER_UNCOIL ? library : NULL;
-  }
-  return NULL;
-}
-
-/* Linking with uncoil is not always enough: the loader has the last word. */
-static void print_unwinder(const struct libraries *libraries, bool imports, bool exports) {
-  struct object *object = libraries->at[0].object;
-  const struct elf *elf = &object->elf;
-  const bool is_linked = anchor_address(elf) != 0;
-  const bool is_carried = carried_unwinder(object) != UNWINDER_NONE;
-  const struct library *rival = is_linked && !is_carried ? rival_of_linked(libraries) : NULL;
-  if (rival != NULL) {
-    print_field("unwinder", "that of %s, which is linked ahead of -luncoil", rival->object->path);
-    return;
-  }
-  print_field("unwinder", "%s", unwinder_text(object, imports, exports));
   if (!is_linked)
-    return;
-  if (is_carried && !exports_unwinder(elf)) {
-    if (linkage_imports(elf, "__gxx_personality_v0", NULL))
-      print_field("",
-                  "but the shared C++ runtime throws with the process's: add -static-libstdc++");
-  } else if (linkage_is_library(elf)) {
-    print_field("", "unless the program that loads this library has another unwinder already");
-  }
+    return dynamic_names(object, true).count != 0
+               ? "the process's, which 'uncoil run' replaces"
+               : "none: it imports and carries no unwinder symbols";
+  if (file->provider != NULL && file->provider->carried != UNWINDER_UNCOIL)
+    return arena_format(&object->arena, "that of %s, which is linked ahead of -luncoil",
+                        file->provider->object->path);
+  return "uncoil, from libuncoil.so";
 }
 
-void print_unwinder_symbols(const struct libraries *libraries) {
-  struct object *object = libraries->at[0].object;
-  const struct names imports = dynamic_names(object, true), exports = dynamic_names(object, false);
-  print_unwinder(libraries, imports.count != 0, exports.count != 0);
-  print_names("imports", imports);
-  print_names("exports", exports);
-  print_names("private", private_names(object));
+void print_unwinder(const struct libraries *libraries) {
+  print_field("unwinder", "%s", unwinder_text(&libraries->at[0]));
+}
+
+void print_unwinder_symbols(struct object *object, bool lists_all) {
+  print_names("imports", dynamic_names(object, true), lists_all);
+  print_names("exports", dynamic_names(object, false), lists_all);
+  print_names("private", private_names(object), lists_all);
 }

@@ -8,7 +8,9 @@ enum { LAUNCH_FAILED = 125, LAUNCH_CANNOT_EXECUTE = 126, LAUNCH_NOT_FOUND = 127 
 
 /* `uncoil run --help` describes them. */
 struct launch_options {
-  bool is_strict, uses_library_path, keeps_libgcc, wants_libunwind;
+  bool is_strict, uses_library_path, keeps_libgcc, replaces_libgcc, wants_libunwind;
+  const char
+      *companion; /* A library beside libuncoil.so.1 to preload too, if it is there; or null. */
 };
 
 /* Examines the command's program, and sets this process's environment so that it will get uncoil.

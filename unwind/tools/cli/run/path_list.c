@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "unwind/tools/cli/commands.h"
-#include "unwind/tools/cli/run/ask_loader.h"
+#include "unwind/tools/cli/platform.h"
 
 static const struct {
   const char *variable, *separators;
@@ -22,7 +22,11 @@ static bool set_list(enum path_list list, const char *value) {
   return false;
 }
 
-bool path_list_has(struct arena *arena, enum path_list list, const char *item) {
+bool path_list_can_hold(enum path_list list, const char *item) {
+  return strpbrk(item, lists[list].separators) == NULL;
+}
+
+static bool path_list_has(struct arena *arena, enum path_list list, const char *item) {
   const char *rest = getenv(lists[list].variable);
   for (const char *other; (other = arena_take_item(arena, &rest, lists[list].separators)) != NULL;)
     if (strcmp(other, item) == 0)

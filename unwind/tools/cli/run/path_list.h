@@ -5,7 +5,8 @@
 
 enum path_list { PRELOAD_LIST, LIBRARY_PATH_LIST };
 
-bool path_list_has(struct arena *arena, enum path_list list, const char *item);
+/* The loader has no way to quote a separator. */
+bool path_list_can_hold(enum path_list list, const char *item);
 
 /* Both return false, having complained. An item is added once: last to the preloads, since what is
    there already may mean to wrap the unwinder, and first to the library path. */

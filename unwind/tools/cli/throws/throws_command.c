@@ -28,7 +28,7 @@ static const char usage[] =
     "  --folded[=WEIGHT]  print stacks for a flame-graph tool, by count (the default) or time\n"
     "  -o, --output FILE  write the report to a file, or with - to stdout\n"
     "  --debug-dir DIRS   look for debug files there, not in /usr/lib/debug\n"
-    "  --strict, --library-path, --keep-libgcc, --libunwind\n"
+    "  --strict, --libunwind, --keep-libgcc, --replace-libgcc, --library-path\n"
     "                     as for uncoil run\n"
     "\n"
     "Exits as uncoil run does. With --pid: 0, or 1 if the process cannot be read.\n"
@@ -54,6 +54,7 @@ static bool take_option(struct throws_request *request, int option, char *const 
   request->launch.is_strict |= option == 's';
   request->launch.uses_library_path |= option == 'l';
   request->launch.keeps_libgcc |= option == 'k';
+  request->launch.replaces_libgcc |= option == 'R';
   request->launch.wants_libunwind |= option == 'u';
   switch (option) {
   case 'p':
@@ -87,6 +88,7 @@ static bool parse_options(int argc, char **argv, struct throws_request *request)
                                           {"library-path", no_argument, NULL, 'l'},
                                           {"output", required_argument, NULL, 'o'},
                                           {"pid", required_argument, NULL, 'p'},
+                                          {"replace-libgcc", no_argument, NULL, 'R'},
                                           {"stacks", no_argument, NULL, 'S'},
                                           {"strict", no_argument, NULL, 's'},
                                           {"libunwind", no_argument, NULL, 'u'},

@@ -1,16 +1,21 @@
-/* A file, and the libraries that are loaded with it. */
+/* A file, the libraries that are loaded with it, and the unwinder that each is bound to. */
 #pragma once
 
-#include "unwind/tools/cli/run/ask_loader.h"
-#include "unwind/tools/elf/object.h"
+#include "unwind/tools/cli/contents.h"
 
-enum { MAX_LIBRARIES = 2048 };
+#define LIBGCC_NAME "libgcc_s.so.1"
+#define LIBUNCOIL_NAME "libuncoil.so.1"
+
+enum { MAX_LIBRARIES = 4096 };
 
 struct library {
-  const char *name; /* By which it was asked for. */
+  const char *name;   /* By which it was asked for. */
+  const char *soname; /* May be null. */
   struct object *object;
-  const struct library *user; /* The first that asked for it, if that is known. */
-  const char *soname;         /* May be null. */
+  enum unwinder_kind carried;
+  bool offers_unwinder; /* Other files can bind to the one that it carries. */
+  const struct library
+      *provider; /* Where its calls to _Unwind_* go. Null if nothing offers them. */
 };
 
 /* In the loader's order of lookup, from the file itself on. One that is not found is left out. */
@@ -19,15 +24,19 @@ struct libraries {
   size_t count;
 };
 
+/* Borrows the object. Does nothing if that is null, or there is no room. */
+void libraries_add(struct libraries *libraries, const char *name, struct object *object);
+
 /* Both borrow the file, which must have been opened by its real path. */
 
 /* For a program that is about to run: its own loader's answer, in this process's environment. */
 void libraries_of_program(struct libraries *libraries, const char *name, struct object *program);
 
-/* For a file that nobody has vouched for, and that a loader must therefore never map. Its run paths
-   are followed here, and the system's loader is asked only for names. */
+/* For a file that nobody has vouched for, and that a loader must therefore never map. The system's
+   loader is asked for the libraries that it names, so its run path is not followed. */
 void libraries_of_untrusted(struct libraries *libraries, const char *name, struct object *file);
 
+/* Closes what those two opened. */
 void libraries_close(struct libraries *libraries);
 
 /* The first that was asked for by that name or has it as its SONAME, or null. */

@@ -1,5 +1,4 @@
-#include "unwind/tools/cli/run/ask_loader.h"
-
+/* Asks glibc's dynamic loader which files it would load. */
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -10,8 +9,11 @@
 #include <unistd.h>
 
 #include "unwind/core/base/text.h"
+#include "unwind/tools/cli/platform.h"
 
-#define SYSTEM_LOADER "/lib64/ld-linux-x86-64.so.2" /* The psABI fixes its path. */
+const char *foreign_libc_of(const char *loader) {
+  return text_after(text_base_name(loader), "ld-musl") != NULL ? "musl" : NULL;
+}
 
 /* Any other might ignore the request for a list, and run the program. */
 static bool is_glibc_loader(const char *loader) {
@@ -20,9 +22,14 @@ static bool is_glibc_loader(const char *loader) {
          text_equal(name, "ld.so");
 }
 
-/* Asks for the list as ldd does, since --list gives up at a library that is not found. LD_DEBUG and
-   LD_DEBUG_OUTPUT are left out: their report is to be of the real run alone. */
-static const char **loader_environment(struct arena *arena, const char *extra) {
+/* What these cause is for the real run alone: a report, or running an auditor's code. */
+static bool is_for_real_run(const char *variable) {
+  return text_after(variable, "LD_DEBUG") != NULL || text_after(variable, "LD_AUDIT=") != NULL ||
+         text_after(variable, "LD_PROFILE") != NULL;
+}
+
+/* Asks for the list as ldd does, since --list gives up at a library that is not found. */
+static const char **loader_environment(struct arena *arena, const char *preload) {
   size_t count = 0;
   while (environ[count] != NULL)
     count++;
@@ -30,12 +37,10 @@ static const char **loader_environment(struct arena *arena, const char *extra) {
   if (variables == NULL)
     return NULL;
   for (size_t i = 0; i < count; i++)
-    if (text_after(environ[i], "LD_DEBUG") == NULL && text_after(environ[i], "LD_PRELOAD=") == NULL)
+    if (!is_for_real_run(environ[i]) && text_after(environ[i], "LD_PRELOAD=") == NULL)
       *end++ = environ[i];
   *end++ = "LD_TRACE_LOADED_OBJECTS=1";
-  const char *preload = getenv("LD_PRELOAD");
-  *end = arena_format(arena, "LD_PRELOAD=%s:%s", preload != NULL ? preload : "",
-                      extra != NULL ? extra : "");
+  *end = arena_format(arena, "LD_PRELOAD=%s", preload != NULL ? preload : "");
   return variables;
 }
 
@@ -82,17 +87,16 @@ static void discard_child_signal(void) {
   sigtimedwait(&signals, NULL, &(struct timespec){0});
 }
 
-struct listing loader_list(struct arena *arena, const char *loader, const char *program,
-                           const char *extra) {
-  struct listing listing = {arena, NULL};
-  const char **variables = loader_environment(arena, extra);
+const char *loader_list(struct arena *arena, const char *loader, const char *program,
+                        const char *preload) {
+  const char **variables = loader_environment(arena, preload);
   int ends[2];
   if (!is_glibc_loader(loader) || variables == NULL || pipe(ends) != 0)
-    return listing;
+    return NULL;
   const bool was_pending = is_child_signal_pending();
   const pid_t child = spawn((const char *[]){loader, program, NULL}, variables, ends[1]);
   close(ends[1]);
-  listing.lines = read_all(arena, ends[0]);
+  const char *listing = read_all(arena, ends[0]);
   if (child != 0)
     waitpid(child, NULL, 0);
   if (!was_pending)
@@ -101,10 +105,9 @@ struct listing loader_list(struct arena *arena, const char *loader, const char *
 }
 
 /* A line is a tab, "NAME => " unless that is the path too, the path, and " (0xADDRESS)". */
-bool listing_take(struct listing *listing, struct listed_file *file) {
+bool listing_take(struct arena *arena, const char **listing, struct listed_file *file) {
   static const char arrow[] = " => ";
-  struct arena *arena = listing->arena;
-  for (const char *line; (line = arena_take_item(arena, &listing->lines, "\n")) != NULL;) {
+  for (const char *line; (line = arena_take_item(arena, listing, "\n")) != NULL;) {
     const char *address = strrchr(line, '(');
     if (line[0] != '\t' || address == NULL || address[-1] != ' ')
       continue;
@@ -117,23 +120,4 @@ bool listing_take(struct listing *listing, struct listed_file *file) {
     return true;
   }
   return false;
-}
-
-/* A preload without a slash is sought as the program's own libraries are. */
-const char *loader_find(struct arena *arena, const char *loader, const char *program,
-                        const char *name) {
-  if (strpbrk(name, "/$" PRELOAD_SEPARATORS) != NULL)
-    return NULL;
-  struct listed_file file;
-  for (struct listing listing = loader_list(arena, loader, program, name);
-       listing_take(&listing, &file);)
-    if (strcmp(file.name, name) == 0)
-      return file.path;
-  return NULL;
-}
-
-const char *loader_find_in_system(struct arena *arena, const char *name) {
-  char self[PATH_MAX];
-  return realpath("/proc/self/exe", self) != NULL ? loader_find(arena, SYSTEM_LOADER, self, name)
-                                                  : NULL;
 }
