@@ -32,13 +32,17 @@ static bool list_modules(struct arena *arena, struct loaded *loaded) {
     sorted[i] = map->modules.at[i].item;
   qsort(sorted, map->modules.count, sizeof(void *), compare_load_order);
   for (size_t i = 0; i < map->modules.count && loaded->libraries.count < MAX_LIBRARIES; i++) {
-    if (sorted[i]->is_vdso)
+    struct object *object =
+        sorted[i]->is_vdso ? NULL : module_object(loaded->process, map, sorted[i]);
+    if (sorted[i]->is_program && object == NULL)
+      return false;
+    /* A loader that was run as a command lists the real program next. */
+    if (sorted[i]->is_program && map->interpreter == 0 && linkage_is_library(&object->elf))
       continue;
     loaded->modules[loaded->libraries.count] = sorted[i];
-    libraries_add(&loaded->libraries, sorted[i]->shown.path,
-                  module_object(loaded->process, map, sorted[i]));
+    libraries_add(&loaded->libraries, sorted[i]->shown.path, object);
   }
-  return loaded->libraries.count != 0 && loaded->modules[0]->is_program;
+  return loaded->libraries.count != 0;
 }
 
 /* The unwinder that the loader has written into the file's slot for a function, if it has yet.

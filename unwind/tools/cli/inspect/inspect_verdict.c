@@ -58,6 +58,8 @@ void print_file_verdict(const struct libraries *libraries) {
   } else if (alone.uncoil != NULL) {
     print_shortfall(arena, &alone, "partly active: some throws miss uncoil",
                     "not active: its throws miss uncoil, though it is linked with it");
+  } else if (file->offers_unwinder && linkage_is_library(&file->object->elf)) {
+    print_field("verdict", "this is another unwinder: 'uncoil run' puts uncoil ahead of it");
   } else if (refusal != NULL) {
     print_field("verdict", "not active, even under 'uncoil run'");
     print_lines(arena, refusal);
@@ -67,7 +69,7 @@ void print_file_verdict(const struct libraries *libraries) {
   } else {
     print_field("verdict", "not linked with uncoil: %s",
                 preloaded.is_used ? "its throws reach it under 'uncoil run'"
-                                  : "it does not throw, but what it loads may");
+                                  : "no code that throws was found in it or its libraries");
   }
   print_unread(libraries, is_active);
 }
