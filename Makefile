@@ -135,7 +135,14 @@ $(BUILD)/libuncoil.so: $(BUILD)/uncoil-anchor.o $(BUILD)/libuncoil.so.1
 
 # These open system libraries, whose headers are the same for every CPU and C library.
 BORROWERS := $(call objects,unwind/tools/elf/codecs.c $(wildcard unwind/tools/lines/*.c))
-$(BORROWERS): CODE_FLAGS += -idirafter $(SYSTEM_HEADERS)
+$(BORROWERS): private CODE_FLAGS += -idirafter $(SYSTEM_HEADERS)
+$(BORROWERS): | $(BUILD)/obj/has-system-headers
+$(BUILD)/obj/has-system-headers: | $(BUILD)/libgcc_s.so.1 $(BUILD)/libuncoil.so $(BUILD)/libuncoil.a
+	printf '#include <%s>\n' elfutils/libdw.h lzma.h zlib.h zstd.h | \
+		$(CC) $(CPPFLAGS) $(CFLAGS) -idirafter $(SYSTEM_HEADERS) -E -xc - >/dev/null || { \
+		echo 'The unwinder is built, but the uncoil command needs the headers of libdw, liblzma, zlib and' \
+			'libzstd. On Debian: apt-get install libdw-dev liblzma-dev zlib1g-dev libzstd-dev' >&2; exit 1; }
+	touch $@
 
 $(BUILD)/libuncoil-inspect.so.1: $(call parts,inspect shared_inspect) $(BUILD)/libuncoil.so.1
 	$(call say,LINK)
