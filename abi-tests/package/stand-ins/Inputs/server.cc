@@ -15,7 +15,9 @@
 static int destroyed;
 
 struct Guard {
-  ~Guard() { destroyed++; }
+  ~Guard() {
+    destroyed++;
+  }
 };
 
 __attribute__((noinline)) static void fail(int depth) {
