@@ -1,8 +1,8 @@
 #include "unwind/tools/elf/compressed.h"
 
 #include "unwind/core/base/text.h"
-#include "unwind/libc/glibc/old_glibc.h"
 #include "unwind/tools/elf/codecs.h"
+#include "unwind/tools/elf/newer_numbers.h"
 
 /* The first is the best that deflate can do, and far beyond what the others make of a real table. */
 enum { MAX_RATIO = 1032, ALWAYS_ALLOWED_BYTES = 1 << 20, USUAL_XZ_RATIO = 16 };

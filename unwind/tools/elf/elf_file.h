@@ -1,5 +1,5 @@
-/* The bounded reader of x86-64 ELF files (System V gABI, chapters 4 and 5). It allocates nothing,
-   and what lies outside the file is simply absent. Addresses are the file's own. */
+/* The bounded reader of this CPU's ELF files (System V gABI, chapters 4 and 5). It allocates
+   nothing, and what lies outside the file is simply absent. Addresses are the file's own. */
 #pragma once
 
 #include <elf.h>

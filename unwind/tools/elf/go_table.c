@@ -26,7 +26,7 @@ struct go_record {
 static bool read_go_header(struct span bytes, struct go_header *header) {
   return span_read(bytes, 0, header, sizeof *header) &&
          (header->magic == magic_of_1_18 || header->magic == magic_of_1_20) &&
-         header->padding[0] == 0 && header->padding[1] == 0 && header->instruction_size == 1 &&
+         header->padding[0] == 0 && header->padding[1] == 0 && header->instruction_size != 0 &&
          header->pointer_size == sizeof(uint64_t) && header->functions < bytes.size &&
          header->function_count < (bytes.size - header->functions) / sizeof(struct go_index_entry);
 }
@@ -61,6 +61,7 @@ struct go_table go_table_of(const struct elf *elf) {
     const uint64_t text = find_text(elf, section.sh_addr + offset);
     return (struct go_table){.function_count = text != 0 ? header.function_count : 0,
                              .text = text,
+                             .instruction_size = header.instruction_size,
                              .names = span_up_to(bytes, header.names, UINT64_MAX),
                              .programs = span_up_to(bytes, header.programs, UINT64_MAX),
                              .functions = span_up_to(bytes, header.functions, UINT64_MAX),
@@ -71,7 +72,8 @@ struct go_table go_table_of(const struct elf *elf) {
 }
 
 /* A program is pairs of LEB128 numbers: a change in the value, which starts at -1, with its sign in
-   the lowest bit; and how many bytes of code the value then holds for. No change ends it. */
+   the lowest bit; and how many of the shortest instructions the value then holds for. No change
+   ends it. */
 static bool value_at(struct span program, uint64_t offset, uint64_t *value) {
   if (program.data == NULL)
     return false;
@@ -119,5 +121,5 @@ bool go_find_function(const struct go_table *table, uint64_t address,
                                    .switches_stack = (flags & FLAG_WRITES_SP) != 0};
   return function->name != NULL && address >= function->start &&
          value_at(span_up_to(table->programs, record.frame_size_program, UINT64_MAX),
-                  offset - entry.start, &function->frame_size);
+                  (offset - entry.start) / table->instruction_size, &function->frame_size);
 }

@@ -8,7 +8,7 @@ struct go_table {
   uint64_t function_count; /* 0 if the file has no such table. */
   uint64_t text;           /* What the functions' addresses are relative to. */
   struct span names, programs, functions;
-  size_t flags_offset; /* In a function's record. */
+  size_t flags_offset, instruction_size; /* In a function's record. */
 };
 
 struct go_table go_table_of(const struct elf *elf);
@@ -16,8 +16,9 @@ struct go_table go_table_of(const struct elf *elf);
 struct go_function {
   const char *name;
   uint64_t start;
-  uint64_t frame_size; /* At the address asked for: from %rsp up to the return address. */
-  bool switches_stack; /* It sets %rsp in ways that `frame_size` leaves out. */
+  uint64_t
+      frame_size; /* At the address asked for: from the stack pointer up to the return address. */
+  bool switches_stack; /* It sets that pointer in ways that `frame_size` leaves out. */
 };
 
 /* False in the padding between functions too. */

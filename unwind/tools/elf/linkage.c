@@ -1,7 +1,8 @@
 /* Versions are as in the LSB's "Symbol Versioning". Each chain's offsets only grow, so it ends. */
 #include "unwind/tools/elf/linkage.h"
 
-#include "unwind/libc/glibc/old_glibc.h"
+#include "unwind/arch/tools.h"
+#include "unwind/tools/elf/newer_numbers.h"
 
 enum { VERSION_NUMBER_MASK = 0x7fff };
 
@@ -146,7 +147,7 @@ struct referent linkage_pointer_at(const struct elf *elf, uint64_t slot) {
     span_read(elf_bytes_at(elf, slot), 0, &stored, sizeof stored);
     return linkage_function_at(elf, stored);
   }
-  if (ELF64_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE)
+  if (ELF64_R_TYPE(relocation.r_info) == RELOCATION_RELATIVE)
     return (struct referent){.address = (uint64_t)relocation.r_addend};
   const struct elf_symbols symbols = elf_dynamic_symbols(elf);
   Elf64_Sym symbol;

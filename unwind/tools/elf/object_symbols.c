@@ -13,7 +13,8 @@ const char *object_section_name(struct object *object, uint64_t address) {
   return elf_section_at(elf, address, &section) ? elf_section_name(elf, &section) : NULL;
 }
 
-/* Labels without a type count only in code. Elsewhere they are the linker's: _edata, _end. */
+/* Labels without a type count only in code. Elsewhere they are the linker's: _edata, _end. Those
+   that begin with a dollar tell a disassembler where the code is. */
 static bool names_a_place(const struct elf *elf, const Elf64_Sym *symbol, const char *name) {
   if (name[0] == '\0' || symbol->st_shndx == SHN_UNDEF ||
       (symbol->st_shndx >= SHN_LORESERVE && symbol->st_shndx != SHN_XINDEX))
@@ -25,7 +26,8 @@ static bool names_a_place(const struct elf *elf, const Elf64_Sym *symbol, const 
   const unsigned type = ELF64_ST_TYPE(symbol->st_info);
   return type == STT_FUNC || type == STT_GNU_IFUNC ||
          (type == STT_OBJECT && symbol->st_size != 0) ||
-         (type == STT_NOTYPE && has_section && (section.sh_flags & SHF_EXECINSTR) != 0);
+         (type == STT_NOTYPE && name[0] != '$' && has_section &&
+          (section.sh_flags & SHF_EXECINSTR) != 0);
 }
 
 static const char *without_version(struct arena *arena, const char *name) {

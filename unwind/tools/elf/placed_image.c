@@ -1,5 +1,6 @@
 #include "unwind/tools/elf/placed_image.h"
 
+#include "unwind/arch/tools.h"
 #include "unwind/core/dwarf/fde.h"
 #include "unwind/tools/elf/elf_dynamic.h"
 
@@ -33,17 +34,15 @@ static void relocate(const struct elf *elf, const Elf64_Shdr *section, struct sp
   for (size_t i = 0; span_item(relocations, i, &entry, sizeof entry); i++) {
     if (!span_item(symbols, ELF64_R_SYM(entry.r_info), &symbol, sizeof symbol))
       continue;
-    const uint64_t type = ELF64_R_TYPE(entry.r_info);
+    const struct data_relocation kind = data_relocation_of((uint32_t)ELF64_R_TYPE(entry.r_info));
     uint64_t value = symbol.st_value + (uint64_t)entry.r_addend;
-    if (type == R_X86_64_PC32 || type == R_X86_64_PC64)
+    if (kind.is_pc_relative)
       value -= section->sh_addr + entry.r_offset;
-    if (type == R_X86_64_64 || type == R_X86_64_PC64) {
-      overwrite(contents, entry.r_offset, &value, sizeof value);
-    } else if (type == R_X86_64_32 || type == R_X86_64_PC32) {
-      const uint64_t low = value & UINT32_MAX;
-      value = value == (type == R_X86_64_32 ? low : sign_extend(low, 32)) ? low : 0;
-      overwrite(contents, entry.r_offset, &value, sizeof(uint32_t));
-    }
+    const uint64_t low = value & UINT32_MAX;
+    if (kind.size == sizeof(uint32_t) &&
+        value != (kind.is_pc_relative ? sign_extend(low, 32) : low))
+      value = 0;
+    overwrite(contents, entry.r_offset, &value, kind.size);
   }
 }
 

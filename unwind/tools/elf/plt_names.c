@@ -1,8 +1,7 @@
 #include "unwind/tools/elf/plt_names.h"
 
+#include "unwind/arch/tools.h"
 #include "unwind/core/base/text.h"
-
-enum { USUAL_STUB_BYTES = 16, SHORT_STUB_BYTES = 8 };
 
 /* Each slot's item is its function's name. */
 static bool add_slots(const struct elf *elf, struct ranges *slots, struct arena *scratch,
@@ -16,7 +15,7 @@ static bool add_slots(const struct elf *elf, struct ranges *slots, struct arena 
     const uint64_t type = ELF64_R_TYPE(relocation.r_info);
     Elf64_Sym symbol;
     const char *name;
-    if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
+    if ((type == RELOCATION_JUMP_SLOT || type == RELOCATION_GLOBAL_DATA) &&
         elf_symbol(&symbols, ELF64_R_SYM(relocation.r_info), &symbol, &name) && name[0] != '\0' &&
         !ranges_add(slots, scratch, relocation.r_offset, relocation.r_offset + 1,
                     pointer_at(address_of(name))))
@@ -25,32 +24,18 @@ static bool add_slots(const struct elf *elf, struct ranges *slots, struct arena 
   return true;
 }
 
-/* Linkers differ in what comes before the jump: endbr64, a prefix, a move. */
-static const char *target_of(struct span stub, uint64_t address, const struct ranges *slots) {
-  struct __attribute__((packed)) {
-    uint8_t opcode[2];
-    int32_t displacement;
-  } jump;
-  for (size_t at = 0; span_read(stub, at, &jump, sizeof jump); at++) {
-    if (jump.opcode[0] != 0xff || jump.opcode[1] != 0x25) /* jmp *slot(%rip) */
-      continue;
-    const struct range *slot =
-        ranges_find(slots, address + at + sizeof jump + (uint64_t)(int64_t)jump.displacement);
-    if (slot != NULL)
-      return slot->item;
-  }
-  return NULL;
-}
-
 static bool add_section(const struct elf *elf, const Elf64_Shdr *section,
                         const struct ranges *slots, struct ranges *symbols, struct arena *arena) {
   const struct span code = elf_section_bytes(elf, section);
-  const size_t size = section->sh_entsize == SHORT_STUB_BYTES ? SHORT_STUB_BYTES : USUAL_STUB_BYTES;
-  for (size_t at = 0; at < code.size; at += size) {
-    const char *name = target_of(span_part(code, at, size), section->sh_addr + at, slots);
-    if (name != NULL &&
-        !symbol_list_add(symbols, arena, section->sh_addr + at, size,
-                         (struct symbol_name){arena_format(arena, "%s@plt", name), STB_GLOBAL}))
+  struct plt_stub stub;
+  for (size_t at = 0; at < code.size; at += stub.size) {
+    stub = plt_stub_at(code.data + at, code.size - at, section->sh_addr + at);
+    const struct range *slot = ranges_find(slots, stub.slot);
+    if (slot == NULL)
+      continue;
+    const struct symbol_name name = {arena_format(arena, "%s@plt", (const char *)slot->item),
+                                     STB_GLOBAL};
+    if (!symbol_list_add(symbols, arena, section->sh_addr + at, stub.size, name))
       return false;
   }
   return true;

@@ -3,9 +3,8 @@
 #include <errno.h>
 #include <sys/procfs.h>
 
-#include "unwind/libc/glibc/old_glibc.h"
+#include "unwind/tools/elf/newer_numbers.h"
 #include "unwind/tools/process/core_expand.h"
-#include "unwind/tools/process/kernel_registers.h"
 
 enum { AUXILIARY_TYPE_LIMIT = 256 };
 
@@ -122,18 +121,32 @@ static bool index_memory(uncoil_process *process, struct core *core) {
   return ranges_sort(&core->memory) && ranges_sort(&core->data);
 }
 
+/* A thread's first note, and those after it. */
+struct thread_notes {
+  struct elf_prstatus status;
+  struct span rest;
+};
+
+static bool read_register_set(const void *data, uint32_t type, void *out, size_t size) {
+  const struct thread_notes *notes = data;
+  struct elf_note note = {
+      .content = {(const uint8_t *)&notes->status.pr_reg, sizeof notes->status.pr_reg}};
+  struct span rest = notes->rest;
+  return (type == NT_PRSTATUS || elf_take_note(&rest, 0, "LINUX", type, &note)) &&
+         note.content.size == size && span_read(note.content, 0, out, size);
+}
+
 /* The thread that took the signal comes first, and only the main thread's name is recorded. */
-static bool add_thread(uncoil_process *process, const struct elf_prstatus *status,
+static bool add_thread(uncoil_process *process, const struct thread_notes *notes,
                        const struct elf_prpsinfo *summary) {
   const size_t count = process->thread_count++;
   process->threads = arena_grow(&process->arena, process->threads, count, sizeof(uncoil_thread));
   if (process->threads == NULL)
     return false;
-  struct user_regs_struct saved;
-  memcpy(&saved, status->pr_reg, sizeof saved);
+  const struct elf_prstatus *status = &notes->status;
   uncoil_thread *thread = &process->threads[count];
   *thread = (uncoil_thread){.id = status->pr_pid, .signal = count == 0 ? status->pr_cursig : 0};
-  set_thread_registers(thread, &saved);
+  thread_set_registers(thread, &(struct register_sets){read_register_set, notes});
   if (status->pr_pid == summary->pr_pid)
     thread->name = arena_copy_text(&process->arena, summary->pr_fname, sizeof summary->pr_fname);
   return true;
@@ -147,11 +160,10 @@ static bool read_threads(uncoil_process *process, const struct core *core) {
   process->recorded = (struct identity){summary.pr_pid, summary.pr_uid, summary.pr_uid, 0};
   Elf64_Phdr segment;
   for (size_t i = 0; elf_segment(&core->elf, i, &segment); i++) {
-    struct span notes = elf_segment_bytes(&core->elf, &segment);
-    struct elf_prstatus status;
-    while (segment.p_type == PT_NOTE && elf_take_note(&notes, 0, "CORE", NT_PRSTATUS, &note))
-      if (span_read(note.content, 0, &status, sizeof status) &&
-          !add_thread(process, &status, &summary))
+    struct thread_notes notes = {.rest = elf_segment_bytes(&core->elf, &segment)};
+    while (segment.p_type == PT_NOTE && elf_take_note(&notes.rest, 0, "CORE", NT_PRSTATUS, &note))
+      if (span_read(note.content, 0, &notes.status, sizeof notes.status) &&
+          !add_thread(process, &notes, &summary))
         return false;
   }
   return true;

@@ -2,9 +2,7 @@
    restarted as the others are; but not with a timeout, which would begin again at every stop. */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/types.h>
-#include <sys/user.h>
+#include "unwind/arch/tools.h"
 
 /* Whether the stopped thread `id` is in one of those calls, and has given it no timeout. */
-bool is_endless_wait(int id, const struct user_regs_struct *saved);
+bool is_endless_wait(int id, const struct failed_call *call);

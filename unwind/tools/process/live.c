@@ -83,7 +83,7 @@ static bool check_architecture(const struct live *live, struct arena *arena, unc
   span_map_file(arena_format(arena, "%s/exe", live->directory), &file);
   const bool is_foreign = span_read(file, 0, &header, sizeof header) && elf_check_header(&header);
   span_unmap_file(&file);
-  return !is_foreign || report_error(error, ENOEXEC, "it is not an x86-64 process");
+  return !is_foreign || report_error(error, ENOEXEC, "it is not an " MACHINE_NAME " process");
 }
 
 static bool survey_live(uncoil_process *process, struct module_map *map, uncoil_error *error) {

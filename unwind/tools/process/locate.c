@@ -1,7 +1,5 @@
 /* From an address in a process to its names, its unwind table and its bytes. */
-#include "unwind/core/step/code_bytes.h"
 #include "unwind/tools/elf/keep_errno.h"
-#include "unwind/tools/process/go_frames.h"
 #include "unwind/tools/process/jit_images.h"
 #include "unwind/tools/process/module_object.h"
 #include "unwind/tools/process/outermost.h"
@@ -34,15 +32,21 @@ static uncoil_status find_in_module(uncoil_process *process, struct module_entry
   const uint64_t bias = module->shown.load_bias;
   /* Go's .debug_frame is made from this table, and leaves out where the stack changes. */
   struct go_function function;
-  if (object != NULL && go_find_function(&object->go, address - bias, &function))
-    return go_frame_fde(process, &function, address, location);
+  if (object != NULL && go_find_function(&object->go, address - bias, &function)) {
+    if (begins_go_stack(&function))
+      return UNCOIL_END_OF_STACK;
+    if (go_frame_fde(function.frame_size, function.switches_stack, address, process->go_records,
+                     location))
+      return UNCOIL_OK;
+  }
   struct fde fde;
   const uncoil_status status =
       object != NULL ? object_find_fde(object, address - bias, &fde) : UNCOIL_NO_TABLE;
   if (is_outermost(process, module, status == UNCOIL_OK ? &fde : NULL, address))
     return UNCOIL_END_OF_STACK;
   if (status == UNCOIL_NO_TABLE && object != NULL && object->go.function_count != 0 &&
-      go_crosscall_fde(process, address, location))
+      go_crosscall_fde(&(struct memory){process_read_or_files, process}, address,
+                       process->go_records, location))
     return UNCOIL_OK;
   if (status != UNCOIL_OK)
     return is_missing_code(process, module, address) ? UNCOIL_UNREADABLE_MEMORY : status;
@@ -129,7 +133,7 @@ static void locate_in_module(uncoil_process *process, struct module_entry *modul
   const struct memory code = {process_read_or_files, process};
   struct symbol symbol;
   if (object_find_symbol(object, inside - bias, &symbol) ||
-      (inside != location->address && CODE_IS(&code, inside, "\xcc") &&
+      (inside != location->address && code_is_padding(&code, inside) &&
        object_find_symbol(object, location->address - bias, &symbol)))
     set_function(location, symbol, bias);
 }

@@ -4,7 +4,7 @@
 #include "unwind/tools/elf/keep_errno.h"
 #include "unwind/tools/process/process_memory.h"
 
-enum { COMPARED_BYTES = 256 * 1024, MAX_VDSO_BYTES = 1024 * 1024, BREAKPOINT = 0xcc };
+enum { COMPARED_BYTES = 256 * 1024, MAX_VDSO_BYTES = 1024 * 1024 };
 static const uint64_t max_image_bytes = UINT32_MAX;
 
 size_t module_paths(const uncoil_process *process, const struct module_entry *module,
@@ -31,9 +31,10 @@ size_t module_paths(const uncoil_process *process, const struct module_entry *mo
 }
 
 /* Debuggers and probes write breakpoints into code. */
-static bool pieces_match(const uint8_t *loaded, struct span stored, bool is_code) {
+static bool pieces_match(const uint8_t *loaded, struct span stored, uint64_t address,
+                         bool is_code) {
   for (size_t i = 0; i < stored.size; i++)
-    if (loaded[i] != stored.data[i] && !(is_code && loaded[i] == BREAKPOINT))
+    if (loaded[i] != stored.data[i] && !(is_code && is_breakpoint_byte(loaded[i], address + i)))
       return false;
   return true;
 }
@@ -58,7 +59,7 @@ static bool contents_match(uncoil_process *process, const struct module_entry *m
       const struct span piece = span_up_to(stored, at, sizeof loaded - at % sizeof loaded);
       if (!process_read(process, address + at, loaded, piece.size))
         break;
-      if (!pieces_match(loaded, piece, (segment.p_flags & PF_X) != 0))
+      if (!pieces_match(loaded, piece, address + at, (segment.p_flags & PF_X) != 0))
         return false;
       at += piece.size;
     }

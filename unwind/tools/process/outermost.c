@@ -1,9 +1,10 @@
 #include "unwind/tools/process/outermost.h"
 
+#include "unwind/core/base/text.h"
 #include "unwind/core/step/code_bytes.h"
 #include "unwind/tools/process/module_object.h"
 
-enum { FUNCTION_ALIGNMENT = 16, LONGEST_FIBER_START = 64, LONGEST_LOADER_START = 256 };
+enum { FUNCTION_ALIGNMENT = 16, LONGEST_FIBER_START = 64 };
 
 #define CODE_OF(process) (&(const struct memory){process_read_or_files, process})
 
@@ -20,18 +21,16 @@ static bool ends_fiber(uncoil_process *process, const struct fde *fde, uint64_t 
     return true;
   /* With no padding between them, the function before has the byte that is looked up. */
   return address + 1 == fde->end + bias && is_fiber_start(process, address + 1) &&
-         !CODE_IS(CODE_OF(process), address + 1 - 5, "\xe8") /* call */;
+         !code_ends_call(CODE_OF(process), address);
 }
 
-/* The loader's entry code runs straight from `mov %rsp, %rdi; call` to `jmp *%r12`, which enters
-   the program. It calls the libraries' constructors on the way. */
-static bool is_in_loader_start(uncoil_process *process, uint64_t entry, uint64_t address) {
-  if (address - entry >= LONGEST_LOADER_START ||
-      !FUNCTION_BEGINS(CODE_OF(process), entry, "\x48\x89\xe7\xe8"))
-    return false;
-  for (uint64_t at = entry; at < entry + LONGEST_LOADER_START; at++)
-    if (CODE_IS(CODE_OF(process), at, "\x41\xff\xe4"))
-      return address <= at;
+bool begins_go_stack(const struct go_function *function) {
+  static const char *const names[] = {"runtime.goexit", "runtime.rt0_go", "runtime.clone",
+                                      "runtime.mcall", "runtime.morestack"};
+  /* A wrapper of the same name may stand before each, to change the calling convention. */
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (text_equal(function->name, names[i]))
+      return function->switches_stack || i == 0;
   return false;
 }
 
@@ -41,5 +40,5 @@ bool is_outermost(uncoil_process *process, const struct module_entry *module, co
   const bool was_entered = module->is_program || module->shown.start == process->map.interpreter;
   return ends_fiber(process, fde, bias, address) ||
          (fde == NULL && was_entered &&
-          (address == entry || is_in_loader_start(process, entry, address)));
+          (address == entry || code_starts_loader(CODE_OF(process), entry, address)));
 }

@@ -4,9 +4,12 @@
 
 #include "unwind/tools/process/process.h"
 
-/* Whether this is the first instruction of glibc's __start_context, which makecontext gives a
-   fiber's function to return to. That return address follows no call. */
+/* Whether this is the first instruction of what makecontext gives a fiber's function to return to.
+   That return address follows no call. */
 bool is_fiber_start(uncoil_process *process, uint64_t address);
+
+/* What lies above such a function is left over from earlier use of the stack. */
+bool begins_go_stack(const struct go_function *function);
 
 /* Whether the frame with this lookup address has no caller. `fde` is the module's that covers the
    address, or null. */

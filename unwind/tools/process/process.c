@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "unwind/core/dwarf/frame.h"
 #include "unwind/tools/process/jit_images.h"
 #include "unwind/tools/process/module_list.h"
 #include "unwind/tools/process/module_object.h"
@@ -132,6 +133,22 @@ PUBLIC const uncoil_module *uncoil_process_module(const uncoil_process *process,
   if (index >= process->map.modules.count)
     return NULL;
   return &((const struct module_entry *)process->map.modules.at[index].item)->shown;
+}
+
+bool thread_set_registers(uncoil_thread *thread, const struct register_sets *sets) {
+  if (!read_thread_registers(sets, thread))
+    return false;
+  uncoil_registers *registers = &thread->registers;
+  /* io_uring's threads belong to a process, but never run its code. */
+  thread->is_in_kernel = registers->value[UNCOIL_RIP] == 0 && registers->value[UNCOIL_RSP] == 0;
+  if (thread->is_in_kernel) {
+    thread->problem = "the thread runs only in the kernel";
+    *registers = (uncoil_registers){0};
+  } else {
+    registers->known = ALL_REGISTERS;
+    registers->interrupted = 1;
+  }
+  return true;
 }
 
 PUBLIC const uncoil_thread *uncoil_process_thread(const uncoil_process *process, size_t index) {

@@ -2,10 +2,9 @@
    memory, mapped files and the auxiliary vector; everything else is worked out from those. */
 #pragma once
 
+#include "unwind/arch/tools.h"
 #include "unwind/tools/process/module_map.h"
 #include "unwind/tools/process/process_error.h"
-
-enum { GO_RECORDS_BYTES = 64 };
 
 struct source {
   /* Exactly what the process holds, with no help from files. */
@@ -45,6 +44,9 @@ struct uncoil_process {
 uncoil_process *process_begin(const struct source *source, size_t state_size,
                               const uncoil_process_options *options, uncoil_error *error);
 uncoil_process *process_finish(uncoil_process *process, bool is_ready, uncoil_error *error);
+
+/* Gives a thread its registers, or says that it runs only in the kernel. False if they cannot be read. */
+bool thread_set_registers(uncoil_thread *thread, const struct register_sets *sets);
 
 static inline bool process_read(uncoil_process *process, uint64_t address, void *out, size_t size) {
   return process->source->read(process, address, out, size);

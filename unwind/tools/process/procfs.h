@@ -26,7 +26,7 @@ struct thread_status proc_thread_status(int id);
 
 struct identity proc_identity(const char *directory);
 
-/* RSP and RIP of a thread that is asleep in the kernel. None are known if it is not. */
+/* The stack pointer and program counter of a thread that is asleep in the kernel, or no registers. */
 uncoil_registers proc_sleeping_registers(int id);
 
 /* Without its newline, or null. */

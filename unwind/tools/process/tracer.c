@@ -4,13 +4,12 @@
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "unwind/libc/glibc/old_glibc.h"
 #include "unwind/tools/process/endless_wait.h"
-#include "unwind/tools/process/kernel_registers.h"
 #include "unwind/tools/process/procfs.h"
 
 enum {
@@ -22,8 +21,7 @@ enum {
   REAPING_PERIOD_MS = 100,
   FIRST_PAUSE_NS = 10000,
   LONGEST_PAUSE_NS = 2000000,
-  KERNEL_ERESTARTNOHAND = 514,
-  USER_CODE_SEGMENT_64 = 0x33,
+  EVENT_STOP = 128, /* PTRACE_EVENT_STOP, which older headers lack. */
 };
 
 static int64_t now_ms(clockid_t clock) {
@@ -56,20 +54,28 @@ static void mark_exited(uncoil_thread *thread) {
   thread->problem = "the thread has exited";
 }
 
+/* A thread in another mode of the CPU, such as a 32-bit one, has smaller sets. */
+static bool read_register_set(const void *thread, uint32_t type, void *out, size_t size) {
+  struct iovec set = {out, size};
+  errno = 0;
+  return ptrace(PTRACE_GETREGSET, ((const uncoil_thread *)thread)->id, (long)type, &set) == 0 &&
+         set.iov_len == size;
+}
+
 static void record_stop(uncoil_thread *thread, int status) {
   const bool is_taking_signal = status >> 8 == 0;
-  const bool is_our_stop = status == (SIGTRAP | PTRACE_EVENT_STOP << 8);
+  const bool is_our_stop = status == (SIGTRAP | EVENT_STOP << 8);
   thread->signal = is_taking_signal ? status : 0;
-  struct user_regs_struct saved;
-  if (ptrace(PTRACE_GETREGS, thread->id, NULL, &saved) != 0) {
-    mark_exited(thread);
-  } else if (saved.cs != USER_CODE_SEGMENT_64) {
-    thread->problem = "the thread is not running x86-64 code";
-  } else {
-    set_thread_registers(thread, &saved);
-    if (is_our_stop && saved.rax == (uint64_t)-EINTR && is_endless_wait(thread->id, &saved))
-      ptrace(PTRACE_POKEUSER, thread->id, offsetof(struct user_regs_struct, rax),
-             (long)-KERNEL_ERESTARTNOHAND);
+  const struct register_sets sets = {read_register_set, thread};
+  struct failed_call call;
+  if (!thread_set_registers(thread, &sets)) {
+    if (errno == ESRCH)
+      mark_exited(thread);
+    else
+      thread->problem = "the thread is not running " MACHINE_NAME " code";
+  } else if (is_our_stop && read_call_failed_by_stop(&sets, &call) &&
+             is_endless_wait(thread->id, &call)) {
+    restart_failed_call(thread->id);
   }
 }
 

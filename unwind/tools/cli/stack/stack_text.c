@@ -4,6 +4,7 @@
 
 #include "unwind/tools/cli/commands.h"
 #include "unwind/tools/cli/stack/folds.h"
+#include "unwind/tools/cli/stack/signal_name.h"
 #include "unwind/tools/cli/stack/stack_report.h"
 
 static const char *remark_on(uncoil_found_by found_by) {
@@ -82,19 +83,14 @@ static void print_frames(const struct thread_stack *stack, bool folds_recursion)
 }
 
 static void print_heading(const uncoil_thread *thread) {
-  /* From 1. glibc gives these names only from 2.32. */
-  static const char signals[][7] = {
-      "HUP",  "INT",  "QUIT", "ILL",    "TRAP",   "ABRT",  "BUS",  "FPE",  "KILL", "USR1", "SEGV",
-      "USR2", "PIPE", "ALRM", "TERM",   "STKFLT", "CHLD",  "CONT", "STOP", "TSTP", "TTIN", "TTOU",
-      "URG",  "XCPU", "XFSZ", "VTALRM", "PROF",   "WINCH", "POLL", "PWR",  "SYS"};
+  struct arena scratch = {0};
   printf("Thread %d", thread->id);
   if (thread->name != NULL)
     print_safely(stdout, " (%s)", thread->name);
-  if (thread->signal > 0 && (size_t)thread->signal <= COUNT_OF(signals))
-    printf(", SIG%s", signals[thread->signal - 1]);
-  else if (thread->signal != 0)
-    printf(", signal %d", thread->signal);
+  if (thread->signal != 0)
+    printf(", %s", signal_name(thread->signal, &scratch));
   puts(":");
+  arena_release(&scratch);
 }
 
 void stack_print_text(const struct stack_report *report) {

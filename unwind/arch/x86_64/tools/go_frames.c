@@ -1,8 +1,8 @@
-#include "unwind/tools/process/go_frames.h"
+/* Frames of Go's functions, as FDEs. */
+#include <string.h>
 
-#include "unwind/core/base/text.h"
+#include "unwind/arch/tools.h"
 #include "unwind/core/step/code_bytes.h"
-#include "unwind/tools/process/module_object.h"
 
 enum { CFA_NOP = 0, CFA_DEF_CFA = 0x0c, CFA_OFFSET = 0x80, MINUS_EIGHT = 0x78, LEB_BYTES = 5 };
 
@@ -24,21 +24,10 @@ struct __attribute__((packed)) go_records {
   } fde;
 };
 
-_Static_assert(sizeof(struct go_records) <= GO_RECORDS_BYTES, "they are kept in the process");
-
-/* What lies above these is left over from earlier use of the stack. */
-static bool begins_stack(const struct go_function *function) {
-  static const char *const names[] = {"runtime.goexit", "runtime.rt0_go", "runtime.clone",
-                                      "runtime.mcall", "runtime.morestack"};
-  /* A wrapper of the same name may stand before each, to change the calling convention. */
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (text_equal(function->name, names[i]))
-      return function->switches_stack || i == 0;
-  return false;
-}
+_Static_assert(sizeof(struct go_records) <= GO_RECORDS_BYTES, "they fit in the room for them");
 
 /* The CFA is `offset` above `base`, and the first `count` of `pushes` lie below the return address. */
-static uncoil_fde_location write_records(uncoil_process *process, uint64_t address, uint8_t base,
+static uncoil_fde_location write_records(uint8_t *out, uint64_t address, uint8_t base,
                                          uint64_t offset, const uint8_t *pushes, size_t count) {
   struct go_records records = {.cie = {sizeof records.cie - sizeof records.cie.length,
                                        0,
@@ -61,29 +50,27 @@ static uncoil_fde_location write_records(uncoil_process *process, uint64_t addre
     records.fde.push_rules[i][0] = CFA_OFFSET | pushes[i];
     records.fde.push_rules[i][1] = (uint8_t)(2 + i);
   }
-  return (uncoil_fde_location){.section = memcpy(process->go_records, &records, sizeof records),
+  return (uncoil_fde_location){.section = memcpy(out, &records, sizeof records),
                                .section_size = sizeof records,
                                .fde_offset = sizeof records.cie};
 }
 
-uncoil_status go_frame_fde(uncoil_process *process, const struct go_function *function,
-                           uint64_t address, uncoil_fde_location *location) {
-  if (begins_stack(function))
-    return UNCOIL_END_OF_STACK;
+bool go_frame_fde(uint64_t frame_size, bool switches_stack, uint64_t address, uint8_t *records,
+                  uncoil_fde_location *location) {
   /* Every Go frame begins with its caller's %rbp, and that chain holds across a change of stack. */
-  const uint64_t size = function->switches_stack ? sizeof(uint64_t) : function->frame_size;
-  *location = write_records(process, address, function->switches_stack ? UNCOIL_RBP : UNCOIL_RSP,
+  const uint64_t size = switches_stack ? sizeof(uint64_t) : frame_size;
+  *location = write_records(records, address, switches_stack ? UNCOIL_RBP : UNCOIL_RSP,
                             size + sizeof(uint64_t), &(uint8_t){UNCOIL_RBP}, size != 0);
-  return UNCOIL_OK;
+  return true;
 }
 
-bool go_crosscall_fde(uncoil_process *process, uint64_t address, uncoil_fde_location *location) {
-  const struct memory code = {process_read_or_files, process};
+bool go_crosscall_fde(const struct memory *code, uint64_t address, uint8_t *records,
+                      uncoil_fde_location *location) {
   /* The call's last byte is at `address`. After it come the six pops, and a return. */
-  if (!CODE_IS(&code, address + 1, "\x41\x5f\x41\x5e\x41\x5d\x41\x5c\x5d\x5b\xc3") ||
-      !CODE_IS(&code, address - 1, "\xff"))
+  if (!CODE_IS(code, address + 1, "\x41\x5f\x41\x5e\x41\x5d\x41\x5c\x5d\x5b\xc3") ||
+      !CODE_IS(code, address - 1, "\xff"))
     return false;
-  *location = write_records(process, address, UNCOIL_RSP, (COUNT_OF(pushed) + 1) * sizeof(uint64_t),
+  *location = write_records(records, address, UNCOIL_RSP, (COUNT_OF(pushed) + 1) * sizeof(uint64_t),
                             pushed, COUNT_OF(pushed));
   return true;
 }

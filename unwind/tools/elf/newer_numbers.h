@@ -1,5 +1,5 @@
-/* Numbers and types of the ELF and Linux ABIs that glibc 2.17's headers lack. For a missing
-   function, make the system call: a build must not import what an older glibc does not have. */
+/* Numbers and types of the ELF and Linux ABIs that an older C library's headers lack. For a missing
+   function, make the system call: a build must not import what an older library does not have. */
 #pragma once
 
 #include <elf.h>
@@ -32,8 +32,4 @@ typedef struct {
 
 #ifndef SYS_epoll_pwait2
 #define SYS_epoll_pwait2 441
-#endif
-
-#if !__GLIBC_PREREQ(2, 26)
-enum { PTRACE_EVENT_STOP = 128 };
 #endif

@@ -1,0 +1,13 @@
+/* What tools.h includes for x86-64. */
+#pragma once
+
+#include <elf.h>
+
+#define MACHINE_NAME "x86-64"
+
+enum {
+  MACHINE_ELF_NUMBER = EM_X86_64,
+  RELOCATION_RELATIVE = R_X86_64_RELATIVE,
+  RELOCATION_JUMP_SLOT = R_X86_64_JUMP_SLOT,
+  RELOCATION_GLOBAL_DATA = R_X86_64_GLOB_DAT,
+};
