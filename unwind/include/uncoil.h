@@ -23,9 +23,10 @@ struct _Unwind_Context;
    archive of uncoil, it may take the loader's lock. */
 bool uncoil_is_active(void);
 
-/* The two meanings of _Unwind_GetCFA (compat/README.md), which no setting overrides. The psABI's is
-   %rsp in the caller of the context's frame, or 0 where no table gives it; GCC's is %rsp in the
-   frame itself. Both accept libgcc's contexts too. Signal-safe. */
+/* The canonical frame address (CFA) identifies a frame, and _Unwind_GetCFA has two meanings for it:
+   see compat/README.md. These give one meaning each, whatever the settings. The psABI's is the stack
+   pointer in the caller of the context's frame, or 0 if no unwind table gives it. GCC's is the stack
+   pointer in the frame itself. Both accept libgcc's contexts too. Signal-safe. */
 uintptr_t uncoil_cfa_psabi(struct _Unwind_Context *context);
 uintptr_t uncoil_cfa_gcc(struct _Unwind_Context *context);
 
@@ -35,7 +36,7 @@ typedef enum uncoil_cfa_convention {
   UNCOIL_CFA_GCC = 2
 } uncoil_cfa_convention;
 
-/* Any personality, stop or trace function, cast. */
+/* Cast a personality routine, or a callback of _Unwind_ForcedUnwind or _Unwind_Backtrace, to this. */
 typedef void (*uncoil_callback)(void);
 
 /* Sets what _Unwind_GetCFA means while uncoil is calling `function`. UNCOIL_CFA_DEFAULT forgets the
@@ -44,13 +45,13 @@ typedef void (*uncoil_callback)(void);
 uncoil_status uncoil_set_cfa_convention(uncoil_callback function, uncoil_cfa_convention convention);
 
 typedef enum uncoil_counter {
-  UNCOIL_COUNT_THROWS = 0,      /* Raises, rethrows and forced unwinds begun. */
-  UNCOIL_COUNT_FRAMES = 1,      /* Steps from a frame to its caller, in any phase or backtrace. */
+  UNCOIL_COUNT_THROWS = 0,      /* Throws, rethrows and forced unwinds begun. */
+  UNCOIL_COUNT_FRAMES = 1,      /* Steps from a frame to its caller, in throws and backtraces. */
   UNCOIL_COUNT_CACHE_MISSES = 2 /* Addresses that had to be looked up in the tables. */
 } uncoil_counter;
 
-/* A count for the whole process. 0 unless it started with UNCOIL_STATS=1, and for an unknown
-   counter. Signal-safe. */
+/* A count for the whole process. It is 0 unless the process started with UNCOIL_STATS=1, and for an
+   unknown counter. Signal-safe. */
 uint64_t uncoil_count(uncoil_counter counter);
 
 #ifdef __cplusplus

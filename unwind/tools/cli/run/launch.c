@@ -152,7 +152,7 @@ static void examine_program(struct launch *launch, const char *command) {
   const char *refusal = binary != NULL ? why_loader_ignores_preload(&launch->arena, binary) : NULL;
   launch->obstacles = is_linked ? NULL : refusal;
   if (program != NULL && refusal == NULL) {
-    struct libraries libraries;
+    static struct libraries libraries; /* The program may be meant to run on a small stack. */
     libraries_of_program(&libraries, binary, program);
     examine_libraries(launch, &libraries);
     libraries_close(&libraries);
