@@ -31,9 +31,6 @@ const char *preload_path(struct arena *arena, const char *home, const char *file
 /* Whether a path is one that preload_path gave, here or in another installation. */
 bool is_preload_path(const char *path);
 
-/* Whether the files that preload_path leads through are there. Complains if not. */
-bool check_preload_path(struct arena *arena, const char *home, const char *file);
-
 struct listed_file {
   const char *name; /* By which it is asked for. */
   const char *path;

@@ -26,21 +26,20 @@ static const char *link_path(struct arena *arena, const char *home, const char *
                       strcmp(file, LIBGCC_NAME) == 0 ? "drop-in/" : "", file);
 }
 
-/* Some sandboxes and emulators give the loader no platform to expand, or a wrong one. */
 const char *preload_path(struct arena *arena, const char *home, const char *file) {
+  const char *link = link_path(arena, home, machine_name, file);
+  if (access(link, R_OK) != 0) {
+    complain("note: %s: %s. Without that link, children that use musl or AddressSanitizer will not "
+             "start.",
+             link, strerror(errno));
+    return arena_format(arena, "%s/%s", home, file);
+  }
+  /* Some sandboxes and emulators give the loader no platform to expand, or a wrong one. */
   const char *platform = pointer_at(getauxval(AT_PLATFORM));
   const bool is_named = platform != NULL && strcmp(platform, machine_name) == 0;
-  return link_path(arena, home, is_named ? "${PLATFORM}" : machine_name, file);
+  return is_named ? link_path(arena, home, "${PLATFORM}", file) : link;
 }
 
 bool is_preload_path(const char *path) {
   return strstr(path, LINKS) != NULL;
-}
-
-bool check_preload_path(struct arena *arena, const char *home, const char *file) {
-  const char *path = link_path(arena, home, machine_name, file);
-  if (access(path, R_OK) == 0)
-    return true;
-  complain("this installation is incomplete: %s: %s", path, strerror(errno));
-  return false;
 }

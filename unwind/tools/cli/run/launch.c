@@ -86,8 +86,7 @@ static bool bring_unwinder(struct launch *launch) {
     return false;
   if (options->uses_library_path)
     return add_to_library_path(launch, launch->home);
-  return check_preload_path(arena, launch->home, name) &&
-         preload(launch, preload_path(arena, launch->home, name));
+  return preload(launch, preload_path(arena, launch->home, name));
 }
 
 /* By the library path, so that a child that has no use for it does not load it. */
