@@ -110,7 +110,7 @@ GCC_STATIC = _relinked("gcc-static", "libgcc_eh.a")
 LLVM_STATIC = _relinked("llvm-static", "libc++", "compiler-rt", "libunwind.a")
 LINKING = [
     _request("gcc-static", "-static, on GCC's libgcc_eh.a or uncoil's", GCC_STATIC, SYSTEM_LIBGCC),
-    _request("llvm-static", "-static, on LLVM's libunwind.a or uncoil's", LLVM_STATIC, CLANGS_OWN),
+    _request("llvm-static", "on LLVM's libunwind.a or uncoil's", LLVM_STATIC, CLANGS_OWN),
     _panic("linked", "rust, linked with -luncoil", _relinked("panic", "rustc")),
     _panic("static", "rust with +crt-static", _relinked("panic-static", "rustc", "libgcc_eh.a")),
     _request("own-runtime", "preloaded, with a private libstdc++", _built("own-runtime")),

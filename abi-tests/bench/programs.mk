@@ -59,10 +59,9 @@ wheel.so: $(REQUEST)
 gcc-static gcc-static-uncoil: $(REQUEST)
 	g++ -s -pthread $(REQUEST) -static $(STAND_IN) -o $@
 
-# glibc's printf needs three functions that compiler-rt 14 lacks.
 llvm-static llvm-static-uncoil: $(REQUEST:.o=.libcxx.o)
-	clang++ -s -pthread $(filter %.o,$^) -static -stdlib=libc++ --rtlib=compiler-rt \
-		--unwindlib=libunwind -Wl,-u,__unordtf2,-u,__letf2,-u,__multf3 -lgcc $(STAND_IN) -o $@
+	clang++ -s -pthread $(filter %.o,$^) -stdlib=libc++ --rtlib=compiler-rt --unwindlib=libunwind \
+		-static-libgcc -static-libstdc++ $(STAND_IN) -o $@
 
 panic-static panic-static-uncoil: $(SOURCE)panic.rs
 	$(RUSTC) -C strip=symbols -C target-feature=+crt-static $(STAND_IN)

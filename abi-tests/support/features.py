@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 PROGRAMS = [
+    "cargo",
     "clang",
     "clang-19",
     "eu-stack",
