@@ -18,30 +18,31 @@ gcc_cfa_sources += compat/cfa/unversioned/gcc.S
 psabi_cfa_sources += compat/cfa/unversioned/psabi.S
 # It may add these too: to the JIT builder, and as backtrace().
 static_jit_sources += unwind/jit/archive/*.[cS]
-static_backtrace_sources += unwind/libc/$(LIBC)/execinfo/archive.S
+static_backtrace_sources += unwind/libc/$(LIBC)/execinfo/archive.S unwind/libc/$(LIBC)/execinfo/*.c
 # Makes the linker take libuncoil.a though no object before it names the unwinder.
 bait_sources += unwind/package/static/bait.S
 
 # libuncoil.so.1 and the drop-in each add their own line, and then the last.
 libuncoil_sources += unwind/libc/$(LIBC)/get_cfa/libuncoil.S unwind/arch/$(ARCH)/libgcc.map
 dropin_sources += unwind/libc/$(LIBC)/get_cfa/dropin.S unwind/arch/$(ARCH)/dropin/*.[cS]
-shared_sources += unwind/package/own.map unwind/libc/$(LIBC)/execinfo/shared.S unwind/libc/$(LIBC)/execinfo/*.map
+shared_sources += unwind/package/own.map unwind/libc/$(LIBC)/execinfo/shared.S
+shared_sources += unwind/libc/$(LIBC)/execinfo/*.c unwind/libc/$(LIBC)/execinfo/*.map
 
 # The unw_* interfaces of LLVM's libunwind and of nongnu's. They need the core and trace.
 llvm_sources += compat/unw/*.[cS] compat/llvm/*.[cS]
 llvm_sources += unwind/arch/$(ARCH)/unw/*.[cS] unwind/arch/$(ARCH)/llvm/*.[cS]
-llvm_sources += unwind/core/base/system.c
+llvm_sources += unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
 llvm_headers += compat/llvm/include/*.h unwind/arch/$(ARCH)/llvm/include/*.h
 nongnu_sources += compat/unw/*.[cS] compat/libunwind/*.[cS]
 nongnu_sources += unwind/arch/$(ARCH)/unw/*.[cS] unwind/arch/$(ARCH)/libunwind/*.[cS]
-nongnu_sources += unwind/core/base/system.c
+nongnu_sources += unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
 nongnu_headers += compat/libunwind/include/*.h unwind/arch/$(ARCH)/libunwind/include/*.h
 
 # The inspection library, which has its own copies of the pure readers, and the command.
 inspect_sources += unwind/tools/elf/*.[cS] unwind/tools/lines/*.[cS] unwind/tools/process/*.[cS]
 inspect_sources += unwind/arch/$(ARCH)/tools/*.[cS] unwind/libc/$(LIBC)/tools/*.[cS]
 inspect_sources += unwind/core/dwarf/*.c personality/lsda/lsda.c unwind/arch/$(ARCH)/code_bytes.c
-inspect_sources += unwind/core/base/escape.c unwind/core/base/format.c unwind/core/base/system.c
+inspect_sources += unwind/core/base/escape.c unwind/core/base/format.c unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
 shared_inspect_sources += unwind/package/inspect.map
 command_sources += unwind/tools/cli/*.[cS] unwind/tools/cli/*/*.[cS]
 command_sources += unwind/arch/$(ARCH)/cli/*.[cS] unwind/libc/$(LIBC)/cli/*.[cS]

@@ -2,19 +2,16 @@
 #include "compat/cfa/overrides.h"
 #include "unwind/core/abi/context.h"
 #include "unwind/core/modules/uncoil_note.h"
+#include "unwind/libc/libc.h"
 
 /* Each library gives these their names and versions: see unwind/sources.mk. */
 uint64_t get_cfa_built_for_gcc(struct _Unwind_Context *context);
 uint64_t get_cfa_built_for_psabi(struct _Unwind_Context *context);
 
-/* glibc keeps its cancellation exception inside the thread's descriptor, which is larger than this
-   and begins at the thread pointer. */
-enum { THREAD_DESCRIPTOR_BYTES = 2048 };
-
 /* Given the psABI's value, that function would silently skip destructors. */
-static bool is_glibc_stop_function(const struct _Unwind_Context *context) {
+static bool is_libc_stop_function(const struct _Unwind_Context *context) {
   const struct exception *exception = context->exception;
-  return exception != NULL && address_of(exception) - thread_pointer() < THREAD_DESCRIPTOR_BYTES &&
+  return exception != NULL && is_thread_cancellation(exception) &&
          context->callback == (uintptr_t)exception->stop;
 }
 
@@ -48,7 +45,7 @@ static NOINLINE uint64_t choose_cfa(const struct _Unwind_Context *context,
                                     uncoil_cfa_convention built_for, uint64_t caller) {
   const bool is_ours = context_is_ours(context);
   /* The system's libgcc reaches us through its own PLT, and must get what it expects. */
-  if (is_ours ? is_glibc_stop_function(context) : built_for == UNCOIL_CFA_GCC)
+  if (is_ours ? is_libc_stop_function(context) : built_for == UNCOIL_CFA_GCC)
     return context->callee_cfa;
   const uint64_t callback = is_ours ? context->callback : personality_of_foreign_context(context);
   const bool is_backtrace = is_ours && context->exception == NULL;

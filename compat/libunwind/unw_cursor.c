@@ -1,7 +1,7 @@
 /* Starting a walk, and stepping. */
 #include "compat/libunwind/unw_cursor.h"
 
-#include "unwind/core/step/signal_frame.h"
+#include "unwind/core/step/stubs.h"
 
 __attribute__((constructor)) static void start_up(void) {
   uncoil_private_trace_1.shun_locks();

@@ -1,6 +1,6 @@
 /* Going on from a frame. */
 #include "compat/libunwind/unw_cursor.h"
-#include "unwind/core/step/signal_frame.h"
+#include "unwind/core/step/stubs.h"
 
 /* In unw_context.S. */
 uint64_t callers_shadow_stack(void);

@@ -1,7 +1,6 @@
 /* The personality of C compiled with -fexceptions, which has cleanups and no handlers. */
 #include "personality/lsda/local_lsda.h"
 #include "personality/predict/stock.h"
-#include "unwind/include/uncoil/trace.h"
 #include "unwind/include/unwind.h"
 
 /* Uses only the public accessors, since the context may be another unwinder's. */
@@ -29,8 +28,8 @@ static _Unwind_Reason_Code c_personality(int version, _Unwind_Action actions,
     return _URC_FATAL_PHASE2_ERROR;
   if (status != UNCOIL_OK || table.call_site.landing_pad == 0)
     return _URC_CONTINUE_UNWIND;
-  _Unwind_SetGR(context, UNCOIL_RAX, address_of(exception));
-  _Unwind_SetGR(context, UNCOIL_RDX, 0);
+  _Unwind_SetGR(context, (int)column_of_register(PAD_EXCEPTION_REGISTER), address_of(exception));
+  _Unwind_SetGR(context, (int)column_of_register(PAD_SELECTOR_REGISTER), 0);
   _Unwind_SetIP(context, table.call_site.landing_pad);
   return _URC_INSTALL_CONTEXT;
 }

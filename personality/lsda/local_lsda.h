@@ -10,8 +10,8 @@ struct local_lsda {
   struct call_site call_site;
 };
 
-/* As lsda_find_call_site. Reads are bounded by a segment of `module` if the LSDA lies in one, and
-   by probes if not, or if `module` is null. */
+/* As lsda_find_call_site. Reads are bounded by the segment of `module` that holds the LSDA. With no
+   module it is generated code's, and is believed as libgcc believes it. */
 uncoil_status local_find_call_site(const struct module *module, uint64_t lsda_address,
                                    uint64_t function_start, uint64_t address,
                                    struct local_lsda *lsda);

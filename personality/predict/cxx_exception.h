@@ -27,16 +27,19 @@ ALWAYS_INLINE uint64_t cxx_runtime_class(const void *exception) {
   return load_word(address_of(exception)) & ~(uint64_t)CXX_CLASS_DEPENDENT;
 }
 
-ALWAYS_INLINE bool cxx_is_native(const void *exception) {
-  const uint64_t class = cxx_runtime_class(exception);
-  return class == CXX_CLASS_GNU || class == CXX_CLASS_LLVM;
-}
-
-/* These three are for native exceptions alone. */
 ALWAYS_INLINE struct cxx_header *cxx_header_of(const void *exception) {
   return pointer_at(address_of(exception) - sizeof(struct cxx_header));
 }
 
+/* libcxxrt has libstdc++'s class, but its dependent exceptions keep the object elsewhere. */
+ALWAYS_INLINE bool cxx_is_native(const void *exception) {
+  if (load_word(address_of(exception)) == (CXX_CLASS_GNU | CXX_CLASS_DEPENDENT))
+    return cxx_header_of(exception)->type != 0;
+  const uint64_t class = cxx_runtime_class(exception);
+  return class == CXX_CLASS_GNU || class == CXX_CLASS_LLVM;
+}
+
+/* These two are for native exceptions alone. */
 ALWAYS_INLINE uint64_t cxx_thrown_object(const void *exception) {
   if (LIKELY((load_word(address_of(exception)) & CXX_CLASS_DEPENDENT) == 0))
     return address_of(exception) + UNWIND_HEADER_BYTES;

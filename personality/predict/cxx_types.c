@@ -13,6 +13,7 @@ enum {
   BASE_WORD = 2,
   BASE_COUNT_WORD = 2, /* In its high half. */
   FIRST_BASE_WORD = 3,
+  VIRTUAL_BASE = 1, /* Among those flags. */
   MAX_PENDING_TYPES = 32,
   MAX_CHECKED_TYPES = 1024,
 };
@@ -63,9 +64,10 @@ static enum type_class class_of(struct module *module, uint64_t type) {
 }
 
 /* What a pointer or nullptr is caught as depends on its value, and is not within the object. */
-static bool thrown_type_is_plain(struct module *module, uint64_t type) {
+static enum type_constancy constancy_of(struct module *module, uint64_t type) {
   if (name_is(module, constant_word(module, type, NAME_WORD), "Dn", sizeof "Dn"))
-    return false;
+    return TYPE_VARIES;
+  enum type_constancy constancy = TYPE_IS_CONSTANT;
   uint64_t pending[MAX_PENDING_TYPES];
   size_t count = 0;
   pending[count++] = type;
@@ -78,12 +80,15 @@ static bool thrown_type_is_plain(struct module *module, uint64_t type) {
     const bool count_is_writable = class == TYPE_MANY_BASES && bases == 0;
     if (class == TYPE_FOREIGN || class == TYPE_POINTER || count_is_writable ||
         checked == MAX_CHECKED_TYPES || bases > MAX_PENDING_TYPES - count)
-      return false;
-    for (int64_t i = 0; i < (int64_t)bases; i++)
-      pending[count++] =
-          constant_word(module, type, class == TYPE_ONE_BASE ? BASE_WORD : FIRST_BASE_WORD + 2 * i);
+      return TYPE_VARIES;
+    for (int64_t i = 0; i < (int64_t)bases; i++) {
+      const int64_t word = class == TYPE_ONE_BASE ? BASE_WORD : FIRST_BASE_WORD + 2 * i;
+      pending[count++] = constant_word(module, type, word);
+      if (class == TYPE_MANY_BASES && (constant_word(module, type, word + 1) & VIRTUAL_BASE) != 0)
+        constancy = TYPE_HAS_VIRTUAL_BASE;
+    }
   }
-  return true;
+  return constancy;
 }
 
 /* Each record has a filter, then the distance to the next. A filter is 0 for a cleanup, negative for
@@ -126,13 +131,17 @@ bool cxx_clauses_are_plain(const struct module *module, const struct local_lsda 
   return clauses_are_plain(&last, lsda);
 }
 
-bool cxx_answer_is_constant(const struct module *module, const struct site *site, uint64_t address,
-                            uint64_t type) {
+enum type_constancy cxx_answer_constancy(const struct site *site, uint64_t address, uint64_t type) {
+  struct module module;
   struct local_lsda lsda;
-  struct module last = *module;
-  if ((site->shape & SITE_LONG_TABLE) != 0)
-    return thrown_type_is_plain(&last, type);
-  return local_find_call_site(module, site->lsda, site->function_start, address, &lsda) ==
-             UNCOIL_OK &&
-         clauses_are_plain(&last, &lsda) && thrown_type_is_plain(&last, type);
+  /* The type comes first, as the quicker to refuse. */
+  const enum type_constancy constancy =
+      module_find(type, &module) ? constancy_of(&module, type) : TYPE_VARIES;
+  if (constancy == TYPE_VARIES || (site->shape & SITE_LONG_TABLE) != 0)
+    return constancy;
+  const bool are_plain = module_find(address, &module) &&
+                         local_find_call_site(&module, site->lsda, site->function_start, address,
+                                              &lsda) == UNCOIL_OK &&
+                         clauses_are_plain(&module, &lsda);
+  return are_plain ? constancy : TYPE_VARIES;
 }

@@ -8,6 +8,11 @@
 /* The half that does not depend on the thrown type. `lsda` is at a call site with an action. */
 bool cxx_clauses_are_plain(const struct module *module, const struct local_lsda *lsda);
 
-/* `site` is the SITE_CLAUSES site for `address`, in `module`. `type` is a std::type_info. */
-bool cxx_answer_is_constant(const struct module *module, const struct site *site, uint64_t address,
-                            uint64_t type);
+enum type_constancy {
+  TYPE_VARIES,
+  TYPE_IS_CONSTANT,
+  TYPE_HAS_VIRTUAL_BASE, /* Constant, but for where a base is: the object's vtable says that. */
+};
+
+/* `site` is the SITE_CLAUSES site for `address`. `type` claims to be a std::type_info. */
+enum type_constancy cxx_answer_constancy(const struct site *site, uint64_t address, uint64_t type);

@@ -4,15 +4,15 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/base/text.h"
 #include "unwind/core/modules/dynamic.h"
-#include "unwind/core/modules/loader_survey.h"
 #include "unwind/core/modules/uncoil_note.h"
 #include "unwind/core/registry/registry.h"
+#include "unwind/libc/libc.h"
 
 #define CXX_PERSONALITY "__gxx_personality_v0"
 
 /* Personalities that have been judged: 0, or an address, its module's load number and the kind.
    Each word is true on its own, so a lost race costs only a second proof. */
-enum { KIND_BITS = 2, LOAD_BITS = 15, LOAD_MASK = (1 << LOAD_BITS) - 1, JUDGED_BITS = 4 };
+enum { KIND_BITS = 2, LOAD_BITS = 14, LOAD_MASK = (1 << LOAD_BITS) - 1, JUDGED_BITS = 4 };
 static START_UP_DATA _Atomic uint64_t judged[1 << JUDGED_BITS];
 
 static const Elf64_Sym *symbol_at(const struct module *module, const char *name, uint64_t address) {
@@ -41,6 +41,12 @@ static bool is_statically_linked_runtime(const struct module *module, uint64_t f
          !is_stub_for(module, "__cxa_call_unexpected", anchor->cxx_personality_sibling);
 }
 
+/* Only Rust's standard library may define this, short of a nightly compiler's own switch. */
+static bool is_rusts(const struct module *module, uint64_t function) {
+  return !module_note(module, NOTE_NAME, NOTE_ANCHOR_WITH_RUST).failed &&
+         module_anchor(module)->rust_personality == function;
+}
+
 static enum personality_kind prove(struct module *module, uint64_t function) {
   if (is_stub_for(module, "__gcc_personality_v0", function))
     function = start_up_definition("__gcc_personality_v0");
@@ -53,7 +59,7 @@ static enum personality_kind prove(struct module *module, uint64_t function) {
   if (is_runtime_library(module) ? symbol_at(module, CXX_PERSONALITY, function) != NULL
                                  : is_statically_linked_runtime(module, function))
     return PERSONALITY_STOCK_CXX;
-  return PERSONALITY_UNKNOWN;
+  return is_rusts(module, function) ? PERSONALITY_STOCK_RUST : PERSONALITY_UNKNOWN;
 }
 
 static NOINLINE enum personality_kind judge(uint64_t function, _Atomic uint64_t *place) {

@@ -7,7 +7,8 @@ enum personality_kind {
   PERSONALITY_UNKNOWN,
   PERSONALITY_STOCK_C,
   PERSONALITY_STOCK_CXX,
-  PERSONALITY_NOT_CODE,
+  PERSONALITY_STOCK_RUST,
+  PERSONALITY_NOT_CODE, /* Never remembered. */
 };
 
 enum personality_kind personality_kind_of(uint64_t function);

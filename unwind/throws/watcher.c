@@ -57,6 +57,8 @@ static bool wants_verdicts(void) {
 void hook_watch_throw(enum throw_event event, const struct exception *exception,
                       const struct watched_frame *frame) {
   switch (event) {
+  case THROW_DELETED:
+    break;
   case THROW_BEGINS:
     if (UNLIKELY(!is_ready))
       start_watching();

@@ -1,70 +1,99 @@
-/* Backtraces into an array. */
+/* Backtraces into an array: by the warm route, and by a full walk where that cannot go on. */
 #include "unwind/core/base/stats.h"
-#include "unwind/trace/local_guess.h"
+#include "unwind/trace/array_walk.h"
+#include "unwind/trace/guess.h"
 #include "unwind/trace/past_guesses.h"
-#include "unwind/trace/quick_walk.h"
 #include "unwind/trace/trace_entry.h"
 
 static NOINLINE uncoil_status step_by_guess(struct walk *walk) {
   struct caller caller;
-  const uncoil_status status = local_guess(walk, &caller);
-  if (walk->registers.interrupted == 0 && status == UNCOIL_END_OF_STACK)
-    past_guesses_add(walk_ip(walk), 0, &walk->proofs);
-  if (walk->registers.interrupted == 0 && status == UNCOIL_OK)
-    past_guesses_add(walk_ip(walk), caller.registers.value[UNCOIL_RIP], &walk->proofs);
+  const uncoil_status status = guess_local_caller(&walk->registers, &walk->reach, &caller);
+  if (walk->registers.interrupted == 0 && (status == UNCOIL_OK || status == UNCOIL_END_OF_STACK))
+    past_guesses_add(walk_pc(walk), status == UNCOIL_OK ? caller.registers.value[UNCOIL_PC] : 0);
   return status == UNCOIL_OK ? walk_move_to(walk, &caller) : status;
 }
 
-/* Stores frames by a full walk, until `*count` is `goal`. False if the stack ends first. */
-static NOINLINE bool walk_frames(struct walk *walk, bool may_guess, void **addresses, int *count,
-                                 int goal) {
+/* Stores frames by a full walk, from `*at` as far as `goal`. False if the stack ends first. */
+static bool walk_frames(struct walk *walk, bool may_guess, void ***at, void **goal) {
   uncoil_status status = UNCOIL_OK;
-  while (status == UNCOIL_OK && *count < goal) {
-    status = walk_describe(walk);
-    if (UNLIKELY(status == UNCOIL_END_OF_STACK || status == UNCOIL_BAD_ADDRESS))
+  while (status == UNCOIL_OK && *at < goal) {
+    status = walk_describe_any(walk, false);
+    if (status == UNCOIL_END_OF_STACK || status == UNCOIL_BAD_ADDRESS)
       break;
-    addresses[(*count)++] = pointer_at(walk->registers.value[UNCOIL_RIP]);
-    if (LIKELY(status == UNCOIL_OK)) {
+    *(*at)++ = pointer_at(walk_pc(walk));
+    if (status == UNCOIL_OK)
       status = walk_step(walk, NULL);
-    } else if (status == UNCOIL_NO_TABLE && may_guess) {
+    else if (status == UNCOIL_NO_TABLE && may_guess)
       status = step_by_guess(walk);
-    }
   }
   return status == UNCOIL_OK;
 }
 
-static int collect(struct walk *walk, bool may_guess, void **addresses, int capacity) {
-  int count = 0;
-  while (count < capacity) {
-    bool is_done;
-    const int reached =
-        count + quick_walk(walk, may_guess, addresses + count, capacity - count, &is_done);
-    if (LIKELY(is_done || reached == capacity)) {
-      count = reached;
-      break;
+ALWAYS_INLINE enum array_outcome run_from(struct array_walk *array, const uncoil_registers *frame,
+                                          bool is_interrupted, void **at) {
+  array->pc = frame->value[UNCOIL_PC];
+  array->sp = frame->value[UNCOIL_SP];
+  array->fp = frame->value[UNCOIL_FP];
+  array->is_interrupted = is_interrupted;
+  array->at = at;
+  array_walk_begin(array);
+  return array_walk_run(array);
+}
+
+/* The walk is at the frame for `at`, and `array` has gone on from there with that outcome. So the
+   walk catches up, with every register, and goes past the frame that stopped it. */
+static NOINLINE void finish_with_walk(struct array_walk *array, enum array_outcome outcome,
+                                      struct walk *walk, void **at) {
+  while (outcome != ARRAY_IS_DONE) {
+    void **const goal = outcome == ARRAY_MISREAD ? array->end : array->at + 1;
+    if (!walk_frames(walk, array->may_guess, &at, goal) || at == array->end) {
+      array->at = at;
+      return;
     }
-    /* The frame that stopped it may need any register, so catch up with them all and go past it. */
-    if (!walk_frames(walk, may_guess, addresses, &count, reached + 1))
-      break;
+    array->reach = walk->reach;
+    array->at = at;
+    if (register_is_known(&walk->registers, UNCOIL_FP))
+      outcome = run_from(array, &walk->registers, walk->registers.interrupted != 0, at);
   }
-  stats_add(UNCOIL_COUNT_FRAMES, (uint64_t)count);
-  return count;
+}
+
+ALWAYS_INLINE int count_of(const struct array_walk *array, void **addresses) {
+  stats_add(UNCOIL_COUNT_FRAMES, (uint64_t)(array->at - addresses));
+  return (int)(array->at - addresses);
+}
+
+ALWAYS_INLINE int fill(void **addresses, int capacity, struct walk *walk, bool may_guess) {
+  if (UNLIKELY(addresses == NULL || capacity <= 0))
+    return 0;
+  struct array_walk array;
+  array.end = addresses + capacity;
+  array.may_guess = may_guess;
+  reach_begin(&array.reach, walk_sp(walk), false);
+  const enum array_outcome outcome = run_from(&array, &walk->registers, false, addresses);
+  if (UNLIKELY(outcome != ARRAY_IS_DONE)) {
+    walk_begin(walk, false);
+    finish_with_walk(&array, outcome, walk, addresses);
+  }
+  return count_of(&array, addresses);
 }
 
 CALLED_FROM_ASSEMBLY int fill_backtrace(void **addresses, int capacity, struct walk *walk) {
-  walk_begin(walk);
-  return addresses == NULL ? 0 : collect(walk, false, addresses, capacity);
+  return fill(addresses, capacity, walk, false);
 }
 
 CALLED_FROM_ASSEMBLY int fill_backtrace_with_guesses(void **addresses, int capacity,
                                                      struct walk *walk) {
-  walk_begin(walk);
-  return addresses == NULL ? 0 : collect(walk, true, addresses, capacity);
+  return fill(addresses, capacity, walk, true);
 }
 
 PUBLIC int uncoil_backtrace_from(const void *ucontext, void **addresses, int capacity) {
   struct walk walk;
-  if (addresses == NULL || !walk_begin_at_signal(&walk, ucontext))
+  if (addresses == NULL || capacity <= 0 || !walk_begin_at_signal(&walk, ucontext))
     return 0;
-  return collect(&walk, true, addresses, capacity);
+  struct array_walk array;
+  array.end = addresses + capacity;
+  array.may_guess = true;
+  array.reach = walk.reach;
+  finish_with_walk(&array, run_from(&array, &walk.registers, true, addresses), &walk, addresses);
+  return count_of(&array, addresses);
 }

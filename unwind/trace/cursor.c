@@ -2,17 +2,16 @@
 #include "unwind/trace/cursor.h"
 
 #include "unwind/core/base/stats.h"
-#include "unwind/core/step/signal_frame.h"
-#include "unwind/trace/local_guess.h"
+#include "unwind/core/step/stubs.h"
+#include "unwind/trace/guess.h"
 #include "unwind/trace/target.h"
 #include "unwind/trace/trace_entry.h"
 
 struct __attribute__((may_alias)) cursor {
-  struct walk walk;            /* Of its site, only `shape` and `cfa_offset` are kept. */
+  /* Of its site, only the step is kept. Between steps, its registers lack those that are carried. */
+  struct walk walk;
   const uncoil_target *target; /* Null on this thread's own stack. */
   uncoil_status described;     /* What walk_describe said of this frame. A target has no sites. */
-  uncoil_found_by found_by;
-  uint32_t carried; /* The bits of `known` that users are not shown (frame.h). */
 };
 
 _Static_assert(sizeof(struct cursor) <= sizeof(uncoil_cursor), "the public size is final");
@@ -24,9 +23,8 @@ static const struct cursor *inside(const uncoil_cursor *cursor) {
 
 static uncoil_status start(struct cursor *cursor, const uncoil_target *target) {
   cursor->target = target;
-  cursor->carried = 0;
-  cursor->found_by = UNCOIL_FOUND_AT_START;
-  cursor->described = target == NULL ? walk_describe(&cursor->walk) : UNCOIL_NO_TABLE;
+  cursor->walk.found_by = UNCOIL_FOUND_AT_START;
+  cursor->described = target == NULL ? walk_describe_any(&cursor->walk, false) : UNCOIL_NO_TABLE;
   return UNCOIL_OK;
 }
 
@@ -34,26 +32,39 @@ CALLED_FROM_ASSEMBLY uncoil_status init_cursor(uncoil_cursor *cursor, struct wal
   if (cursor == NULL)
     return UNCOIL_INVALID_ARGUMENT;
   struct cursor *self = (struct cursor *)cursor;
-#pragma GCC unroll 17
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+  FOR_EACH_REGISTER (number)
     self->walk.registers.value[number] =
         (REGISTER_BIT(number) & CALL_REGISTERS) != 0 ? walk->registers.value[number] : 0;
-  walk_begin(&self->walk);
+  walk_begin(&self->walk, false);
   return start(self, NULL);
 }
 
 void cursor_init_at_context(uncoil_cursor *cursor, const ucontext_t *context, bool is_interrupted,
                             uint64_t *saved_at) {
   struct cursor *self = (struct cursor *)cursor;
-#pragma GCC unroll 17
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
-    saved_at[number] = place_in_ucontext(address_of(context), number);
-    self->walk.registers.value[number] = load_word(saved_at[number]);
-  }
+  registers_in_ucontext(address_of(context), &self->walk.registers, saved_at);
   self->walk.registers.known = is_interrupted ? ALL_REGISTERS : CALL_REGISTERS;
   self->walk.registers.interrupted = is_interrupted;
   walk_begin_anywhere(&self->walk);
   start(self, NULL);
+}
+
+void cursor_save(const uncoil_cursor *cursor, struct cursor_bookmark *bookmark) {
+  const struct walk *walk = &inside(cursor)->walk;
+  *bookmark = (struct cursor_bookmark){walk->registers, walk->guard, walk->carried};
+}
+
+void cursor_restore(uncoil_cursor *cursor, const struct cursor_bookmark *bookmark) {
+  struct cursor *self = (struct cursor *)cursor;
+  self->walk.registers = bookmark->registers;
+  walk_begin_anywhere(&self->walk);
+  self->walk.guard = bookmark->guard;
+  self->walk.carried = bookmark->carried;
+  start(self, NULL);
+}
+
+bool cursor_has_table(const uncoil_cursor *cursor) {
+  return inside(cursor)->described == UNCOIL_OK;
 }
 
 PUBLIC uncoil_status uncoil_cursor_init_signal(uncoil_cursor *cursor, const void *ucontext) {
@@ -84,8 +95,9 @@ static uncoil_status find_caller(const struct cursor *cursor, struct caller *cal
   if (cursor->target != NULL)
     return target_caller(cursor->target, frame, caller);
   caller->cfa = 0;
-  return cursor->described == UNCOIL_NO_TABLE ? local_guess(&cursor->walk, caller)
-                                              : cursor->described;
+  return cursor->described == UNCOIL_NO_TABLE
+             ? guess_local_caller(frame, &cursor->walk.reach, caller)
+             : cursor->described;
 }
 
 static bool has_site(const struct cursor *cursor) {
@@ -97,10 +109,9 @@ static NOINLINE uncoil_status step_without_site(struct cursor *cursor, uint64_t 
   const uncoil_status status = find_caller(cursor, &caller);
   if (status != UNCOIL_OK)
     return status;
-  cursor->found_by = caller.found_by;
-  saved_at[UNCOIL_RIP] = caller.return_slot;
+  saved_at[UNCOIL_PC] = caller.return_slot;
   if (caller.found_by == UNCOIL_FOUND_BY_FRAME_POINTER)
-    saved_at[UNCOIL_RBP] = caller.return_slot - SLOT_BYTES;
+    saved_at[UNCOIL_FP] = caller.return_slot - SLOT_BYTES;
   return walk_move_to(&cursor->walk, &caller);
 }
 
@@ -111,22 +122,21 @@ static NOINLINE uncoil_status step_any(struct cursor *cursor, uint64_t *saved_at
   if (saved_at != NULL)
     __builtin_memcpy(slots, saved_at, sizeof slots);
   uncoil_registers *frame = &next.walk.registers;
-  frame->known |= next.carried;
-  const uncoil_status status =
-      has_site(&next) ? walk_step_any(&next.walk, saved_at != NULL ? slots : NULL, &next.found_by)
-                      : step_without_site(&next, slots);
+  frame->known |= next.walk.carried;
+  const uncoil_status status = has_site(&next)
+                                   ? walk_step_any(&next.walk, saved_at != NULL ? slots : NULL)
+                                   : step_without_site(&next, slots);
   if (status != UNCOIL_OK)
     return status;
-  if (frame->value[UNCOIL_RIP] == 0 && frame->interrupted == 0)
+  if (frame->value[UNCOIL_PC] == 0 && frame->interrupted == 0)
     return UNCOIL_END_OF_STACK;
   if (next.target == NULL)
-    next.described = walk_describe_any(&next.walk);
+    next.described = walk_describe_any(&next.walk, false);
   if (next.target == NULL ? next.described == UNCOIL_BAD_ADDRESS
                           : target_address_is_junk(next.target, frame))
     return UNCOIL_BAD_ADDRESS;
   stats_add(UNCOIL_COUNT_FRAMES, 1);
-  next.carried = frame->known & ~(uint32_t)ALL_REGISTERS;
-  frame->known &= ALL_REGISTERS;
+  frame->known &= ~next.walk.carried;
   *cursor = next;
   if (saved_at != NULL)
     __builtin_memcpy(saved_at, slots, sizeof slots);
@@ -136,24 +146,27 @@ static NOINLINE uncoil_status step_any(struct cursor *cursor, uint64_t *saved_at
 /* The warm case finds the caller's site first, and so can step in place. */
 ALWAYS_INLINE uncoil_status step(struct cursor *cursor, uint64_t *saved_at) {
   struct walk *walk = &cursor->walk;
+  const uint64_t shape = walk->site.shape;
+  uint64_t cfa;
   if (UNLIKELY(!has_site(cursor)))
     return step_any(cursor, saved_at);
-  const uint64_t shape = walk->site.shape;
-  const uint64_t cfa =
-      shape_cfa(shape, walk->site.cfa_offset, walk_sp(walk), walk->registers.value[UNCOIL_RBP]);
-  if (!frame_is_warm(shape, walk_sp(walk), cfa, walk->stack_limit))
-    return (shape & SITE_OUTERMOST) != 0 ? UNCOIL_END_OF_STACK : step_any(cursor, saved_at);
-  const uint64_t key = load_word(cfa - SLOT_BYTES);
-  struct ring_entry *entry = ring_guess(walk->entry, key);
-  uint64_t next_shape;
-  uint32_t next_offset;
-  if (UNLIKELY(!site_read_step(entry, key, &walk->proofs, &next_shape, &next_offset)))
+  if (!walk_step_is_usual(walk, &cfa)) {
+    if ((shape & SITE_OUTERMOST) == 0)
+      return step_any(cursor, saved_at);
+    reach_ended_well(&walk->reach);
+    return UNCOIL_END_OF_STACK;
+  }
+  const uint64_t pc = shape_return_address(shape, cfa);
+  site_hint hint = walk->hint;
+  struct site next;
+  site_correct_hint(&hint, pc);
+  if (UNLIKELY(!site_recall(&hint, pc, false, &walk->checked, SITE_PART_STEP, &next, NULL)))
     return step_any(cursor, saved_at);
-  walk->entry = entry;
-  walk->site.shape = next_shape;
-  walk->site.cfa_offset = next_offset;
-  walk_pop(walk, shape, cfa, saved_at);
-  cursor->found_by = UNCOIL_FOUND_BY_TABLE;
+  walk->hint = hint;
+  walk->site.shape = next.shape;
+  walk->site.cfa_offset = next.cfa_offset;
+  walk_take_step(walk, shape, cfa, saved_at);
+  walk->found_by = UNCOIL_FOUND_BY_TABLE;
   stats_add(UNCOIL_COUNT_FRAMES, 1);
   return UNCOIL_OK;
 }
@@ -177,21 +190,23 @@ void cursor_set_register(uncoil_cursor *cursor, uncoil_register number, uint64_t
   struct cursor *self = (struct cursor *)cursor;
   self->walk.registers.value[number] = value;
   self->walk.registers.known |= REGISTER_BIT(number) & CALL_REGISTERS;
-  if (number == UNCOIL_RIP)
-    self->described = walk_describe_any(&self->walk);
+  if (number == UNCOIL_SP)
+    self->walk.limit = 0;
+  if (number == UNCOIL_PC)
+    self->described = walk_describe_any(&self->walk, false);
 }
 
 PUBLIC uint64_t uncoil_cursor_address(const uncoil_cursor *cursor) {
-  return inside(cursor)->walk.registers.value[UNCOIL_RIP];
+  return inside(cursor)->walk.registers.value[UNCOIL_PC];
 }
 
 PUBLIC uint64_t uncoil_cursor_sp(const uncoil_cursor *cursor) {
-  return inside(cursor)->walk.registers.value[UNCOIL_RSP];
+  return inside(cursor)->walk.registers.value[UNCOIL_SP];
 }
 
 PUBLIC uint64_t uncoil_cursor_cfa(const uncoil_cursor *cursor) {
   struct cursor copy = *inside(cursor);
-  copy.walk.registers.known |= copy.carried;
+  copy.walk.registers.known |= copy.walk.carried;
   if (has_site(&copy))
     return walk_cfa(&copy.walk);
   struct caller caller;
@@ -204,5 +219,5 @@ PUBLIC const uncoil_registers *uncoil_cursor_registers(const uncoil_cursor *curs
 }
 
 PUBLIC uncoil_found_by uncoil_cursor_found_by(const uncoil_cursor *cursor) {
-  return inside(cursor)->found_by;
+  return inside(cursor)->walk.found_by;
 }

@@ -1,6 +1,7 @@
 /* A way past code that has no table. Backtraces may guess; exceptions never do. */
 #pragma once
 
+#include "unwind/core/stack/reach.h"
 #include "unwind/core/step/caller.h"
 
 /* UNCOIL_OK, UNCOIL_END_OF_STACK at the start of a fiber or goroutine, or UNCOIL_NO_TABLE if
@@ -8,8 +9,17 @@
 uncoil_status guess_caller(const uncoil_registers *frame, const struct memory *code,
                            const struct memory *stack, struct caller *caller);
 
-/* A %rbp far above %rsp is taken for data, or for a pointer into another stack. */
-static inline bool may_be_frame_pointer(uint64_t sp, uint64_t rbp) {
+/* The same for a frame of this thread. */
+uncoil_status guess_local_caller(const uncoil_registers *frame, const struct stack_reach *reach,
+                                 struct caller *caller);
+
+/* What a prologue leaves at the frame pointer. */
+struct frame_link {
+  uint64_t fp, return_address;
+};
+
+/* A frame pointer far above the stack pointer is taken for data, or for a pointer into another stack. */
+static inline bool may_be_frame_pointer(uint64_t sp, uint64_t fp) {
   enum { LARGEST_GUESSED_FRAME = 1 << 20 };
-  return rbp % sizeof(uint64_t) == 0 && rbp - sp <= LARGEST_GUESSED_FRAME;
+  return fp % sizeof(uint64_t) == 0 && fp - sp <= LARGEST_GUESSED_FRAME;
 }

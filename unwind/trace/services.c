@@ -3,13 +3,11 @@
 #include "compat/libgcc/locking_finder.h"
 #include "unwind/core/modules/dynamic.h"
 #include "unwind/trace/cursor.h"
-#include "unwind/trace/dense.h"
-#include "unwind/trace/past_guesses.h"
 #include "unwind/trace/trace_entry.h"
 
 static uint64_t personality_of(const struct fde *fde) {
   uint64_t personality = fde->personality;
-  return !fde->personality_is_slot || memory_read_word(&checked_memory, personality, &personality)
+  return !fde->personality_is_slot || memory_read_word(&probed_memory, personality, &personality)
              ? personality
              : 0;
 }
@@ -47,18 +45,8 @@ static bool find_file(uint64_t address, struct loaded_file *file) {
 }
 
 static void forget(uint64_t first, uint64_t last) {
-  /* Entries are locked where they are, since ring_guess finds even those that the index has lost. */
-  for (struct ring_entry *entry = ring.entries + 1, *end = ring_end(); entry < end; entry++) {
-    const uint64_t address = LOAD_RELAXED(entry->key) - 1;
-    if (address == UINT64_MAX || address < first || address > last ||
-        (atomic_fetch_or_explicit(&entry->sequence, 1, memory_order_acquire) & 1) != 0)
-      continue;
-    atomic_thread_fence(memory_order_release);
-    STORE_RELAXED(entry->stamp, 0);
-    ring_end_writing(entry);
-  }
-  dense_forget(first, last);
-  past_guesses_forget();
+  (void)first, (void)last;
+  cache_forget();
 }
 
 PUBLIC const struct trace_services uncoil_private_trace_1 = {

@@ -4,7 +4,9 @@
 
 #include "unwind/core/walk/walk.h"
 
-int backtrace_with_guesses(void **addresses, int capacity);
+/* This copy's uncoil_backtrace, whatever that name is bound to; and the same with guesses. */
+HIDDEN int backtrace_by_tables(void **addresses, int capacity);
+HIDDEN int backtrace_with_guesses(void **addresses, int capacity);
 
 int fill_backtrace(void **addresses, int capacity, struct walk *walk);
 int fill_backtrace_with_guesses(void **addresses, int capacity, struct walk *walk);

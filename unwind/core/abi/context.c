@@ -1,17 +1,14 @@
 #include "unwind/core/abi/context.h"
 
-_Static_assert(offsetof(struct _Unwind_Context, callee_cfa) == 144 &&
-                   offsetof(struct _Unwind_Context, flags) == 192 &&
-                   offsetof(struct _Unwind_Context, by_value) == 216,
-               "libgcc's layout");
+_Static_assert(CONTEXT_COLUMNS % 2 == 0, "they are cleared in pairs");
 _Static_assert(sizeof(struct exception) == sizeof(struct _Unwind_Exception), "the psABI's layout");
 
 const char context_maker = 0;
 
 void context_copy_known_registers(struct _Unwind_Context *context, const struct walk *walk) {
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-    context->reg[number] =
-        register_has_value(&walk->registers, number) ? walk->registers.value[number] : 0;
+    if (register_is_known(&walk->registers, number))
+      context->reg[column_of_register(number)] = walk->registers.value[number];
 }
 
 void context_show_siteless_frame(struct _Unwind_Context *context, struct walk *walk) {
@@ -20,25 +17,25 @@ void context_show_siteless_frame(struct _Unwind_Context *context, struct walk *w
   context->walk = NULL;
 }
 
-static uint64_t get_register(const struct _Unwind_Context *context, int number) {
-  if (!is_column(number))
+static uint64_t get_register(const struct _Unwind_Context *context, int column) {
+  if (!is_column(column))
     return 0;
-  if (is_by_value(context, number))
-    return context->reg[number];
-  if (context->reg[number] != 0)
-    return load_word(context->reg[number]);
-  return number == UNCOIL_RSP ? context->callee_cfa : 0;
+  if (is_by_value(context, column))
+    return context->reg[column];
+  if (context->reg[column] != 0)
+    return load_word(context->reg[column]);
+  return register_of_column((uint64_t)column) == UNCOIL_SP ? context->callee_cfa : 0;
 }
 
 uncoil_status context_begin_walk(const struct _Unwind_Context *context, struct walk *walk) {
   uncoil_registers *registers = &walk->registers;
   registers->interrupted = (context->flags & CONTEXT_INTERRUPTED) != 0;
   registers->known = registers->interrupted != 0 ? ALL_REGISTERS : CALL_REGISTERS;
-  for (int number = 0; number < UNCOIL_RIP; number++)
-    registers->value[number] = get_register(context, number);
-  registers->value[UNCOIL_RIP] = context->ip;
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    registers->value[number] =
+        number == UNCOIL_PC ? context->ip : get_register(context, (int)column_of_register(number));
   walk_begin_anywhere(walk);
-  return walk_describe_any(walk);
+  return walk_describe_any(walk, false);
 }
 
 PUBLIC _Unwind_Word _Unwind_GetGR(struct _Unwind_Context *context, int number) {

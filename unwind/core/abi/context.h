@@ -1,7 +1,7 @@
 /* The context that personalities, stop functions and trace functions are given.
 
-   It begins with libgcc's x86-64 layout. A plugin linked with -static-libgcc has its own accessors,
-   which read our contexts; and glibc may drive a cancellation with the system's libgcc, whose
+   It begins with libgcc's layout. A plugin linked with -static-libgcc has its own accessors,
+   which read our contexts; and libc may drive a cancellation with the system's libgcc, whose
    contexts reach our accessors. So each side must understand the other's. */
 #pragma once
 
@@ -16,7 +16,6 @@ struct exception {
   uint64_t target;      /* private_2: the handler's frame, or the stop function's argument. */
 };
 
-enum { CONTEXT_COLUMNS = 18 };
 #define CONTEXT_INTERRUPTED (UINT64_C(1) << 63)
 #define CONTEXT_HAS_BY_VALUE (UINT64_C(1) << 62)
 
@@ -30,7 +29,7 @@ struct _Unwind_Context {
   uint64_t flags;
   const void *maker; /* libgcc's unused version field: &context_maker in contexts of ours. */
   uint64_t args_size;
-  char by_value[24]; /* libgcc has 18, and padding. */
+  char by_value[(CONTEXT_COLUMNS + 7) / 8 * 8]; /* With libgcc's padding. */
 
   /* Only in contexts of ours. */
   struct walk *walk;                 /* Null if the frame has no site. */
@@ -58,7 +57,7 @@ ALWAYS_INLINE bool is_by_value(const struct _Unwind_Context *context, int number
 ALWAYS_INLINE void context_init(struct _Unwind_Context *context, struct walk *walk,
                                 uint64_t callback, const struct exception *exception,
                                 uint64_t *saved_at) {
-  context->reg[CONTEXT_COLUMNS - 1] = context->text_base = context->data_base = 0;
+  context->text_base = context->data_base = 0;
   context->maker = &context_maker;
   /* A private libgcc aborts on the address form until it has thrown once. */
   __builtin_memset(context->by_value, 1, sizeof context->by_value);
@@ -75,32 +74,24 @@ ALWAYS_INLINE void copy_word(uint64_t *to, const uint64_t *from) {
   *to = *(const volatile uint64_t *)from;
 }
 
-ALWAYS_INLINE void context_copy_callee_saved(struct _Unwind_Context *context,
-                                             const struct walk *walk) {
-  const uint64_t *value = walk->registers.value;
-  copy_word(&context->reg[UNCOIL_RBX], &value[UNCOIL_RBX]);
-  copy_word(&context->reg[UNCOIL_RBP], &value[UNCOIL_RBP]);
-  copy_word(&context->reg[UNCOIL_R12], &value[UNCOIL_R12]);
-  copy_word(&context->reg[UNCOIL_R13], &value[UNCOIL_R13]);
-  copy_word(&context->reg[UNCOIL_R14], &value[UNCOIL_R14]);
-  copy_word(&context->reg[UNCOIL_R15], &value[UNCOIL_R15]);
+ALWAYS_INLINE void context_copy(struct _Unwind_Context *context, const struct walk *walk,
+                                register_set registers) {
+  FOR_EACH_REGISTER (number)
+    if ((registers & REGISTER_BIT(number)) != 0)
+      copy_word(&context->reg[column_of_register(number)], &walk->registers.value[number]);
 }
 
 ALWAYS_INLINE void context_show_registers(struct _Unwind_Context *context,
                                           const struct walk *walk) {
-  uint64_t *reg = context->reg;
-  if (LIKELY(walk->registers.known == CALL_REGISTERS)) {
-    __builtin_memset(&reg[UNCOIL_RAX], 0,
-                     2 * sizeof *reg); /* In pairs, which is half the stores. */
-    __builtin_memset(&reg[UNCOIL_RSI], 0, 2 * sizeof *reg);
-    __builtin_memset(&reg[UNCOIL_R8], 0, 4 * sizeof *reg);
-    reg[UNCOIL_RCX] = 0;
-    context_copy_callee_saved(context, walk);
-    copy_word(&reg[UNCOIL_RSP], &walk->registers.value[UNCOIL_RSP]);
-  } else {
+  /* In pairs, since compilers would clear the whole with one slow instruction or a call. */
+#pragma GCC unroll 64
+  for (uint32_t column = 0; column < CONTEXT_COLUMNS; column += 2)
+    __builtin_memset(&context->reg[column], 0, 2 * sizeof *context->reg);
+  if (LIKELY(walk->registers.known == CALL_REGISTERS))
+    context_copy(context, walk, CALL_REGISTERS);
+  else
     context_copy_known_registers(context, walk);
-  }
-  reg[UNCOIL_RIP] = context->ip = walk->registers.value[UNCOIL_RIP];
+  context->ip = walk_pc(walk);
   context->callee_cfa = walk_callee_cfa(walk);
   context->flags = CONTEXT_HAS_BY_VALUE | (uint64_t)walk->registers.interrupted << 63;
 }

@@ -10,7 +10,7 @@ static _Unwind_Reason_Code ask_stop_function(struct walk *walk, _Unwind_Action a
   } else {
     /* The psABI ends with a null stack pointer. glibc looks for the flag and for GCC's CFA. */
     context_show_siteless_frame(&context, walk);
-    context.reg[UNCOIL_RSP] = 0;
+    context.reg[column_of_register(UNCOIL_SP)] = 0;
   }
   return exception->stop(ABI_VERSION, actions, exception->class, (void *)exception, &context,
                          pointer_at(exception->target));
@@ -36,14 +36,18 @@ static NOINLINE failure visit_frame(struct walk *walk, struct exception *excepti
   struct _Unwind_Context context;
   const _Unwind_Reason_Code code = ask_personality(walk, actions, exception, &context);
   if (code == _URC_INSTALL_CONTEXT)
-    walk_land(walk, context.reg, context.ip);
+    land_as_asked(walk, &context);
   return code == _URC_CONTINUE_UNWIND ? UNCOIL_OK : PERSONALITY_REFUSED;
 }
 
 failure run_forced_phase(struct walk *walk, struct exception *exception) {
   uint64_t saved_at[UNCOIL_REGISTER_COUNT] = {0};
+  walk_begin(walk, true);
   for (;;) {
-    const uncoil_status status = walk_describe(walk);
+    const uncoil_status status = walk_describe(walk, true);
+    if (status != UNCOIL_OK && cache_was_wrong(walk, NULL))
+      return own_resume_or_rethrow(exception) == _URC_END_OF_STACK ? STOP_FUNCTION_STAYED
+                                                                   : STOP_FUNCTION_REFUSED;
     if (status != UNCOIL_OK && !is_end_of_frames(status))
       return status;
     failure cause = visit_frame(walk, exception, status != UNCOIL_OK, saved_at);
@@ -64,7 +68,6 @@ static _Unwind_Reason_Code run_for_caller(struct walk *walk, struct exception *e
 
 CALLED_FROM_ASSEMBLY _Unwind_Reason_Code continue_forced_unwind(struct exception *exception,
                                                                 struct walk *walk) {
-  walk_begin(walk);
   return run_for_caller(walk, exception);
 }
 
@@ -77,7 +80,6 @@ CALLED_FROM_ASSEMBLY _Unwind_Reason_Code force_unwind(struct exception *exceptio
   stats_add(UNCOIL_COUNT_THROWS, 1);
   exception->stop = stop;
   exception->target = address_of(argument);
-  walk_begin(walk);
-  watch(THROW_BEGINS, exception, walk);
+  watch_call(THROW_BEGINS, exception, walk_pc(walk), walk_sp(walk), 0);
   return run_for_caller(walk, exception);
 }

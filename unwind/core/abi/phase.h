@@ -37,21 +37,21 @@ ALWAYS_INLINE void watch(enum throw_event event, const struct exception *excepti
     tell_watcher(event, exception, walk, UNCOIL_OK);
 }
 
-/* The same on the warm route. With `proofs`, the frame's site is taken from the cache. */
+/* The same for a frame that has not been described in full. */
 NOINLINE void tell_watcher_of_call(enum throw_event event, const struct exception *exception,
-                                   uint64_t ip, uint64_t sp, struct proofs *proofs);
+                                   uint64_t pc, uint64_t sp, uint64_t depth);
 
 ALWAYS_INLINE void watch_call(enum throw_event event, const struct exception *exception,
-                              uint64_t ip, uint64_t sp, struct proofs *proofs) {
+                              uint64_t pc, uint64_t sp, uint64_t depth) {
   if (is_watched())
-    tell_watcher_of_call(event, exception, ip, sp, proofs);
+    tell_watcher_of_call(event, exception, pc, sp, depth);
 }
 
 /* Calls the personality of a described SITE_ASK frame, which it shows in `context`. */
 ALWAYS_INLINE _Unwind_Reason_Code ask_personality(struct walk *walk, _Unwind_Action actions,
                                                   struct exception *exception,
                                                   struct _Unwind_Context *context) {
-  if (UNLIKELY(walk->site.shape & (SITE_BAD_PERSONALITY | SITE_BAD_LSDA)))
+  if (UNLIKELY((walk->site.shape & SITE_BROKEN) != 0))
     return _URC_FATAL_PHASE1_ERROR;
   const uint64_t personality = site_personality(&walk->site);
   if (UNLIKELY(personality == 0))
@@ -62,20 +62,31 @@ ALWAYS_INLINE _Unwind_Reason_Code ask_personality(struct walk *walk, _Unwind_Act
                                                (void *)exception, context);
 }
 
-/* A signal leaves a token there instead. glibc's cancellation, of class 0, pops it for itself. */
+/* A signal leaves a token there instead. libc's cancellation, of class 0, pops it for itself. */
 ALWAYS_INLINE bool differs_from_shadow_stack(const struct walk *walk,
                                              const struct exception *exception) {
   return UNLIKELY(walk->shadow_stack != 0) && walk->registers.interrupted == 0 &&
-         exception->class != 0 && load_word(walk_shadow_entry(walk)) != walk_ip(walk);
+         exception->class != 0 && load_word(walk_shadow_word(walk)) != walk_pc(walk);
 }
 
 /* Enters the described frame's pad, as a stock personality would have had us do. */
 __attribute__((noreturn)) ALWAYS_INLINE void
 enter_pad(struct walk *walk, struct exception *exception, uint64_t selector) {
-  walk->registers.value[UNCOIL_RAX] = address_of(exception);
-  walk->registers.value[UNCOIL_RDX] = selector;
+  walk->registers.value[PAD_EXCEPTION_REGISTER] = address_of(exception);
+  walk->registers.value[PAD_SELECTOR_REGISTER] = selector;
   walk_land(walk, walk->registers.value, walk->site.landing_pad);
 }
 
-/* Runs a forced unwind from the walk's frame. Returns only on failure. */
+/* Lands where a personality has asked to. */
+__attribute__((noreturn)) ALWAYS_INLINE void land_as_asked(struct walk *walk,
+                                                           const struct _Unwind_Context *context) {
+  walk_land(walk, registers_in_columns(context->reg, walk->registers.value), context->ip);
+}
+
+/* For a walk that is about to fail, and lies in an entry point's frame. If it relied on a site that
+   the tables no longer bear out, empties the cache and returns true. Unless `exception` is null, the
+   same goes for an answer. */
+COLD bool cache_was_wrong(const struct walk *failed, struct exception *exception);
+
+/* Runs a forced unwind from the registers that were captured in `walk`. Returns only on failure. */
 failure run_forced_phase(struct walk *walk, struct exception *exception);

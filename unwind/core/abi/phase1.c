@@ -3,7 +3,7 @@
 #include "unwind/core/abi/warm.h"
 #include "unwind/core/cache/answers.h"
 
-/* ---- The plain route ---- */
+/* ---- The general route ---- */
 
 /* A stock personality changes nothing but the context here, so it can be asked ahead of time. */
 static COLD uint64_t answer_of_passing(struct walk *walk, struct exception *exception,
@@ -13,7 +13,7 @@ static COLD uint64_t answer_of_passing(struct walk *walk, struct exception *exce
     return ANSWER_PASS;
   const bool enters_cleanup = code == _URC_INSTALL_CONTEXT &&
                               context->ip == walk->site.landing_pad &&
-                              context->reg[UNCOIL_RDX] == 0;
+                              context->reg[column_of_register(PAD_SELECTOR_REGISTER)] == 0;
   return enters_cleanup ? ANSWER_CLEANUP : ANSWER_ASK;
 }
 
@@ -31,33 +31,34 @@ static NOINLINE _Unwind_Reason_Code ask_to_learn(struct walk *walk, struct excep
 
 static NOINLINE _Unwind_Reason_Code ask_in_search(struct walk *walk, struct exception *exception) {
   struct _Unwind_Context context;
+  watch(THROW_ASKS, exception, walk);
   return ask_personality(walk, _UA_SEARCH_PHASE, exception, &context);
 }
 
-/* What the personality of a described SITE_ASK frame says, or said before. */
-static _Unwind_Reason_Code search_frame(struct walk *walk, struct exception *exception) {
-  uint64_t answer = ANSWER_ASK;
-  if ((walk->site.shape & SITE_CLAUSES) != 0)
-    answer =
-        answer_recall(walk_ip(walk), exception, &walk->proofs, &cxx_header_of(exception)->found);
+/* What the personality of a described SITE_CLAUSES frame said before, or says now. */
+static NOINLINE _Unwind_Reason_Code search_clauses(struct walk *walk, struct exception *exception) {
+  const uint64_t pc = walk_pc(walk);
+  uint64_t answer = answer_recall(pc, exception, &walk->checked, &cxx_header_of(exception)->found);
   if (answer > ANSWER_ASK)
     return answer_kind(answer) == ANSWER_CATCH ? _URC_HANDLER_FOUND : _URC_CONTINUE_UNWIND;
-  watch(THROW_ASKS, exception, walk);
-  if (answer == ANSWER_ASK ||
-      !answer_is_worth_keeping(walk_ip(walk), &walk->site, exception, &walk->proofs))
+  if (answer == ANSWER_ASK || !answer_is_worth_keeping(pc, &walk->site, exception, &walk->checked))
     return ask_in_search(walk, exception);
   /* Learning asks once more than libgcc does, which a program's own type_info class would notice. */
+  const enum type_constancy constancy = answer_constancy(pc, &walk->site, exception);
   answer = ANSWER_ASK;
-  const _Unwind_Reason_Code code = answer_is_constant(walk_ip(walk), &walk->site, exception)
-                                       ? ask_to_learn(walk, exception, &answer)
-                                       : ask_in_search(walk, exception);
-  answer_keep(walk_ip(walk), &walk->site, exception, &walk->proofs, answer);
+  if (constancy != TYPE_VARIES)
+    watch(THROW_ASKS, exception, walk);
+  const _Unwind_Reason_Code code = constancy != TYPE_VARIES ? ask_to_learn(walk, exception, &answer)
+                                                            : ask_in_search(walk, exception);
+  answer_keep(pc, &walk->site, exception, &walk->checked, answer, constancy);
   return code;
 }
 
-static COLD _Unwind_Reason_Code search_failed(const struct walk *walk,
-                                              const struct exception *exception, failure cause) {
+static COLD _Unwind_Reason_Code search_failed(const struct walk *walk, struct exception *exception,
+                                              failure cause) {
   stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
+  if (cache_was_wrong(walk, exception))
+    return own_raise(exception);
   const uncoil_status status =
       cause == PERSONALITY_REFUSED ? UNCOIL_BAD_LSDA : (uncoil_status)cause;
   if (is_watched())
@@ -67,15 +68,15 @@ static COLD _Unwind_Reason_Code search_failed(const struct walk *walk,
   return is_end_of_frames(status) ? _URC_END_OF_STACK : _URC_FATAL_PHASE1_ERROR;
 }
 
-static NOINLINE _Unwind_Reason_Code search(struct walk *walk, struct exception *exception,
-                                           bool is_described) {
-  const uint64_t first_limit = walk->stack_limit;
-  for (;; is_described = false) {
-    uncoil_status status = is_described ? UNCOIL_OK : walk_describe(walk);
+static NOINLINE _Unwind_Reason_Code search(struct walk *walk, struct exception *exception) {
+  for (;;) {
+    uncoil_status status = walk_describe(walk, true);
     if (status != UNCOIL_OK)
       return search_failed(walk, exception, status);
-    const _Unwind_Reason_Code code =
-        (walk->site.shape & SITE_ASK) != 0 ? search_frame(walk, exception) : _URC_CONTINUE_UNWIND;
+    const uint64_t shape = walk->site.shape;
+    const _Unwind_Reason_Code code = (shape & SITE_ASK) == 0       ? _URC_CONTINUE_UNWIND
+                                     : (shape & SITE_CLAUSES) != 0 ? search_clauses(walk, exception)
+                                                                   : ask_in_search(walk, exception);
     if (code == _URC_HANDLER_FOUND)
       break;
     if (code != _URC_CONTINUE_UNWIND)
@@ -83,8 +84,6 @@ static NOINLINE _Unwind_Reason_Code search(struct walk *walk, struct exception *
     if ((status = walk_step(walk, NULL)) != UNCOIL_OK)
       return search_failed(walk, exception, status);
   }
-  if (UNLIKELY(walk->stack_limit != first_limit))
-    walk_found_handler(walk);
   exception->target = frame_identity(walk);
   stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
   watch(THROW_FINDS_HANDLER, exception, walk);
@@ -95,12 +94,12 @@ static NOINLINE _Unwind_Reason_Code search(struct walk *walk, struct exception *
 
 /* True at a frame that is known to catch the exception, whose header it has then filled in. */
 ALWAYS_INLINE bool search_warm(struct warm *warm, struct exception *exception) {
-  for (; LIKELY(warm_describe(warm)); warm_guess(warm)) {
-    if (UNLIKELY((warm->shape & SITE_ASK) != 0)) {
-      if (UNLIKELY((warm->shape & SITE_CLAUSES) == 0))
+  for (; LIKELY(warm_describe(warm, SITE_PART_STEP)); site_correct_hint(&warm->hint, warm->pc)) {
+    if (UNLIKELY((warm->site.shape & SITE_ASK) != 0)) {
+      if (UNLIKELY((warm->site.shape & SITE_CLAUSES) == 0))
         break;
       const enum answer_kind kind = answer_kind(answer_recall(
-          warm->ip, exception, &warm->walk->proofs, &cxx_header_of(exception)->found));
+          warm->pc, exception, &warm->walk->checked, &cxx_header_of(exception)->found));
       if (kind == ANSWER_CATCH)
         return true;
       if (UNLIKELY(kind <= ANSWER_ASK))
@@ -112,22 +111,26 @@ ALWAYS_INLINE bool search_warm(struct warm *warm, struct exception *exception) {
   return false;
 }
 
+/* AddressSanitizer's wrapper of _Unwind_RaiseException calls this, to forget the red zones of the frames
+   that a throw leaves. A preloaded uncoil comes ahead of that wrapper. */
+extern void __asan_handle_no_return(void) __attribute__((weak, visibility("default")));
+
 CALLED_FROM_ASSEMBLY _Unwind_Reason_Code run_search_phase(struct exception *exception,
                                                           struct walk *walk) {
-  const uint64_t start = walk_sp(walk) - SLOT_BYTES;
-  const uint64_t stack_limit = stack_limit_at(start);
+  if (UNLIKELY(__asan_handle_no_return != NULL))
+    __asan_handle_no_return();
   exception->stop = NULL;
+  cache_open();
   stats_add(UNCOIL_COUNT_THROWS, 1);
-  watch_call(THROW_BEGINS, exception, walk_ip(walk), walk_sp(walk), NULL);
-  proofs_init(&walk->proofs);
-  struct warm warm = warm_begin(walk, walk_ip(walk), walk_sp(walk), stack_limit);
+  watch_call(THROW_BEGINS, exception, walk_pc(walk), walk_sp(walk), 0);
+  checked_init(&walk->checked);
+  struct warm warm = warm_begin(walk, walk_pc(walk), walk_sp(walk), plausible_limit(walk_sp(walk)));
   if (UNLIKELY(!search_warm(&warm, exception))) {
-    const bool is_described = warm_leave(&warm);
-    walk->stack_start = start;
-    return search(walk, exception, is_described);
+    warm_leave(&warm);
+    return search(walk, exception);
   }
   exception->target = warm.sp;
   stats_add(UNCOIL_COUNT_FRAMES, warm.depth);
-  watch_call(THROW_FINDS_HANDLER, exception, warm.ip, warm.sp, &walk->proofs);
+  watch_call(THROW_FINDS_HANDLER, exception, warm.pc, warm.sp, warm.depth);
   return _URC_HANDLER_FOUND;
 }

@@ -6,43 +6,41 @@
 #include "unwind/core/abi/phase.h"
 #include "unwind/core/abi/warm.h"
 #include "unwind/core/cache/answers.h"
-#include "unwind/core/cache/caller_hint.h"
 
 enum move { MOVE_ASK, MOVE_PASS, MOVE_LAND };
 
 /* What to do at a site with work, short of the handler's frame, if that is known. */
-ALWAYS_INLINE enum move recall_move(uint64_t shape, uint64_t ip, const struct exception *exception,
-                                    struct proofs *proofs) {
-  if ((shape & SITE_CLEANUP) != 0)
+ALWAYS_INLINE enum move recall_move(const struct site *site, uint64_t pc,
+                                    const struct exception *exception,
+                                    struct checked_stamps *checked) {
+  if ((site->shape & SITE_CLEANUP) != 0)
     return MOVE_LAND;
-  if (UNLIKELY((shape & SITE_CLAUSES) == 0))
+  if (UNLIKELY((site->shape & SITE_CLAUSES) == 0))
     return MOVE_ASK;
-  const enum answer_kind kind = answer_kind(answer_recall(ip, exception, proofs, NULL));
+  const enum answer_kind kind = answer_kind(answer_recall(pc, exception, checked, NULL));
   return kind == ANSWER_CLEANUP ? MOVE_LAND : kind == ANSWER_PASS ? MOVE_PASS : MOVE_ASK;
 }
 
 /* In the handler's frame a stock personality goes where phase 1 said, whatever site a destructor has
    moved the frame to. The clause's selector if that is this site's pad; or 0, and it must be asked. */
-ALWAYS_INLINE uint64_t chosen_selector(uint64_t shape, uint64_t pad,
-                                       const struct exception *exception) {
+ALWAYS_INLINE uint64_t chosen_selector(const struct site *site, const struct exception *exception) {
   const struct cxx_catch *found = &cxx_header_of(exception)->found;
-  const bool is_chosen = (shape & SITE_CLAUSES) != 0 && cxx_is_native(exception) &&
-                         found->landing_pad == pad && found->selector > 0;
+  const bool is_chosen = (site->shape & SITE_CLAUSES) != 0 && cxx_is_native(exception) &&
+                         found->landing_pad == site->landing_pad && found->selector > 0;
   return LIKELY(is_chosen) ? (uint64_t)found->selector : 0;
 }
 
-/* ---- The plain route ---- */
+/* ---- The general route ---- */
 
 /* Lands in a described frame that has work, if it should. Otherwise says whether the frame may be
    left. Not inline, so that its context is off the stack during steps. */
 static NOINLINE bool visit_frame(struct walk *walk, struct exception *exception) {
   const bool is_handler = frame_identity(walk) == exception->target;
-  const uint64_t shape = walk->site.shape;
   uint64_t selector = 0;
   enum move move = MOVE_ASK;
   if (!is_handler)
-    move = recall_move(shape, walk_ip(walk), exception, &walk->proofs);
-  else if ((selector = chosen_selector(shape, walk->site.landing_pad, exception)) != 0)
+    move = recall_move(&walk->site, walk_pc(walk), exception, &walk->checked);
+  else if ((selector = chosen_selector(&walk->site, exception)) != 0)
     move = MOVE_LAND;
   if (move == MOVE_PASS)
     return true;
@@ -57,18 +55,16 @@ static NOINLINE bool visit_frame(struct walk *walk, struct exception *exception)
   if (is_handler)
     watch(THROW_LANDS, exception, walk);
   if (move == MOVE_ASK)
-    walk_land(walk, context.reg, context.ip);
+    land_as_asked(walk, &context);
   enter_pad(walk, exception, selector);
 }
 
 /* From the walk's frame to the next landing. Returns only on failure. */
-static NOINLINE failure clean_up(struct walk *walk, struct exception *exception,
-                                 bool is_described) {
+static NOINLINE failure clean_up(struct walk *walk, struct exception *exception) {
   uncoil_status status;
   do {
-    if (!is_described && (status = walk_describe(walk)) != UNCOIL_OK)
+    if ((status = walk_describe(walk, true)) != UNCOIL_OK)
       break;
-    is_described = false;
     if (differs_from_shadow_stack(walk, exception))
       return SHADOW_STACK_DIFFERS;
     const bool has_work =
@@ -82,35 +78,30 @@ static NOINLINE failure clean_up(struct walk *walk, struct exception *exception,
 
 /* ---- The warm route ---- */
 
-ALWAYS_INLINE uint64_t warm_pad(const struct warm *warm) {
-  return distances_landing_pad(warm->distances, warm->ip);
-}
-
-__attribute__((noreturn)) ALWAYS_INLINE void land_warm(const struct warm *warm, uint64_t pad,
-                                                       const struct exception *exception,
-                                                       uint64_t selector) {
+__attribute__((noreturn)) ALWAYS_INLINE void
+land_warm(const struct warm *warm, const struct exception *exception, uint64_t selector) {
   uint64_t *value = warm->walk->registers.value;
   stats_add(UNCOIL_COUNT_FRAMES, warm->depth);
   if (selector != 0)
-    watch_call(THROW_LANDS, exception, warm->ip, warm->sp, &warm->walk->proofs);
-  value[UNCOIL_RAX] = address_of(exception);
-  value[UNCOIL_RDX] = selector;
-  land(value, sp_at_pad(warm->sp, distances_args_size(warm->distances)), pad, 0);
+    watch_call(THROW_LANDS, exception, warm->pc, warm->sp, warm->depth);
+  value[PAD_EXCEPTION_REGISTER] = address_of(exception);
+  value[PAD_SELECTOR_REGISTER] = selector;
+  land(value, sp_at_pad(warm->sp, warm->site.args_size), warm->site.landing_pad, 0);
 }
 
 /* Returns if it cannot reach the next landing, at the frame that stopped it. */
 ALWAYS_INLINE void clean_up_warm(struct warm *warm, const struct exception *exception) {
-  for (; LIKELY(warm_describe(warm)); warm_guess(warm)) {
+  for (; LIKELY(warm_describe(warm, SITE_PART_LANDING)); site_correct_hint(&warm->hint, warm->pc)) {
     if (warm->sp == exception->target) {
-      const uint64_t selector = chosen_selector(warm->shape, warm_pad(warm), exception);
+      const uint64_t selector = chosen_selector(&warm->site, exception);
       if (UNLIKELY(selector == 0))
         break;
-      land_warm(warm, warm_pad(warm), exception, selector);
+      land_warm(warm, exception, selector);
     }
-    if (LIKELY((warm->shape & SITE_HAS_WORK) != 0)) {
-      const enum move move = recall_move(warm->shape, warm->ip, exception, &warm->walk->proofs);
+    if (LIKELY((warm->site.shape & SITE_HAS_WORK) != 0)) {
+      const enum move move = recall_move(&warm->site, warm->pc, exception, &warm->walk->checked);
       if (LIKELY(move == MOVE_LAND))
-        land_warm(warm, warm_pad(warm), exception, 0);
+        land_warm(warm, exception, 0);
       if (UNLIKELY(move == MOVE_ASK))
         break;
     }
@@ -119,61 +110,50 @@ ALWAYS_INLINE void clean_up_warm(struct warm *warm, const struct exception *exce
   }
 }
 
-/* Steps out of the frame that called _Unwind_Resume, which nearly always has no work. If its caller
-   has a cleanup, as hinted, lands there. */
-ALWAYS_INLINE void leave_pad(struct warm *warm, const struct exception *exception) {
-  const uint64_t key = warm->ip;
-  if (UNLIKELY(!warm_describe(warm) || (warm->shape & SITE_HAS_WORK) != 0 || !warm_step(warm)))
-    return;
-  const uint64_t hint = LOAD_RELAXED(warm->entry->witness);
-  if (UNLIKELY(hint == 0))
-    caller_hint_set(warm->entry, key, warm->ip);
-  warm->entry = hinted_entry(hint);
-  if (UNLIKELY(LOAD_RELAXED(warm->entry->key) != warm->ip)) {
-    warm->entry = ring_home(warm->ip);
-    return;
-  }
-  uint64_t same_pad = hinted_pad(hint, key);
-  __asm__("" : "+r"(same_pad)); /* Or the compiler would jump by the site's, which comes later. */
-  if (LIKELY(warm_describe(warm) && (warm->shape & SITE_CLEANUP) != 0 &&
-             warm->sp != exception->target && warm_pad(warm) == same_pad))
-    land_warm(warm, hinted_pad(hint, key), exception, 0);
+/* Steps out of the frame that called _Unwind_Resume, which nearly always has no work. Outside the
+   loop, this step has branches of its own for the CPU to predict. */
+ALWAYS_INLINE void leave_pad(struct warm *warm) {
+  if (LIKELY(warm_describe(warm, SITE_PART_STEP) && (warm->site.shape & SITE_HAS_WORK) == 0))
+    warm_step(warm);
+  warm->hint = site_home(warm->pc);
 }
 
-/* Returns only on failure. Only the plain route compares each frame with a shadow stack. */
-ALWAYS_INLINE failure clean_up_from(struct walk *walk, uint64_t ip, uint64_t sp, bool is_in_pad,
+/* Returns only on failure. Only the general route compares each frame with a shadow stack. */
+ALWAYS_INLINE failure clean_up_from(struct walk *walk, uint64_t pc, uint64_t sp, bool is_in_pad,
                                     struct exception *exception) {
   /* Phase 1 has read the stack as far as the handler's frame, so that is the limit. */
-  struct warm warm = warm_begin(walk, ip, sp, exception->target);
+  struct warm warm = warm_begin(walk, pc, sp, exception->target);
   if (LIKELY(walk->shadow_stack == 0)) {
     if (is_in_pad)
-      leave_pad(&warm, exception);
+      leave_pad(&warm);
     clean_up_warm(&warm, exception);
   }
-  const bool is_described = warm_leave(&warm);
-  return clean_up(walk, exception, is_described);
+  warm_leave(&warm);
+  return clean_up(walk, exception);
 }
 
 /* ---- The two ways in ---- */
 
 CALLED_FROM_ASSEMBLY _Unwind_Reason_Code run_cleanup_phase(struct exception *exception,
                                                            struct walk *walk) {
-  const failure cause = clean_up_from(walk, walk_ip(walk), walk_sp(walk), false, exception);
+  const failure cause = clean_up_from(walk, walk_pc(walk), walk_sp(walk), false, exception);
   if (setting_is_on(SETTING_LOG))
     report_failure(walk, "phase 2 failed at ", cause);
   return _URC_FATAL_PHASE2_ERROR;
 }
 
-CALLED_FROM_ASSEMBLY void resume_unwind(struct exception *exception, struct walk *walk, uint64_t ip,
+CALLED_FROM_ASSEMBLY void resume_unwind(struct exception *exception, struct walk *walk, uint64_t pc,
                                         uint64_t sp) {
   failure cause;
+  cache_open(); /* Another unwinder may have begun the throw. */
   if (LIKELY(exception->stop == NULL)) {
-    proofs_init(&walk->proofs);
-    cause = clean_up_from(walk, ip, sp, true, exception);
+    checked_init(&walk->checked);
+    cause = clean_up_from(walk, pc, sp, true, exception);
+    if (cache_was_wrong(walk, NULL))
+      own_resume(exception);
   } else {
-    walk->registers.value[UNCOIL_RIP] = ip;
-    walk->registers.value[UNCOIL_RSP] = sp;
-    walk_begin(walk);
+    walk->registers.value[UNCOIL_PC] = pc;
+    walk->registers.value[UNCOIL_SP] = sp;
     cause = run_forced_phase(walk, exception);
   }
   /* After a cleanup there is nobody to return an error to. */

@@ -16,7 +16,7 @@ static void write_slot(const struct _Unwind_Context *context,
 
 static _Unwind_Reason_Code write_slot_of_frame(struct _Unwind_Context *context, void *data) {
   const struct register_change *change = data;
-  if (context->reg[UNCOIL_RSP] != change->sp)
+  if (context->reg[column_of_register(UNCOIL_SP)] != change->sp)
     return _URC_NO_REASON;
   write_slot(context, change);
   return _URC_NORMAL_STOP;
@@ -25,7 +25,7 @@ static _Unwind_Reason_Code write_slot_of_frame(struct _Unwind_Context *context, 
 static NOINLINE void set_saved_register(const struct _Unwind_Context *context, uint32_t number,
                                         uint64_t value) {
   struct walk *walk = context->walk;
-  if (walk == NULL || number == UNCOIL_RSP || !register_has_value(&walk->registers, number))
+  if (walk == NULL || number == UNCOIL_SP || !register_is_known(&walk->registers, number))
     return;
   struct register_change change = {walk_sp(walk), value, number};
   /* A throw does not note where registers are saved, so a backtrace goes to find out. */
@@ -33,19 +33,20 @@ static NOINLINE void set_saved_register(const struct _Unwind_Context *context, u
     own_backtrace(write_slot_of_frame, &change);
   else
     write_slot(context, &change);
-  if (number != UNCOIL_RIP)
+  if (number != UNCOIL_PC)
     walk->registers.value[number] = value;
 }
 
-PUBLIC void _Unwind_SetGR(struct _Unwind_Context *context, int number, _Unwind_Word value) {
-  if (!is_column(number))
+PUBLIC void _Unwind_SetGR(struct _Unwind_Context *context, int column, _Unwind_Word value) {
+  if (!is_column(column))
     return;
-  if (is_by_value(context, number))
-    context->reg[number] = value;
-  else if (context->reg[number] != 0)
-    __builtin_memcpy(pointer_at(context->reg[number]), &value, sizeof value);
+  if (is_by_value(context, column))
+    context->reg[column] = value;
+  else if (context->reg[column] != 0)
+    __builtin_memcpy(pointer_at(context->reg[column]), &value, sizeof value);
   /* A personality's scratch registers are only for its landing pad. */
-  if (context_is_ours(context) &&
-      UNLIKELY(context->saved_at != NULL || (CALLEE_SAVED_REGISTERS >> number & 1) != 0))
+  const uint64_t number = register_of_column((uint64_t)column);
+  if (context_is_ours(context) && number < UNCOIL_REGISTER_COUNT &&
+      UNLIKELY(context->saved_at != NULL || (CALLEE_SAVED_REGISTERS & REGISTER_BIT(number)) != 0))
     set_saved_register(context, (uint32_t)number, value);
 }

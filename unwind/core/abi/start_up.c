@@ -1,19 +1,17 @@
 /* What uncoil does when it is loaded and unloaded: with no UNCOIL_ variable set, next to nothing. */
 #include "unwind/core/base/error_stream.h"
 #include "unwind/core/base/stats.h"
+#include "unwind/core/modules/module.h"
 
-/* At start-up only a few small frames lie between a constructor and the program's arguments. Under
-   dlopen there are several jump buffers too, and the program may have done anything with its
-   descriptors. */
-ALWAYS_INLINE bool program_is_starting(char **arguments) {
-  enum { START_UP_FRAMES_BYTES = 768 };
-  return address_of(arguments) - address_of(__builtin_frame_address(0)) < START_UP_FRAMES_BYTES;
+/* Otherwise the program may have done anything with its descriptors. */
+static bool was_loaded_with_program(void) {
+  struct module self;
+  return module_find(address_of(&settings), &self) && module_is_permanent(&self);
 }
 
 /* The first priority open to libraries, so that other constructors may report their settings. */
-__attribute__((constructor(101))) static void start_up(int count, char **arguments) {
-  (void)count;
-  if (environment_has_settings() && program_is_starting(arguments))
+__attribute__((constructor(101))) static void start_up(void) {
+  if (environment_has_settings() && was_loaded_with_program())
     error_stream_note();
   else
     error_stream_doubt();

@@ -15,35 +15,34 @@ static _Unwind_Reason_Code finish(const struct walk *walk, uncoil_status status)
 
 CALLED_FROM_ASSEMBLY _Unwind_Reason_Code trace_frames(_Unwind_Trace_Fn trace, void *argument,
                                                       struct walk *walk) {
-  walk_begin(walk);
-  /* The return address, and below it the registers as entry.S pushes them. */
-  static const uint8_t pushed[] = {UNCOIL_RIP, UNCOIL_RBX, UNCOIL_RBP, UNCOIL_R12,
-                                   UNCOIL_R13, UNCOIL_R14, UNCOIL_R15};
-  uint64_t saved_at[UNCOIL_REGISTER_COUNT] = {0};
-#pragma GCC unroll 7
-  for (size_t i = 0; i < COUNT_OF(pushed); i++)
-    saved_at[pushed[i]] = walk_sp(walk) - (i + 1) * SLOT_BYTES;
+  walk_begin(walk, false);
+  /* As the entry point has saved them. */
+  uint64_t saved_at[UNCOIL_REGISTER_COUNT];
+  uint64_t slot = saved_at[UNCOIL_PC] = walk_sp(walk) - SLOT_BYTES;
+  FOR_EACH_REGISTER (number)
+    if (number != UNCOIL_PC)
+      saved_at[number] =
+          (CALLEE_SAVED_REGISTERS & REGISTER_BIT(number)) != 0 ? slot -= SLOT_BYTES : 0;
   struct _Unwind_Context context;
   context_init(&context, walk, (uintptr_t)trace, NULL, saved_at);
   context_show_registers(&context, walk);
   uncoil_status status;
-  while (LIKELY((status = walk_describe(walk)) == UNCOIL_OK)) {
+  while (LIKELY((status = walk_describe(walk, false)) == UNCOIL_OK)) {
     context_show_site(&context, walk);
     if (UNLIKELY(trace(&context, argument) != _URC_NO_REASON)) {
-      walk_ended_well(walk);
+      reach_ended_well(&walk->reach);
       return finish(walk, UNCOIL_OK);
     }
     const uint64_t shape = walk->site.shape;
-    const uint64_t cfa =
-        shape_cfa(shape, walk->site.cfa_offset, walk_sp(walk), walk->registers.value[UNCOIL_RBP]);
-    if (frame_is_warm(shape, walk_sp(walk), cfa, walk->stack_limit)) {
-      walk_pop(walk, shape, cfa, saved_at);
+    uint64_t cfa;
+    if (walk_step_is_usual(walk, &cfa)) {
+      walk_take_step(walk, shape, cfa, saved_at);
       /* From one call to the next, only this much changes. */
-      context.reg[UNCOIL_RIP] = context.ip = walk_ip(walk);
-      context.reg[UNCOIL_RSP] = context.callee_cfa = cfa;
-      if (shape >> SHAPE_LIST_SHIFT != 0)
-        context_copy_callee_saved(&context, walk);
-    } else if ((status = walk_step_any(walk, saved_at, NULL)) == UNCOIL_OK) {
+      context.reg[column_of_register(UNCOIL_PC)] = context.ip = walk_pc(walk);
+      context.reg[column_of_register(UNCOIL_SP)] = context.callee_cfa = cfa;
+      if (shape >> SHAPE_FLAG_BITS != 0)
+        context_copy(&context, walk, CALLEE_SAVED_REGISTERS);
+    } else if ((status = walk_step_any(walk, saved_at)) == UNCOIL_OK) {
       context_show_registers(&context, walk);
     } else {
       return finish(walk, status);

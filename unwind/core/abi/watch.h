@@ -10,11 +10,13 @@ enum throw_event {
   THROW_FINDS_HANDLER, /* Phase 1 ended at the frame. */
   THROW_LANDS,         /* Phase 2 is about to enter the handler's pad. */
   THROW_FAILS,         /* At the frame, for the reason in `status`. */
+  THROW_DELETED, /* By _Unwind_DeleteException, as when a catch block ends. The frame is zeros. */
 };
 
 struct watched_frame {
   uint64_t ip, sp;
-  uint64_t function_start, lsda; /* 0 at THROW_BEGINS and THROW_FAILS. */
+  uint64_t depth;                /* Steps from the frame that called the unwinder. */
+  uint64_t function_start, lsda; /* 0 at THROW_BEGINS and THROW_FAILS, and on the warm route. */
   uncoil_status status; /* END_OF_STACK: no handler. BAD_LSDA: a personality gave an error. */
   bool is_interrupted;
 };

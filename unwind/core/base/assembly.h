@@ -3,11 +3,10 @@
 
 #include "unwind/core/base/private_names.h"
 
+#include "unwind/arch/cpu.h"
+
 #ifdef __ASSEMBLER__
 /* clang-format off */
-
-/* One object without the CET note turns shadow stacks off for the whole program. */
-#include <cet.h>
 
   .section .note.GNU-stack, "", @progbits
   .text
@@ -21,16 +20,16 @@
   .cfi_startproc
 .endm
 
+/* A second name for what follows, which no other file can take over. */
+.macro own_name name
+  .globl \name
+  .hidden \name
+\name:
+.endm
+
 .macro end_function name
   .cfi_endproc
   .size \name, . - \name
-.endm
-
-.macro jump_function name, target:vararg
-function \name
-  _CET_ENDBR
-  jmp \target
-end_function \name
 .endm
 
 /* clang-format on */

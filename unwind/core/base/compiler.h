@@ -1,21 +1,13 @@
-/* The platform that uncoil is for, and short names for compiler extensions. */
+/* Short names for compiler extensions, and addresses as integers. */
 #pragma once
 
-/* Before any header, which another target may not even have. */
-#if !defined(__x86_64__) || defined(__ILP32__) || !defined(__linux__)
-#error "uncoil supports only x86-64 Linux with glibc, and this compiler targets another CPU or OS"
-#endif
-
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "unwind/core/base/private_names.h"
-
-#if !defined(__GLIBC__) || defined(__UCLIBC__)
-#error "uncoil supports only x86-64 Linux with glibc, and this compiler uses another C library"
-#endif
 
 /* An exported definition. Link-time optimisation cannot see that a version script wants it. */
 #define PUBLIC __attribute__((visibility("default"), used))
@@ -36,6 +28,7 @@
 #define STORE_RELAXED(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* The smallest page. Larger ones are made of these, as far as reading goes. */
 enum { PAGE_BYTES = 4096, CACHE_LINE_BYTES = 64 };
 
 /* Addresses are integers, since they may belong to another process. These two cross over. */
@@ -61,13 +54,6 @@ ALWAYS_INLINE void load_bytes(uint64_t address, void *out, size_t size) {
   else
     for (size_t i = 0; i < size; i++)
       ((uint8_t *)out)[i] = bytes[i];
-}
-
-/* The address of this thread's descriptor. GCC has no builtin for it before version 11. */
-ALWAYS_INLINE uint64_t thread_pointer(void) {
-  uint64_t pointer;
-  __asm__ volatile("movq %%fs:0, %0" : "=r"(pointer));
-  return pointer;
 }
 
 ALWAYS_INLINE uint64_t page_start(uint64_t address) {

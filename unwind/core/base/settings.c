@@ -1,17 +1,17 @@
 #include "unwind/core/base/settings.h"
 
 #include <sys/auxv.h>
-#include <unistd.h>
 
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/status_text.h"
 #include "unwind/core/base/text.h"
+#include "unwind/libc/libc.h"
 
 /* Every walk reads it, so it starts a line, as does everything that is written often. */
 _Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint32_t settings = SETTING_WATCH;
 
 START_UP_CODE bool environment_is_ready(void) {
-  return __environ != NULL;
+  return environment() != NULL;
 }
 
 /* Letter by letter, since a string would be on a page that most programs need never touch. */
@@ -21,7 +21,7 @@ ALWAYS_INLINE bool is_ours(const char *entry) {
 }
 
 START_UP_CODE bool environment_has_settings(void) {
-  for (char **entry = __environ; entry != NULL && *entry != NULL; entry++)
+  for (char **entry = environment(); entry != NULL && *entry != NULL; entry++)
     if (is_ours(*entry))
       return true;
   return false;
@@ -30,7 +30,7 @@ START_UP_CODE bool environment_has_settings(void) {
 const char *environment_value(const char *name) {
   if (!environment_has_settings() || getauxval(AT_SECURE) != 0)
     return NULL;
-  for (char **entry = __environ; *entry != NULL; entry++) {
+  for (char **entry = environment(); *entry != NULL; entry++) {
     const char *rest = text_after(*entry, name);
     if (rest != NULL && rest[0] == '=')
       return rest[1] == '\0' ? NULL : rest + 1;

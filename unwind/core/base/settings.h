@@ -27,6 +27,12 @@ ALWAYS_INLINE bool setting_is_on(uint32_t any_of) {
   return (LOAD_RELAXED(settings) & any_of) != 0;
 }
 
+/* The log is written at each miss, and wants every frame. */
+ALWAYS_INLINE bool settings_allow_caching(void) {
+  const uint32_t relevant = SETTINGS_LOADED | SETTING_CACHE_OFF | SETTING_LOG;
+  return (LOAD_RELAXED(settings) & relevant) == SETTINGS_LOADED;
+}
+
 /* Whether libc has set the environment up; in a program's first moments it has not. */
 bool environment_is_ready(void);
 

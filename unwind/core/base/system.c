@@ -5,44 +5,21 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* From the kernel's ABI; older headers lack some. */
-enum { FUTEX_COMPARE_AND_REQUEUE = 128 | 4, KERNEL_SIGSET_BYTES = 8 };
-
-int64_t system_call(int64_t number, uint64_t first, uint64_t second, uint64_t third,
-                    uint64_t fourth, uint64_t fifth) {
-  register uint64_t r10 __asm__("r10") = fourth;
-  register uint64_t r8 __asm__("r8") = fifth;
-  register uint64_t r9 __asm__("r9") = 0;
-  __asm__ volatile("syscall"
-                   : "+a"(number)
-                   : "D"(first), "S"(second), "d"(third), "r"(r10), "r"(r8), "r"(r9)
-                   : "rcx", "r11", "memory");
-  return number;
-}
-
-/* Valgrind would report a probe as a use of whatever it lands on. This is its client request to
-   pause (1) or resume (-1) reports; on a real CPU the instructions do nothing. */
+/* Valgrind would report a probe as a use of whatever it lands on. */
 static void pause_valgrind_reports(int64_t change) {
-  const uint64_t request[6] = {0x1801, (uint64_t)change};
-  uint64_t result = 0;
-  __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi\n"
-                   "xchgq %%rbx, %%rbx"
-                   : "+d"(result)
-                   : "a"(request)
-                   : "cc", "memory");
+  enum { CHANGE_ERROR_DISABLEMENT = 0x1801 };
+  tell_valgrind((const uint64_t[6]){CHANGE_ERROR_DISABLEMENT, (uint64_t)change});
 }
 
+/* A wait reads the word, and returns at once since it has some other value. Every lock makes this
+   call, so sandboxes allow it. Where it is refused the page is believed, as libgcc believes it. */
 bool system_page_is_readable(uint64_t address) {
-  const uint64_t page = page_start(address);
+  enum { WAIT_PRIVATE = 128, UNLIKELY_VALUE = 0x6b1d93e7 };
+  static const uint64_t no_time[2];
   pause_valgrind_reports(1);
-  /* Requeueing no waiters reads the word and changes nothing, and sandboxes allow futex. */
-  int64_t result = system_call(SYS_futex, page, FUTEX_COMPARE_AND_REQUEUE, 0, 0, page);
-  if (result != 0 && result != -EAGAIN && result != -EFAULT) {
-    /* Refused after all. This call reads the set before it rejects the operation. */
-    result = system_call(SYS_rt_sigprocmask, UINT32_MAX, page + 8, 0, KERNEL_SIGSET_BYTES, 0);
-  }
+  const int64_t result = system_call(SYS_futex, page_start(address), WAIT_PRIVATE, UNLIKELY_VALUE,
+                                     address_of(no_time), 0);
   pause_valgrind_reports(-1);
-  /* With both refused, trust the tables: failing every throw would be worse. */
   return result != -EFAULT;
 }
 

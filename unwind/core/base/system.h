@@ -2,11 +2,8 @@
    cancellation points, and cannot re-enter an allocator or sanitizer that interposes them. */
 #pragma once
 
+#include "unwind/arch/cpu.h"
 #include "unwind/core/base/memory.h"
-
-/* Returns the result, or an errno negated. */
-int64_t system_call(int64_t number, uint64_t first, uint64_t second, uint64_t third,
-                    uint64_t fourth, uint64_t fifth);
 
 /* Asks the kernel whether the page that holds `address` can be read. */
 bool system_page_is_readable(uint64_t address);

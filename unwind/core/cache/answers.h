@@ -3,11 +3,12 @@
 #pragma once
 
 #include "personality/predict/cxx_exception.h"
-#include "unwind/core/cache/ring.h"
+#include "personality/predict/cxx_types.h"
+#include "unwind/core/cache/entry.h"
 #include "unwind/core/site/site.h"
 
-/* An answer is one word, with its kind in the low byte. The kinds have SITE_COMPLEX alone among a
-   shape's flags, so a junk return address that met an answer would get no further. */
+/* An answer is one word, with its kind in the low byte. The kinds have SITE_COMPLEX among a shape's
+   flags, so a junk return address that met an answer would get no further. */
 enum answer_kind {
   ANSWER_NONE = 0,                   /* Nothing is remembered. */
   ANSWER_ASK = SITE_COMPLEX,         /* This case must be put to the personality every time. */
@@ -42,14 +43,14 @@ ALWAYS_INLINE uint64_t answer_type(const void *exception) {
 
 /* The entry has the type too, so no two pairs can be confused. But two with one key would evict
    each other, so the factor makes any step between types longer than a module. */
-ALWAYS_INLINE uint64_t answer_key(uint64_t site_key, uint64_t type) {
-  return (site_key + 0x2545F491 * type) | UINT64_C(1) << 63;
+ALWAYS_INLINE uint64_t answer_key(uint64_t pc, uint64_t type) {
+  return (pc + 0x2545F491 * type) | UINT64_C(1) << 63;
 }
 
-/* For a site that the walk has just proved. With ANSWER_CATCH, and unless `found` is null, fills
+/* For a site that the walk has just recalled. With ANSWER_CATCH, and unless `found` is null, fills
    that in as the personality would. */
-ALWAYS_INLINE uint64_t answer_recall(uint64_t site_key, const void *exception,
-                                     struct proofs *proofs, struct cxx_catch *found) {
+ALWAYS_INLINE uint64_t answer_recall(uint64_t pc, const void *exception,
+                                     struct checked_stamps *checked, struct cxx_catch *found) {
   uint64_t type;
   if (LIKELY(load_word(address_of(exception)) == CXX_CLASS_GNU))
     type = cxx_header_of(exception)->type;
@@ -57,39 +58,38 @@ ALWAYS_INLINE uint64_t answer_recall(uint64_t site_key, const void *exception,
     type = answer_type(exception);
   else
     return ANSWER_ASK;
-  const uint64_t key = answer_key(site_key, type);
-  struct ring_entry *entry = ring_home(key);
+  const uint64_t key = answer_key(pc, type);
+  const struct cache_entry *entry = ring_home(cache, key);
   uint32_t sequence;
-  if (UNLIKELY(!entry_open(&entry, key, &sequence) || LOAD_RELAXED(entry->answer.type) != type ||
-               !entry_is_proved(entry, proofs)))
-    return ANSWER_NONE;
-  const uint64_t type_stamp = LOAD_RELAXED(entry->answer.type_stamp);
-  if (UNLIKELY(!proofs_have(proofs, type_stamp)) &&
-      !(entry_was_steady(entry, sequence) && module_stamp_holds(proofs, type_stamp, type)))
+  if (UNLIKELY(!entry_open(&entry, key, &sequence) || LOAD_RELAXED(entry->answer.type) != type))
     return ANSWER_NONE;
   const uint64_t answer = LOAD_RELAXED(entry->answer.word);
-  if (found == NULL || answer_kind(answer) != ANSWER_CATCH)
-    return entry_was_steady(entry, sequence) ? answer : ANSWER_NONE;
-
+  const uint64_t type_stamp = LOAD_RELAXED(entry->answer.type_stamp);
+  const uint64_t vtable = LOAD_RELAXED(entry->answer.vtable);
   const uint64_t lsda = LOAD_RELAXED(entry->lsda);
   const int32_t pad = (int32_t)LOAD_RELAXED(entry->offset);
-  if (!entry_was_steady(entry, sequence))
+  if (UNLIKELY(!entry_holds(entry, sequence, checked, pc - 1) ||
+               !module_stamp_holds(checked, type_stamp, type)))
     return ANSWER_NONE;
-  found->selector = (int32_t)answer_selector(answer);
-  found->action_record = lsda + answer_action(answer);
-  found->lsda = lsda;
-  found->landing_pad = site_key + (uint64_t)(int64_t)pad;
-  found->adjusted_pointer = cxx_thrown_object(exception) + (answer >> ADJUSTMENT_SHIFT);
+  if (UNLIKELY(vtable != 0) && load_word(cxx_thrown_object(exception)) != vtable)
+    return ANSWER_ASK;
+  if (found != NULL && answer_kind(answer) == ANSWER_CATCH) {
+    found->selector = (int32_t)answer_selector(answer);
+    found->action_record = lsda + answer_action(answer);
+    found->lsda = lsda;
+    found->landing_pad = pc + (uint64_t)(int64_t)pad;
+    found->adjusted_pointer = cxx_thrown_object(exception) + (answer >> ADJUSTMENT_SHIFT);
+  }
   return answer;
 }
 
-/* Learning mostly costs more than asking, and many a pair of site and type comes only once. So this notes
-   the pair, and says whether it was noted not long ago, or there are too many to tell. */
-bool answer_is_worth_keeping(uint64_t site_key, const struct site *site, const void *exception,
-                             const struct proofs *proofs);
+/* Learning mostly costs more than asking, and many a pair of site and type comes only once. So this
+   notes the pair, and says whether it was noted not long ago, or there are too many to tell. */
+bool answer_is_worth_keeping(uint64_t pc, const struct site *site, const void *exception,
+                             const struct checked_stamps *checked);
 
-/* If not, it might be different next time, and only ANSWER_ASK may be kept. */
-bool answer_is_constant(uint64_t site_key, const struct site *site, const void *exception);
+/* With TYPE_VARIES the answer might be different next time, and only ANSWER_ASK may be kept. */
+enum type_constancy answer_constancy(uint64_t pc, const struct site *site, const void *exception);
 
-void answer_keep(uint64_t site_key, const struct site *site, const void *exception,
-                 struct proofs *proofs, uint64_t answer);
+void answer_keep(uint64_t pc, const struct site *site, const void *exception,
+                 struct checked_stamps *checked, uint64_t answer, enum type_constancy constancy);

@@ -1,126 +1,98 @@
 #include "unwind/core/cache/ring.h"
 
 enum {
-  /* A key's entry is listed at its home slot, or at one of the others in the same group. */
-  WAYS = 8,
+  WAYS = 8, /* A key is listed at its home, or at another place in the same group of this many. */
   ENTRIES_IN_USE = RING_ENTRIES - 2,
   /* Until it has its full size the index is kept this sparse, so that most keys are at home. */
-  SLOTS_PER_ENTRY = 8,
+  PLACES_PER_ENTRY = 8,
   SMALL_INDEX = 1 << 10,
   MEDIUM_INDEX = 1 << 12,
 };
 
-_Static_assert(sizeof(struct ring_entry) == CACHE_LINE_BYTES, "an entry is one cache line");
-
-_Alignas(PAGE_BYTES) struct ring ring;
-
-START_UP_DATA _Atomic int64_t ring_first_slot = -SMALL_INDEX;
-
-/* How many entries have been handed out. Relaxed: the sequence numbers settle any clash. */
-static START_UP_DATA struct { _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t count; } entries_taken;
-
-ALWAYS_INLINE uint32_t home_in_index(uint64_t key) {
-  return (uint32_t)(INDEX_SLOTS + ring_home_slot(key));
+static _Atomic uint16_t *place_at(const struct ring *ring, int64_t place) {
+  return (_Atomic uint16_t *)ring->entries + place;
 }
 
-/* An empty slot ends the search. Eviction can leave one before a key, which is then added again. */
-struct ring_entry *ring_find(uint64_t key) {
-  const uint32_t home = home_in_index(key);
-  for (uint32_t way = 0; way < WAYS; way++) {
-    const uint16_t number = LOAD_RELAXED(ring.index[home ^ way]);
-    if (number == 0 || LOAD_RELAXED(ring.entries[number].key) == key)
-      return &ring.entries[number];
+static _Atomic uint64_t *key_of(const struct ring *ring, uint64_t number) {
+  return (_Atomic uint64_t *)((char *)ring->entries + number * ring->entry_bytes);
+}
+
+/* A page that is read before it is written faults twice. */
+static void touch(_Atomic uint64_t *word) {
+  atomic_fetch_or_explicit(word, 0, memory_order_relaxed);
+}
+
+void ring_open(const struct ring *ring) {
+  touch(key_of(ring, 0));
+  atomic_compare_exchange_strong(&ring->counts->first_place, &(int64_t){0}, -SMALL_INDEX);
+}
+
+/* An empty place ends the search. Eviction can leave one before a key, which is then added again. */
+void *ring_find(const struct ring *ring, uint64_t key) {
+  const int64_t home = ring_home_place(*ring, key);
+  for (int64_t way = 0; way < WAYS; way++) {
+    const uint16_t number = LOAD_RELAXED(*place_at(ring, home ^ way));
+    if (number == 0 || LOAD_RELAXED(*key_of(ring, number)) == key)
+      return (void *)key_of(ring, number);
   }
-  return ring.entries;
+  return ring->entries;
 }
 
-static void unlist(uint64_t key, uint16_t number) {
-  const uint32_t home = home_in_index(key);
-  for (uint32_t way = 0; way < WAYS; way++)
-    if (LOAD_RELAXED(ring.index[home ^ way]) == number)
-      STORE_RELAXED(ring.index[home ^ way], 0);
-}
-
-/* False if it had to take another key's slot. */
-static bool list(uint64_t key, uint16_t number) {
-  const uint32_t home = home_in_index(key);
-  uint32_t way = 0;
-  while (way < WAYS && LOAD_RELAXED(ring.index[home ^ way]) != 0)
+/* False if it had to take another key's place. */
+static bool list(const struct ring *ring, uint64_t key, uint16_t number) {
+  const int64_t home = ring_home_place(*ring, key);
+  int64_t way = 0;
+  while (way < WAYS && LOAD_RELAXED(*place_at(ring, home ^ way)) != 0)
     way++;
-  STORE_RELAXED(ring.index[home ^ (way < WAYS ? way : number % WAYS)], number);
+  STORE_RELAXED(*place_at(ring, home ^ (way < WAYS ? way : number % WAYS)), number);
   return way < WAYS;
 }
 
 /* Readers miss meanwhile, and add again what they miss, which does no harm. */
-static NOINLINE void grow_index(uint32_t slots) {
-  const uint32_t old_first = (uint32_t)(INDEX_SLOTS + LOAD_RELAXED(ring_first_slot));
-  const uint64_t entries = LOAD_RELAXED(entries_taken.count);
-  if (old_first <= INDEX_SLOTS - slots)
+static NOINLINE void grow_index(const struct ring *ring, int64_t places) {
+  const int64_t old_first = LOAD_RELAXED(ring->counts->first_place);
+  const uint64_t taken = LOAD_RELAXED(ring->counts->taken);
+  if (old_first <= -places)
     return;
-  /* A page that is read before it is written faults twice. */
-  for (uint32_t slot = INDEX_SLOTS - slots; slot < old_first; slot += SMALL_INDEX)
-    STORE_RELAXED(ring.index[slot], 0);
-  STORE_RELAXED(ring_first_slot, -(int64_t)slots);
-  for (uint32_t slot = old_first; slot < INDEX_SLOTS; slot++)
-    STORE_RELAXED(ring.index[slot], 0);
-  for (uint16_t number = 1; number < entries && number < ENTRIES_IN_USE; number++)
-    list(LOAD_RELAXED(ring.entries[number].key), number);
+  for (int64_t place = -places; place < old_first; place += SMALL_INDEX)
+    STORE_RELAXED(*place_at(ring, place), 0); /* As in touch. */
+  STORE_RELAXED(ring->counts->first_place, -places);
+  for (int64_t place = old_first; place < 0; place++)
+    STORE_RELAXED(*place_at(ring, place), 0);
+  for (uint16_t number = 1; number < taken && number < ENTRIES_IN_USE; number++)
+    list(ring, LOAD_RELAXED(*key_of(ring, number)), number);
 }
 
-static struct ring_entry *take_oldest(void) {
-  const uint64_t count = atomic_fetch_add_explicit(&entries_taken.count, 1, memory_order_relaxed);
-  if (UNLIKELY(count == SMALL_INDEX / SLOTS_PER_ENTRY))
-    grow_index(MEDIUM_INDEX);
-  if (UNLIKELY(count == MEDIUM_INDEX / SLOTS_PER_ENTRY))
-    grow_index(INDEX_SLOTS);
-  struct ring_entry *entry = &ring.entries[1 + count % ENTRIES_IN_USE];
-  /* ring_guess will read the next one, which may be on a fresh page. */
-  if (address_of(entry + 1) % PAGE_BYTES == 0)
-    atomic_fetch_or_explicit(&entry[1].sequence, 0, memory_order_relaxed);
-  return entry;
+void *ring_entry_for(const struct ring *ring, uint64_t key) {
+  void *entry = ring_find(ring, key);
+  if (entry != ring->entries)
+    return entry;
+  const uint64_t count = atomic_fetch_add_explicit(&ring->counts->taken, 1, memory_order_relaxed);
+  if (UNLIKELY(count == SMALL_INDEX / PLACES_PER_ENTRY))
+    grow_index(ring, MEDIUM_INDEX);
+  if (UNLIKELY(count == MEDIUM_INDEX / PLACES_PER_ENTRY))
+    grow_index(ring, INDEX_PLACES);
+  const uint64_t number = 1 + count % ENTRIES_IN_USE;
+  if (address_of(key_of(ring, number + 1)) % PAGE_BYTES == 0) /* Readers will try the next. */
+    touch(key_of(ring, number + 1));
+  return (void *)key_of(ring, number);
 }
 
-struct ring_entry *ring_end(void) {
-  const uint64_t count = LOAD_RELAXED(entries_taken.count);
-  return &ring.entries[1 + (count < ENTRIES_IN_USE ? count : ENTRIES_IN_USE)];
-}
-
-bool ring_has_room(void) {
-  return LOAD_RELAXED(entries_taken.count) < ENTRIES_IN_USE;
-}
-
-bool ring_lock(struct ring_entry *entry) {
-  /* Making it odd is the lock. */
-  if ((atomic_fetch_or_explicit(&entry->sequence, 1, memory_order_acquire) & 1) != 0)
-    return false;
-  atomic_thread_fence(memory_order_release);
-  return true;
-}
-
-struct ring_entry *ring_begin_writing(uint64_t key, struct stamp stamp) {
-  struct ring_entry *entry = ring_find(key);
-  const bool is_new = entry == ring.entries;
-  if (is_new)
-    entry = take_oldest();
-  if (!ring_lock(entry))
-    return NULL;
-  const uint64_t old_key = LOAD_RELAXED(entry->key);
-  if (old_key != key || is_new) {
-    const uint16_t number = (uint16_t)(entry - ring.entries);
-    if (old_key != 0)
-      unlist(old_key, number);
-    STORE_RELAXED(entry->key, key);
-    /* Code at a large regular stride crowds a small index. */
-    if (UNLIKELY(!list(key, number)) && LOAD_RELAXED(ring_first_slot) != -INDEX_SLOTS) {
-      grow_index(INDEX_SLOTS);
-      list(key, number);
-    }
+void ring_relist(const struct ring *ring, const void *entry, uint64_t old_key, uint64_t key) {
+  const uint16_t number = (uint16_t)((address_of(entry) - address_of(ring->entries)) >>
+                                     __builtin_ctzll(ring->entry_bytes));
+  const int64_t old_home = ring_home_place(*ring, old_key);
+  for (int64_t way = 0; old_key != 0 && way < WAYS; way++)
+    if (LOAD_RELAXED(*place_at(ring, old_home ^ way)) == number)
+      STORE_RELAXED(*place_at(ring, old_home ^ way), 0);
+  /* Code at a large regular stride crowds a small index. */
+  if (UNLIKELY(!list(ring, key, number)) &&
+      LOAD_RELAXED(ring->counts->first_place) != -INDEX_PLACES) {
+    grow_index(ring, INDEX_PLACES);
+    list(ring, key, number);
   }
-  STORE_RELAXED(entry->stamp, stamp.value);
-  STORE_RELAXED(entry->witness, stamp.witness);
-  return entry;
 }
 
-void ring_end_writing(struct ring_entry *entry) {
-  atomic_store_explicit(&entry->sequence, LOAD_RELAXED(entry->sequence) + 1, memory_order_release);
+bool ring_has_room(const struct ring *ring) {
+  return LOAD_RELAXED(ring->counts->taken) < ENTRIES_IN_USE;
 }

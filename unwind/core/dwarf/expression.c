@@ -46,24 +46,25 @@ static void bury_top(struct machine *machine, uint32_t count) {
   }
 }
 
-static uint64_t register_value(struct machine *machine, uint64_t number) {
+static uint64_t register_value(struct machine *machine, uint64_t column) {
+  const uint64_t number = register_of_column(column);
   if (number >= UNCOIL_REGISTER_COUNT)
     return fail(machine, UNCOIL_BAD_EXPRESSION);
-  if (!register_has_value(machine->view->registers, number))
+  if (!register_is_known(machine->view->registers, number))
     return fail(machine, UNCOIL_REGISTER_LOST);
   return machine->view->registers->value[number];
 }
 
-static uint64_t register_plus_offset(struct machine *machine, uint64_t number) {
+static uint64_t register_plus_offset(struct machine *machine, uint64_t column) {
   const uint64_t offset = read_sleb128(&machine->code);
-  return register_value(machine, number) + offset;
+  return register_value(machine, column) + offset;
 }
 
 static uint64_t dereference(struct machine *machine, size_t size, bool has_address_space) {
   const struct memory *memory = machine->view->memory;
   const uint64_t address = pop(machine);
   if (has_address_space)
-    pop(machine); /* x86-64 has only one. */
+    pop(machine); /* Linux has only one. */
   uint64_t value = 0;
   if (size == 0 || size > sizeof value)
     return fail(machine, UNCOIL_BAD_EXPRESSION);

@@ -20,11 +20,10 @@ struct fde {
   uint64_t lsda;
   uint64_t personality; /* Its address, or that of a slot which holds it. */
   uint64_t code_alignment, data_alignment;
-  uint8_t return_column;
+  uint8_t return_column; /* As a register's number. */
   uint8_t pointer_encoding;
   bool personality_is_slot;
   bool is_signal_frame;
-  bool has_usual_cie; /* Alignments of 1 and -8, and no rule but that of a function's entry. */
 };
 
 /* Reads the frame of the record at `at`. The section's end counts as a terminator. */
@@ -60,9 +59,6 @@ ALWAYS_INLINE enum record_kind dwarf_read_record(const struct dwarf_section *sec
 
 /* As dwarf_parse_fde, for a caller who has filled in `fde->section`. */
 uncoil_status dwarf_parse_fde_in_place(const uint8_t *at, struct fde *fde);
-
-/* The same with no short way for the usual CIEs, which tests hold to this. */
-uncoil_status dwarf_parse_any_fde(const uint8_t *at, struct fde *fde);
 
 /* Parses the FDE at `at`, which may be null, and its CIE: UNCOIL_OK or UNCOIL_BAD_TABLE. */
 static inline uncoil_status dwarf_parse_fde(const struct dwarf_section *section, const uint8_t *at,

@@ -21,7 +21,7 @@ struct change {
     CHANGE_RESTORE,
   } what;
   enum rule_kind kind;
-  uint64_t column, operand;
+  uint64_t number, operand; /* The first is a register's. */
 };
 
 ALWAYS_INLINE struct change advance(const struct fde *fde, struct progress *progress,
@@ -42,37 +42,38 @@ ALWAYS_INLINE uint64_t read_expression(const struct fde *fde, struct reader *cod
 /* The instructions whose first operand is a register. */
 ALWAYS_INLINE struct change decode_with_register(const struct fde *fde, struct reader *code,
                                                  uint8_t opcode) {
-  const uint64_t column = read_uleb128(code);
+  const uint64_t number = register_of_column(read_uleb128(code));
   const uint64_t factor = fde->data_alignment;
   switch (opcode) {
   case DW_CFA_offset_extended:
-    return (struct change){CHANGE_RULE, RULE_OFFSET, column, read_uleb128(code) * factor};
+    return (struct change){CHANGE_RULE, RULE_OFFSET, number, read_uleb128(code) * factor};
   case DW_CFA_offset_extended_sf:
-    return (struct change){CHANGE_RULE, RULE_OFFSET, column, read_sleb128(code) * factor};
+    return (struct change){CHANGE_RULE, RULE_OFFSET, number, read_sleb128(code) * factor};
   case DW_CFA_GNU_negative_offset_extended:
-    return (struct change){CHANGE_RULE, RULE_OFFSET, column, -read_uleb128(code) * factor};
+    return (struct change){CHANGE_RULE, RULE_OFFSET, number, -read_uleb128(code) * factor};
   case DW_CFA_val_offset:
-    return (struct change){CHANGE_RULE, RULE_VAL_OFFSET, column, read_uleb128(code) * factor};
+    return (struct change){CHANGE_RULE, RULE_VAL_OFFSET, number, read_uleb128(code) * factor};
   case DW_CFA_val_offset_sf:
-    return (struct change){CHANGE_RULE, RULE_VAL_OFFSET, column, read_sleb128(code) * factor};
+    return (struct change){CHANGE_RULE, RULE_VAL_OFFSET, number, read_sleb128(code) * factor};
   case DW_CFA_undefined:
-    return (struct change){CHANGE_RULE, RULE_UNDEFINED, column, 0};
+    return (struct change){CHANGE_RULE, RULE_UNDEFINED, number, 0};
   case DW_CFA_same_value:
-    return (struct change){CHANGE_RULE, RULE_SAME_VALUE, column, 0};
+    return (struct change){CHANGE_RULE, RULE_SAME_VALUE, number, 0};
   case DW_CFA_register:
-    return (struct change){CHANGE_RULE, RULE_REGISTER, column, read_uleb128(code)};
+    return (struct change){CHANGE_RULE, RULE_REGISTER, number,
+                           register_of_column(read_uleb128(code))};
   case DW_CFA_expression:
-    return (struct change){CHANGE_RULE, RULE_EXPRESSION, column, read_expression(fde, code)};
+    return (struct change){CHANGE_RULE, RULE_EXPRESSION, number, read_expression(fde, code)};
   case DW_CFA_val_expression:
-    return (struct change){CHANGE_RULE, RULE_VAL_EXPRESSION, column, read_expression(fde, code)};
+    return (struct change){CHANGE_RULE, RULE_VAL_EXPRESSION, number, read_expression(fde, code)};
   case DW_CFA_restore_extended:
-    return (struct change){CHANGE_RULE_TO_INITIAL, RULE_NONE, column, 0};
+    return (struct change){CHANGE_RULE_TO_INITIAL, RULE_NONE, number, 0};
   case DW_CFA_def_cfa:
-    return (struct change){CHANGE_CFA, RULE_NONE, column, read_uleb128(code)};
+    return (struct change){CHANGE_CFA, RULE_NONE, number, read_uleb128(code)};
   case DW_CFA_def_cfa_sf:
-    return (struct change){CHANGE_CFA, RULE_NONE, column, read_sleb128(code) * factor};
+    return (struct change){CHANGE_CFA, RULE_NONE, number, read_sleb128(code) * factor};
   case DW_CFA_def_cfa_register:
-    return (struct change){CHANGE_CFA_REGISTER, RULE_NONE, column, 0};
+    return (struct change){CHANGE_CFA_REGISTER, RULE_NONE, number, 0};
   default:
     return (struct change){CHANGE_NOTHING, RULE_NONE, 0, reader_fail(code)};
   }
@@ -84,9 +85,10 @@ ALWAYS_INLINE struct change decode(const struct fde *fde, struct progress *progr
   const uint8_t low_bits = opcode & (DW_CFA_advance_loc - 1);
   const uint64_t factor = fde->data_alignment;
   if (opcode >= DW_CFA_restore)
-    return (struct change){CHANGE_RULE_TO_INITIAL, RULE_NONE, low_bits, 0};
+    return (struct change){CHANGE_RULE_TO_INITIAL, RULE_NONE, register_of_column(low_bits), 0};
   if (opcode >= DW_CFA_offset)
-    return (struct change){CHANGE_RULE, RULE_OFFSET, low_bits, read_uleb128(code) * factor};
+    return (struct change){CHANGE_RULE, RULE_OFFSET, register_of_column(low_bits),
+                           read_uleb128(code) * factor};
   if (opcode >= DW_CFA_advance_loc)
     return advance(fde, progress, low_bits);
   switch (opcode) {
@@ -141,16 +143,16 @@ static NOINLINE bool skip_to_restore(const struct fde *fde, uint64_t address,
 
 /* The rules that the CIE left, for DW_CFA_restore. Only those in `mentioned` are filled in. */
 struct initial_rules {
-  uint32_t mentioned;
+  register_set mentioned;
   uint8_t kind[UNCOIL_REGISTER_COUNT];
   uint64_t operand[UNCOIL_REGISTER_COUNT];
 };
 
 static void keep_initial(const struct rules *rules, struct initial_rules *initial) {
   initial->mentioned = rules->mentioned;
-  for (uint32_t rest = rules->mentioned; rest != 0; rest &= rest - 1) {
-    initial->kind[__builtin_ctz(rest)] = rules->kind[__builtin_ctz(rest)];
-    initial->operand[__builtin_ctz(rest)] = rules->operand[__builtin_ctz(rest)];
+  for (register_set rest = rules->mentioned; rest != 0; rest &= rest - 1) {
+    initial->kind[first_register(rest)] = rules->kind[first_register(rest)];
+    initial->operand[first_register(rest)] = rules->operand[first_register(rest)];
   }
 }
 
@@ -163,23 +165,23 @@ ALWAYS_INLINE bool run(const struct fde *fde, uint64_t address, struct progress 
       break;
     case CHANGE_RULE_TO_INITIAL:
     case CHANGE_RULE:
-      if (change.column >= UNCOIL_REGISTER_COUNT)
+      if (change.number >= UNCOIL_REGISTER_COUNT)
         break;
       if (change.what == CHANGE_RULE_TO_INITIAL &&
-          (initial->mentioned & REGISTER_BIT(change.column)) != 0) {
-        change.kind = initial->kind[change.column];
-        change.operand = initial->operand[change.column];
+          (initial->mentioned & REGISTER_BIT(change.number)) != 0) {
+        change.kind = initial->kind[change.number];
+        change.operand = initial->operand[change.number];
       }
-      rules->mentioned |= REGISTER_BIT(change.column);
-      rules->kind[change.column] = (uint8_t)change.kind;
-      rules->operand[change.column] = change.operand;
+      rules->mentioned |= REGISTER_BIT(change.number);
+      rules->kind[change.number] = (uint8_t)change.kind;
+      rules->operand[change.number] = change.operand;
       break;
     case CHANGE_CFA:
       rules->cfa_offset = change.operand;
       __attribute__((fallthrough));
     case CHANGE_CFA_REGISTER:
       /* DWARF forbids this after an expression, but hand-written assembly does it. */
-      rules->cfa_register = change.column;
+      rules->cfa_register = change.number;
       rules->cfa_expression = 0;
       rules->has_cfa = true;
       break;
@@ -223,5 +225,7 @@ uncoil_status dwarf_find_rules(const struct fde *fde, uint64_t address, struct r
       return UNCOIL_BAD_TABLE;
   }
   rules->args_size = progress.args_size;
+  rules->end =
+      progress.location > address && progress.location < fde->end ? progress.location : fde->end;
   return UNCOIL_OK;
 }

@@ -56,13 +56,14 @@ struct rules {
   uint64_t cfa_expression; /* If 0, the CFA is cfa_register + cfa_offset. */
   uint64_t cfa_register, cfa_offset;
   uint64_t args_size; /* Bytes of pushed arguments, which a landing pad expects to be gone. */
+  uint64_t end;       /* Where the next row begins. */
   uint64_t operand[UNCOIL_REGISTER_COUNT]; /* Not set where the kind is RULE_NONE. */
-  uint32_t mentioned; /* A bit for each register whose kind may be other than RULE_NONE. */
+  register_set mentioned; /* A bit for each register whose kind may be other than RULE_NONE. */
   uint8_t kind[UNCOIL_REGISTER_COUNT]; /* enum rule_kind */
   bool has_cfa;
   bool is_signal_frame;
   uint8_t return_column;
 };
 
-/* UNCOIL_OK or UNCOIL_BAD_TABLE. Rules for vector and other registers are read and dropped. */
+/* UNCOIL_OK or UNCOIL_BAD_TABLE. Rules for registers that are not restored are read and dropped. */
 uncoil_status dwarf_find_rules(const struct fde *fde, uint64_t address, struct rules *rules);

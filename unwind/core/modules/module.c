@@ -8,6 +8,8 @@
 #include "unwind/core/modules/elf_note.h"
 #include "unwind/core/modules/uncoil_note.h"
 
+START_UP_DATA _Atomic uint64_t code_changes;
+
 const Elf64_Phdr *module_header(const struct module *module, uint32_t type) {
   for (size_t i = 0; i < module->header_count; i++)
     if (module->headers[i].p_type == type)

@@ -21,7 +21,11 @@ struct module {
   uint64_t load;
 };
 
-/* Takes no lock where libc has _dl_find_object. */
+/* How often the tables of loaded code have been overridden, or found or said to have changed in
+   place. Raising it ends all that is cached of any module. */
+extern HIDDEN _Atomic uint64_t code_changes;
+
+/* These three are in the C library's folder, and take no lock unless that library forces them to. */
 bool module_find(uint64_t address, struct module *module);
 
 /* For a module that is not permanent: what module_find would give as `load`, much sooner. */

@@ -5,8 +5,6 @@
 #include "unwind/core/registry/fde_run.h"
 
 /* Every walk reads it, so it shares its line with nothing that registering writes. */
-_Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint64_t registry_overlay_count;
-
 static _Alignas(CACHE_LINE_BYTES) struct {
   uint64_t last_stamp, last_age;
   /* All that was ever registered lies between these, once `highest` is set. JITs mostly add code
@@ -124,7 +122,7 @@ struct code_range *registry_add(enum code_kind kind, const struct code *code) {
   if (!is_alone)
     registry_visit_overlaps(code->start, code->end, renew_stamp, entry);
   if (may_cover_module(kind, code))
-    atomic_fetch_add(&registry_overlay_count, 1);
+    atomic_fetch_add(&code_changes, 1);
   return entry;
 }
 

@@ -54,9 +54,6 @@ ALWAYS_INLINE enum code_kind code_kind_of(uint64_t stamp) {
   return (enum code_kind)(stamp & CODE_KIND_MASK);
 }
 
-/* Counts the ranges that were registered over a module's own code, whose cached sites they end. */
-extern HIDDEN _Atomic uint64_t registry_overlay_count;
-
 struct found_code {
   const struct code_range *range;
   uint64_t stamp;

@@ -3,72 +3,76 @@
 
 /* All that those instructions can change, and so all that DW_CFA_remember_state has to keep. */
 struct frame_state {
-  uint64_t slots; /* As site_complete takes them. */
-  uint64_t cfa_offset;
-  uint64_t cfa_register;
+  struct saves saves;
+  uint64_t cfa_offset, cfa_register;
 };
 
-/* DW_CFA_offset, or DW_CFA_restore. */
-ALWAYS_INLINE bool set_slot(uint8_t opcode, struct reader *code, struct frame_state *state) {
-  const uint32_t number = opcode % DW_CFA_advance_loc;
-  const uint64_t slot = opcode >= DW_CFA_restore ? 0 : read_byte(code);
-  if (((uint64_t)CALLEE_SAVED_REGISTERS >> number & 1) == 0 ||
-      (opcode < DW_CFA_restore && (slot < FIRST_LISTED_SLOT || slot > LAST_LISTED_SLOT)))
-    return false;
-  state->slots &= ~((uint64_t)LIST_ENTRY_MASK << number * LIST_ENTRY_BITS);
-  state->slots |= slot << number * LIST_ENTRY_BITS;
-  return true;
-}
+struct decoder {
+  struct frame_state now;
+  struct saves initial; /* What the CIE left, for DW_CFA_restore. */
+  int64_t distance;     /* From the current row to the address, in bytes. */
+  uint64_t args_size;
+};
 
-bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *site) {
-  if (!fde->has_usual_cie || address < fde->start)
-    return false;
-  struct frame_state state = {0, SLOT_BYTES, UNCOIL_RSP};
-  struct frame_state remembered = state;
+/* False at any other instruction. */
+ALWAYS_INLINE bool run(const struct fde *fde, const struct reader *program,
+                       struct decoder *decoder) {
+  struct frame_state *now = &decoder->now;
+  struct frame_state remembered = *now;
   bool has_remembered = false;
-  struct reader code = {fde->instructions.at, fde->instructions.end, false};
-  site->args_size = 0;
-  /* The LSDA is read next, and is as far from the CPU as the FDE was. */
-  __builtin_prefetch(pointer_at(fde->lsda != 0 ? fde->lsda : address_of(fde)));
-  for (int64_t distance = (int64_t)(address - fde->start); code.at != code.end;) {
+  struct reader code = {program->at, program->end, false};
+  while (code.at != code.end && decoder->distance >= 0) {
     const uint8_t opcode = *code.at++;
+    const uint8_t low_bits = opcode % DW_CFA_advance_loc;
     if (opcode >= DW_CFA_offset) {
-      if (!set_slot(opcode, &code, &state))
+      const uint64_t number = register_of_column(low_bits);
+      const bool restores = opcode >= DW_CFA_restore;
+      const uint64_t distance = restores ? saves_get(&decoder->initial, number)
+                                         : -read_uleb128(&code) * fde->data_alignment;
+      if ((distance == 0 && !restores) || !saves_set(&now->saves, number, distance))
         return false;
     } else if (opcode >= DW_CFA_advance_loc) {
-      if ((distance -= opcode - DW_CFA_advance_loc) < 0)
-        break;
+      decoder->distance -= low_bits * (int64_t)fde->code_alignment;
     } else if (LIKELY(opcode == DW_CFA_def_cfa_offset)) {
-      state.cfa_offset = read_uleb128(&code);
+      now->cfa_offset = read_uleb128(&code);
     } else if (opcode == DW_CFA_nop) {
       while (reader_left(&code) != 0 && *code.at == DW_CFA_nop)
         code.at++;
+    } else if (opcode == DW_CFA_def_cfa || opcode == DW_CFA_def_cfa_register) {
+      now->cfa_register = register_of_column(read_uleb128(&code));
+      now->cfa_offset = opcode == DW_CFA_def_cfa ? read_uleb128(&code) : now->cfa_offset;
     } else if (opcode == DW_CFA_advance_loc1 || opcode == DW_CFA_advance_loc2) {
-      distance -= (int64_t)(opcode == DW_CFA_advance_loc1 ? read_unsigned(&code, 1)
-                                                          : read_unsigned(&code, 2));
-      if (distance < 0)
-        break;
-    } else if (opcode == DW_CFA_def_cfa_register) {
-      state.cfa_register = read_uleb128(&code);
-    } else if (opcode == DW_CFA_def_cfa) {
-      state.cfa_register = read_uleb128(&code);
-      state.cfa_offset = read_uleb128(&code);
+      const uint64_t units =
+          opcode == DW_CFA_advance_loc1 ? read_unsigned(&code, 1) : read_unsigned(&code, 2);
+      decoder->distance -= (int64_t)(units * fde->code_alignment);
     } else if (opcode == DW_CFA_remember_state && !has_remembered) {
-      remembered = state;
+      remembered = *now;
       has_remembered = true;
     } else if (opcode == DW_CFA_restore_state && has_remembered) {
-      state = remembered;
+      *now = remembered;
       has_remembered = false;
     } else if (opcode == DW_CFA_GNU_args_size) {
-      site->args_size = read_uleb128(&code);
+      decoder->args_size = read_uleb128(&code);
     } else {
       return false;
     }
   }
-  if (code.failed || state.cfa_offset > UINT32_MAX || fde->end > INT64_MAX ||
-      (state.cfa_register != UNCOIL_RSP && state.cfa_register != UNCOIL_RBP))
+  return !code.failed;
+}
+
+bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *site) {
+  if (fde->is_signal_frame || fde->return_column != RETURN_REGISTER ||
+      fde->code_alignment > UINT8_MAX || address < fde->start || address > INT64_MAX)
     return false;
-  site->cfa_offset = (uint32_t)state.cfa_offset;
-  site_complete(fde, state.cfa_register == UNCOIL_RBP ? SITE_CFA_FROM_RBP : 0, state.slots, site);
+  struct decoder decoder = {.now.cfa_register = UNCOIL_REGISTER_COUNT,
+                            .distance = (int64_t)(address - fde->start)};
+  if (!run(fde, &fde->initial_instructions, &decoder))
+    return false;
+  decoder.initial = decoder.now.saves;
+  if (!run(fde, &fde->instructions, &decoder) ||
+      !site_set_shape(site, &decoder.now.saves, decoder.now.cfa_register, decoder.now.cfa_offset))
+    return false;
+  site->args_size = decoder.args_size;
+  site_set_function(site, fde);
   return true;
 }

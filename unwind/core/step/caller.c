@@ -8,9 +8,11 @@ static NOINLINE bool evaluate_simple(const struct frame_view *view, uint64_t exp
                                      uint64_t *result) {
   struct reader block = reader_at(view->section, section_at(view->section, expression));
   struct reader code = read_block(&block, read_uleb128(&block));
-  const uint64_t number = (uint64_t)read_byte(&code) - DW_OP_breg0;
+  const uint64_t column = (uint64_t)read_byte(&code) - DW_OP_breg0;
+  const uint64_t number = register_of_column(column);
   const uint64_t offset = read_sleb128(&code);
-  if (code.failed || !register_has_value(view->registers, number))
+  if (code.failed || column >= DW_OP_regx - DW_OP_breg0 ||
+      !register_is_known(view->registers, number))
     return false;
   *result = view->registers->value[number] + offset;
   return reader_left(&code) == 0 || (reader_left(&code) == 1 && read_byte(&code) == DW_OP_deref &&
@@ -32,7 +34,7 @@ static uncoil_status find_cfa(const struct rules *rules, const struct frame_view
     return evaluate(view, rules->cfa_expression, NULL, cfa);
   if (rules->cfa_register >= UNCOIL_REGISTER_COUNT)
     return UNCOIL_BAD_TABLE;
-  if (!register_has_value(view->registers, rules->cfa_register))
+  if (!register_is_known(view->registers, rules->cfa_register))
     return UNCOIL_REGISTER_LOST;
   *cfa = view->registers->value[rules->cfa_register] + rules->cfa_offset;
   return UNCOIL_OK;
@@ -41,9 +43,8 @@ static uncoil_status find_cfa(const struct rules *rules, const struct frame_view
 /* Tables go on naming the slots that an epilogue has popped, and a sample that begins at %rsp does
    not have them. */
 static bool was_popped(const uncoil_registers *frame, uint32_t number, uint64_t slot) {
-  enum { RED_ZONE_BYTES = 128 };
   return frame->interrupted != 0 && (REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) != 0 &&
-         frame->value[UNCOIL_RSP] - slot - 1 < RED_ZONE_BYTES;
+         frame->value[UNCOIL_SP] - slot - 1 < RED_ZONE_BYTES;
 }
 
 /* UNCOIL_REGISTER_LOST ends the walk only for the return address and %rsp. */
@@ -58,9 +59,9 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
     const uncoil_status status = evaluate(view, operand, &caller->cfa, &value);
     if (status != UNCOIL_OK)
       return status;
-  } else if (kind == RULE_REGISTER || number != UNCOIL_RSP) {
+  } else if (kind == RULE_REGISTER || number != UNCOIL_SP) {
     const uint64_t source = kind == RULE_REGISTER ? operand : number;
-    if (kind == RULE_UNDEFINED || !register_has_value(view->registers, source))
+    if (kind == RULE_UNDEFINED || !register_is_known(view->registers, source))
       return UNCOIL_REGISTER_LOST;
     value = view->registers->value[source];
   }
@@ -72,7 +73,7 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
       if (!was_popped(view->registers, number, slot))
         return UNCOIL_UNREADABLE_MEMORY;
       /* Or else it was saved in the red zone, which is rare. Only %rbp is worth that risk. */
-      if (number != UNCOIL_RBP || !register_is_known(view->registers, number))
+      if (number != UNCOIL_FP || !register_is_known(view->registers, number))
         return UNCOIL_REGISTER_LOST;
       value = view->registers->value[number];
     } else {
@@ -90,10 +91,10 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
 static void drop_stale_rules(struct rules *rules, const struct frame_view *view, uint64_t cfa) {
   const uint64_t *value = view->registers->value;
   uint64_t slot;
-  if (rules->cfa_expression != 0 || rules->kind[UNCOIL_RBP] != RULE_EXPRESSION ||
-      value[UNCOIL_RBP] - value[UNCOIL_RSP] < cfa - value[UNCOIL_RSP] ||
-      evaluate(view, rules->operand[UNCOIL_RBP], &cfa, &slot) != UNCOIL_OK ||
-      slot != value[UNCOIL_RBP])
+  if (rules->cfa_expression != 0 || rules->kind[UNCOIL_FP] != RULE_EXPRESSION ||
+      value[UNCOIL_FP] - value[UNCOIL_SP] < cfa - value[UNCOIL_SP] ||
+      evaluate(view, rules->operand[UNCOIL_FP], &cfa, &slot) != UNCOIL_OK ||
+      slot != value[UNCOIL_FP])
     return;
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
     if ((REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) != 0 &&
@@ -102,26 +103,30 @@ static void drop_stale_rules(struct rules *rules, const struct frame_view *view,
 }
 
 /* A bit for each register whose rule does more than leave it alone. */
-static uint32_t changed_registers(const struct rules *rules) {
-  uint32_t changed = REGISTER_BIT(UNCOIL_RSP) | REGISTER_BIT(rules->return_column);
-  for (uint32_t rest = rules->mentioned; rest != 0; rest &= rest - 1)
-    changed |= rules->kind[__builtin_ctz(rest)] != RULE_NONE ? rest & -rest : 0;
+static register_set changed_registers(const struct rules *rules) {
+  register_set changed = REGISTER_BIT(UNCOIL_SP) | REGISTER_BIT(rules->return_column);
+  for (register_set rest = rules->mentioned; rest != 0; rest &= rest - 1)
+    changed |= rules->kind[first_register(rest)] != RULE_NONE ? rest & -rest : 0;
   return changed;
 }
 
 /* Registers that were moved to others take those ones' places, before any place changes. */
-static NOINLINE void move_slots(const struct rules *rules, uint32_t changed, uint64_t *saved_at) {
+static NOINLINE void move_slots(const struct rules *rules, register_set changed,
+                                uint64_t *saved_at) {
   uint64_t after[UNCOIL_REGISTER_COUNT];
-  for (uint32_t rest = changed; rest != 0; rest &= rest - 1) {
-    const uint32_t number = (uint32_t)__builtin_ctz(rest);
+  for (register_set rest = changed; rest != 0; rest &= rest - 1) {
+    const uint32_t number = first_register(rest);
     const uint8_t kind = rules->kind[number];
     const uint64_t source = kind == RULE_REGISTER                          ? rules->operand[number]
                             : kind == RULE_NONE || kind == RULE_SAME_VALUE ? number
-                                                                           : UNCOIL_RSP;
-    after[number] = source < UNCOIL_RIP && source != UNCOIL_RSP ? saved_at[source] : 0;
+                                                                           : UNCOIL_SP;
+    after[number] =
+        source < UNCOIL_REGISTER_COUNT && (REGISTER_BIT(source) & POSITION_REGISTERS) == 0
+            ? saved_at[source]
+            : 0;
   }
-  for (uint32_t rest = changed; rest != 0; rest &= rest - 1)
-    saved_at[__builtin_ctz(rest)] = after[__builtin_ctz(rest)];
+  for (register_set rest = changed; rest != 0; rest &= rest - 1)
+    saved_at[first_register(rest)] = after[first_register(rest)];
 }
 
 uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *frame,
@@ -139,53 +144,39 @@ uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *f
   status = find_cfa(&rules, &view, &cfa);
   caller->cfa = status == UNCOIL_OK ? cfa : 0;
   if (rules.kind[rules.return_column] == RULE_UNDEFINED) {
-    caller->registers.value[UNCOIL_RSP] = caller->cfa;
+    caller->registers.value[UNCOIL_SP] = caller->cfa;
     caller->registers.known = POSITION_REGISTERS;
     return UNCOIL_OK;
   }
   if (status != UNCOIL_OK)
     return status;
-  if (rules.return_column == UNCOIL_RIP && rules.kind[UNCOIL_RIP] == RULE_NONE)
+  if (rules.return_column == UNCOIL_PC && rules.kind[UNCOIL_PC] == RULE_NONE)
     return UNCOIL_NO_RULES;
   if (frame->interrupted != 0)
     drop_stale_rules(&rules, &view, cfa);
-  const uint32_t changed = changed_registers(&rules);
+  const register_set changed = changed_registers(&rules);
   if (saved_at != NULL)
     move_slots(&rules, changed, saved_at);
 
   __builtin_memcpy(caller->registers.value, frame->value, sizeof frame->value);
-  caller->registers.known = ((frame->known & CALLEE_SAVED_REGISTERS) | carried_on(frame)) &
-                            ~(changed | changed << CARRIED_SHIFT);
-  for (uint32_t rest = changed; rest != 0; rest &= rest - 1) {
-    const uint32_t number = (uint32_t)__builtin_ctz(rest);
+  caller->registers.known = frame->known & ~changed;
+  /* By the calling convention a scratch register with no rule is lost. But hand-written code keeps
+     its CFA in one across local calls, and libgcc lets it. */
+  caller->carried = caller->registers.known & SCRATCH_REGISTERS;
+  for (register_set rest = changed; rest != 0; rest &= rest - 1) {
+    const uint32_t number = first_register(rest);
     caller->registers.value[number] = 0;
     uint64_t unwanted;
     status = recover(&rules, &view, number, caller, saved_at ? &saved_at[number] : &unwanted);
-    const bool is_vital = number == UNCOIL_RSP || number == rules.return_column;
+    const bool is_vital = number == UNCOIL_SP || number == rules.return_column;
     if (status != UNCOIL_OK && (status != UNCOIL_REGISTER_LOST || is_vital))
       return status;
   }
-  caller->registers.value[UNCOIL_RIP] = caller->registers.value[rules.return_column];
-  caller->registers.known |= REGISTER_BIT(UNCOIL_RIP);
+  caller->registers.value[UNCOIL_PC] = caller->registers.value[rules.return_column];
+  caller->registers.known |= REGISTER_BIT(UNCOIL_PC);
   if (saved_at != NULL)
-    saved_at[UNCOIL_RIP] = saved_at[rules.return_column];
+    saved_at[UNCOIL_PC] = saved_at[rules.return_column];
   return UNCOIL_OK;
-}
-
-uncoil_status caller_by_stack_top(const uncoil_registers *frame, uint64_t words,
-                                  const struct memory *memory, struct caller *caller) {
-  const uint64_t slot = frame->value[UNCOIL_RSP] + words * sizeof(uint64_t);
-  *caller = (struct caller){.registers.known = frame->known & CALL_REGISTERS,
-                            .cfa = slot + sizeof(uint64_t),
-                            .return_slot = slot,
-                            .found_by = UNCOIL_FOUND_BY_STACK_TOP};
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-    if (register_is_known(&caller->registers, number))
-      caller->registers.value[number] = frame->value[number];
-  caller->registers.value[UNCOIL_RSP] = caller->cfa;
-  return memory_read_word(memory, slot, &caller->registers.value[UNCOIL_RIP])
-             ? UNCOIL_OK
-             : UNCOIL_UNREADABLE_MEMORY;
 }
 
 uncoil_status caller_complete_provided(const struct memory *memory, struct caller *caller) {
@@ -193,11 +184,11 @@ uncoil_status caller_complete_provided(const struct memory *memory, struct calle
     return UNCOIL_PROVIDER_FAILED;
   caller->registers.interrupted = caller->registers.interrupted != 0;
   registers_clear_unknown(&caller->registers);
-  caller->cfa = caller->registers.value[UNCOIL_RSP];
+  caller->cfa = caller->registers.value[UNCOIL_SP];
   /* Its ordinary frames should not count as switches of stack. */
   uint64_t word;
   const uint64_t slot = caller->cfa - sizeof word;
-  if (memory_read_word(memory, slot, &word) && word == caller->registers.value[UNCOIL_RIP])
+  if (memory_read_word(memory, slot, &word) && word == caller->registers.value[UNCOIL_PC])
     caller->return_slot = slot;
   return UNCOIL_OK;
 }
@@ -206,9 +197,9 @@ uncoil_status caller_complete_provided(const struct memory *memory, struct calle
    be so many. Among the others, Brent's method finds a circle within a few laps. */
 uncoil_status progress_check(struct progress_guard *guard, const uncoil_registers *frame,
                              const struct caller *caller) {
-  const uint64_t old_sp = frame->value[UNCOIL_RSP];
-  const uint64_t sp = caller->registers.value[UNCOIL_RSP];
-  const uint64_t ip = caller->registers.value[UNCOIL_RIP];
+  const uint64_t old_sp = frame->value[UNCOIL_SP];
+  const uint64_t sp = caller->registers.value[UNCOIL_SP];
+  const uint64_t ip = caller->registers.value[UNCOIL_PC];
   if (caller->expression_steps > MAX_EXPRESSION_STEPS_IN_WALK - guard->expression_steps)
     return UNCOIL_BAD_EXPRESSION;
   guard->expression_steps += caller->expression_steps;
@@ -216,7 +207,7 @@ uncoil_status progress_check(struct progress_guard *guard, const uncoil_register
     return UNCOIL_OK;
   const bool returns_to_itself =
       caller->found_by == UNCOIL_FOUND_BY_TABLE && caller->return_slot == 0;
-  if (ip == frame->value[UNCOIL_RIP] && (sp == old_sp || returns_to_itself))
+  if (ip == frame->value[UNCOIL_PC] && (sp == old_sp || returns_to_itself))
     return UNCOIL_NO_PROGRESS;
   if ((guard->irregular_steps != 0 && sp == guard->sp && ip == guard->ip) ||
       ++guard->irregular_steps > MAX_IRREGULAR_STEPS)

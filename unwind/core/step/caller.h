@@ -9,6 +9,7 @@ struct caller {
   uncoil_registers registers; /* RIP is 0 after the outermost frame. */
   uint64_t cfa;               /* The frame's own. Set even if the step fails later; else 0. */
   uint64_t return_slot;       /* Where the return address was read from, or 0. */
+  register_set carried;       /* Of those that are known, the ones that users are not shown. */
   uncoil_found_by found_by;
   uint32_t expression_steps;
 };
@@ -23,10 +24,6 @@ static inline uncoil_status caller_by_table(const struct fde *fde, const uncoil_
                                             const struct memory *memory, struct caller *caller) {
   return caller_with_slots(fde, frame, memory, caller, NULL);
 }
-
-/* For a frame that has pushed `words` below its return address and changed nothing else. */
-uncoil_status caller_by_stack_top(const uncoil_registers *frame, uint64_t words,
-                                  const struct memory *memory, struct caller *caller);
 
 /* Checks and completes a caller whose registers were set by a program's own function. */
 uncoil_status caller_complete_provided(const struct memory *memory, struct caller *caller);

@@ -22,6 +22,10 @@ bool local_address_is_mapped(uint64_t address) {
   return module_find(address, &module) || system_page_is_readable(address);
 }
 
+bool local_is_signal_trampoline(uint64_t address) {
+  return is_signal_trampoline(&(struct memory){read_code, &(uint64_t){0}}, address);
+}
+
 static uncoil_status find_local_fde(const struct program_code *code, uint64_t address,
                                     struct fde *fde) {
   (void)code;
@@ -43,7 +47,7 @@ uncoil_status local_lookup(const uncoil_registers *frame, struct lookup *lookup)
   const uncoil_status status = lookup_code(lookup_address(frame), lookup);
   if (status == UNCOIL_NO_TABLE)
     return hook_lookup_by_interposer(lookup_address(frame), lookup);
-  if (status != UNCOIL_OK || lookup->is_registered || frame->value[UNCOIL_RIP] != lookup->fde.end)
+  if (status != UNCOIL_OK || lookup->is_registered || frame->value[UNCOIL_PC] != lookup->fde.end)
     return status;
   const struct memory code = {read_code, &(uint64_t){0}};
   return is_trampoline_after_function(&lookup->fde, frame, &code) ? UNCOIL_NO_TABLE : UNCOIL_OK;
@@ -55,7 +59,7 @@ uncoil_status local_check_tableless(const uncoil_registers *frame, const struct 
   if (caller_without_table(frame, memory, &page_read, &caller) != UNCOIL_NO_TABLE)
     return UNCOIL_OK;
   return frame->interrupted != 0 || page_read != 0 ||
-                 local_address_is_mapped(frame->value[UNCOIL_RIP]) ||
+                 local_address_is_mapped(frame->value[UNCOIL_PC]) ||
                  local_address_is_mapped(lookup_address(frame))
              ? UNCOIL_NO_TABLE
              : UNCOIL_BAD_ADDRESS;
@@ -66,6 +70,8 @@ static NOINLINE uncoil_status caller_by_provider(const struct frame_provider *pr
                                                  const struct memory *memory,
                                                  struct caller *caller) {
   *caller = (struct caller){.registers = *frame, .found_by = UNCOIL_FOUND_BY_PROVIDER};
+  if (frame->interrupted == 0)
+    caller->registers.known &= CALL_REGISTERS;
   registers_clear_unknown(&caller->registers);
   const uncoil_status status = provider->step(provider, &caller->registers, memory);
   if (status == UNCOIL_END_OF_STACK) {
@@ -78,17 +84,18 @@ static NOINLINE uncoil_status caller_by_provider(const struct frame_provider *pr
 }
 
 /* Of a step by no table, only a signal's context says where registers are saved. */
-static void note_slots(const uncoil_registers *frame, struct caller *caller, uint64_t *saved_at) {
+static void note_slots(const uncoil_registers *frame, const struct memory *memory,
+                       struct caller *caller, uint64_t *saved_at) {
   if (saved_at == NULL)
     return;
   if (caller->found_by == UNCOIL_FOUND_BY_SIGNAL_CONTEXT) {
-    caller_in_ucontext(frame->value[UNCOIL_RSP], caller, saved_at);
+    caller_of_signal(frame, memory, caller, saved_at);
     return;
   }
-  for (uint32_t number = 0; number < UNCOIL_RIP; number++)
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
     if (caller->registers.value[number] != frame->value[number])
       saved_at[number] = 0;
-  saved_at[UNCOIL_RIP] = caller->return_slot;
+  saved_at[UNCOIL_PC] = caller->return_slot;
 }
 
 /* Not inline, so that its lookup is off the stack while a stub is followed to another. */
@@ -103,7 +110,7 @@ static NOINLINE uncoil_status caller_by_lookup(const uncoil_registers *frame,
   if (lookup.provider == NULL)
     return caller_with_slots(&lookup.fde, frame, memory, caller, saved_at);
   if ((status = caller_by_provider(lookup.provider, frame, memory, caller)) == UNCOIL_OK)
-    note_slots(frame, caller, saved_at);
+    note_slots(frame, memory, caller, saved_at);
   return status;
 }
 
@@ -112,6 +119,6 @@ uncoil_status local_caller_with_slots(const uncoil_registers *frame, const struc
   uncoil_status status = caller_by_lookup(frame, memory, caller, saved_at);
   if (status == UNCOIL_NO_TABLE &&
       (status = caller_without_table(frame, memory, &(uint64_t){0}, caller)) == UNCOIL_OK)
-    note_slots(frame, caller, saved_at);
+    note_slots(frame, memory, caller, saved_at);
   return status;
 }

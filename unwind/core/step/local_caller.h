@@ -23,3 +23,5 @@ uncoil_status local_check_tableless(const uncoil_registers *frame, const struct 
 
 /* Whether a return address that no table covers points at anything at all. */
 bool local_address_is_mapped(uint64_t address);
+
+bool local_is_signal_trampoline(uint64_t address);

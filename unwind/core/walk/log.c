@@ -5,7 +5,7 @@
 
 /* The address is given within the file too, ready for addr2line or `uncoil inspect`. */
 static void log_place(const struct walk *walk, const char *what, const char *remark) {
-  const uint64_t ip = walk->registers.value[UNCOIL_RIP];
+  const uint64_t ip = walk->registers.value[UNCOIL_PC];
   const uint64_t address = lookup_address(&walk->registers);
   struct module module;
   struct found_code code;
@@ -28,7 +28,7 @@ void log_frame(const struct walk *walk, uncoil_status status) {
 }
 
 void log_failure(const struct walk *walk, const char *what, const char *cause) {
-  if (walk->registers.value[UNCOIL_RIP] == 0 && walk->registers.interrupted == 0)
+  if (walk->registers.value[UNCOIL_PC] == 0 && walk->registers.interrupted == 0)
     message("%sthe end of the stack, after %lu frames: %s", what, walk->depth, cause);
   else
     log_place(walk, what, cause);

@@ -1,91 +1,90 @@
 #include "unwind/core/walk/walk.h"
 
-#include "unwind/core/base/settings.h"
-#include "unwind/core/base/system.h"
-#include "unwind/core/stack/other_stacks.h"
+#include "unwind/core/base/stats.h"
 #include "unwind/core/step/local_caller.h"
-#include "unwind/core/step/signal_frame.h"
-#include "unwind/core/walk/capture.h"
+#include "unwind/core/step/stubs.h"
 #include "unwind/core/walk/log.h"
 
-_Static_assert(offsetof(struct walk, registers.value) == 0, "capture.h");
-_Static_assert(offsetof(struct walk, shadow_stack) == WALK_SHADOW_STACK, "capture.h");
-_Static_assert(sizeof(struct walk) == WALK_BYTES && WALK_BYTES < WALK_FRAME_BYTES &&
-                   WALK_FRAME_BYTES % 16 == 8,
-               "capture.h");
+_Static_assert(offsetof(struct walk, registers.value) == 0 &&
+                   offsetof(struct walk, shadow_stack) == sizeof(uncoil_registers) &&
+                   sizeof(struct walk) <= WALK_BYTES && WALK_BYTES % 16 == 0,
+               "as the entry points capture it");
 
 static bool knows_call_registers(const struct walk *walk) {
   return (walk->registers.known & CALL_REGISTERS) == CALL_REGISTERS;
 }
 
-static bool is_at_call(const struct walk *walk) {
-  return (walk->registers.known & ALL_REGISTERS) == CALL_REGISTERS &&
-         walk->registers.interrupted == 0 && walk->cfa_gap == 0;
+static void update_limit(struct walk *walk) {
+  const bool is_at_call = (walk->registers.known & ~walk->carried) == CALL_REGISTERS &&
+                          walk->registers.interrupted == 0 && walk->cfa_gap == 0;
+  walk->limit = is_at_call ? reach_limit(&walk->reach, walk_sp(walk)) : 0;
 }
 
-static void update_stack_limit(struct walk *walk) {
-  walk->stack_limit =
-      is_at_call(walk) ? stack_running_limit(walk_sp(walk) - DEEPEST_SLOT_BYTES) : 0;
+/* `walk->reach` is that of the running stack. */
+static void begin_from_here(struct walk *walk) {
+  cache_open();
+  checked_init(&walk->checked);
+  walk->hint = site_home(walk_pc(walk));
+  walk->shadow_stack = walk->depth = walk->cfa_gap = walk->carried = 0;
+  walk->guard = (struct progress_guard){0};
+  if (walk->registers.interrupted != 0)
+    reach_follow_signal(&walk->reach, walk_sp(walk));
+  update_limit(walk);
 }
 
 void walk_begin_anywhere(struct walk *walk) {
-  walk->shadow_stack = 0;
-  walk_reset(walk, 0);
-  proofs_init(&walk->proofs);
-  update_stack_limit(walk);
-}
-
-/* With one check for all of it, unless it lies below `limit`. */
-static bool load_ucontext(uint64_t ucontext, uint64_t limit, uncoil_registers *registers) {
-  const uint64_t end = place_in_ucontext(ucontext, UNCOIL_RIP) + SLOT_BYTES;
-  if (end - 1 >= limit) {
-    if (stack_check(ucontext, end) == 0)
-      return false;
-    if (stack_known_top(ucontext) == 0)
-      other_stacks_note_signal(ucontext, end);
-  }
-#pragma GCC unroll 17
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-    registers->value[number] = load_word(place_in_ucontext(ucontext, number));
-  registers->known = ALL_REGISTERS;
-  registers->interrupted = 1;
-  return true;
+  reach_begin_here(&walk->reach);
+  begin_from_here(walk);
 }
 
 bool walk_begin_at_signal(struct walk *walk, const void *ucontext) {
-  if (!load_ucontext(address_of(ucontext), 0, &walk->registers))
+  const uint64_t context = address_of(ucontext);
+  reach_begin_here(&walk->reach);
+  /* The kernel's is a little above us, but a copy may be anywhere. */
+  struct stack_reach reach = walk->reach;
+  if (!reach_extend(&reach, 0, context, context + UCONTEXT_BYTES))
     return false;
-  walk_begin_anywhere(walk);
+  if (reach.start != 0)
+    walk->reach = reach;
+  registers_in_ucontext(context, &walk->registers, NULL);
+  begin_from_here(walk);
   return true;
 }
 
-ALWAYS_INLINE uncoil_status find_site(struct walk *walk) {
-  const uint64_t key = lookup_address(&walk->registers) + 1;
-  if (key == 0)
-    return walk->registers.interrupted == 0 ? UNCOIL_END_OF_STACK : UNCOIL_NO_TABLE;
-  struct ring_entry *entry = site_recall(key, &walk->proofs, &walk->site);
-  if (entry != NULL) {
-    walk->entry = entry;
-    return UNCOIL_OK;
-  }
-  const uncoil_status status =
-      site_learn(&walk->registers, &walk->proofs, &walk->site, &walk->entry);
-  if (UNLIKELY(setting_is_on(SETTING_LOG)))
-    log_frame(walk, status);
-  if (UNLIKELY(status == UNCOIL_NO_TABLE && walk->one_stack_limit != 0) &&
-      code_starts_fiber(&probed_memory, walk_ip(walk)))
-    walk_ended_well(walk);
+/* For a frame that no table covers. Unless it is in a stub, the walk ends here. */
+static NOINLINE uncoil_status describe_tableless(struct walk *walk, bool is_in_module) {
+  struct stack_reach reach = walk->reach;
+  const struct memory stack = reach_memory(&reach);
+  walk->site = (struct site){.shape = SITE_COMPLEX};
+  const uncoil_status status = local_check_tableless(&walk->registers, &stack);
+  if (status == UNCOIL_NO_TABLE && is_in_module) /* As at the start of a fiber. */
+    reach_ended_well(&walk->reach);
   return status;
 }
 
-uncoil_status walk_describe_any(struct walk *walk) {
-  const uncoil_status status = find_site(walk);
-  /* At an interrupted address the stock personalities differ: libstdc++'s looks up the address, and
-     libc++abi's the byte before. So nothing is predicted there. */
-  if (UNLIKELY(walk->registers.interrupted != 0) && status == UNCOIL_OK &&
-      walk->site.personality != 0)
-    walk->site.shape = (walk->site.shape & ~(uint64_t)(SITE_CLEANUP | SITE_CLAUSES)) | SITE_ASK;
+static NOINLINE uncoil_status learn(struct walk *walk, bool for_throw) {
+  struct stamp stamp;
+  uncoil_status status =
+      site_from_tables(&walk->registers, &walk->checked, for_throw, &walk->site, &stamp);
+  if (status == UNCOIL_OK)
+    site_keep(&walk->registers, &walk->site, stamp, &walk->hint);
+  else if (status == UNCOIL_NO_TABLE)
+    status = describe_tableless(walk, stamp.value != 0);
+  stats_add(UNCOIL_COUNT_CACHE_MISSES, 1);
+  if (UNLIKELY(setting_is_on(SETTING_LOG)))
+    log_frame(walk, status);
   return status;
+}
+
+uncoil_status walk_describe_any(struct walk *walk, bool for_throw) {
+  const bool is_interrupted = walk->registers.interrupted != 0;
+  if (walk_pc(walk) == 0 && !is_interrupted)
+    return UNCOIL_END_OF_STACK;
+  if (site_recall(&walk->hint, walk_pc(walk), is_interrupted, &walk->checked, SITE_PART_ALL,
+                  &walk->site, NULL) &&
+      !(for_throw && (walk->site.shape & SITE_UNPREDICTED) != 0))
+    return UNCOIL_OK;
+  return learn(walk, for_throw);
 }
 
 uncoil_status walk_move_to(struct walk *walk, const struct caller *caller) {
@@ -93,110 +92,68 @@ uncoil_status walk_move_to(struct walk *walk, const struct caller *caller) {
   if (status != UNCOIL_OK)
     return status;
   walk->registers = caller->registers;
+  walk->carried = caller->carried;
+  walk->found_by = caller->found_by;
   walk->cfa_gap = caller->cfa - walk_sp(walk);
   walk->depth++;
-  update_stack_limit(walk);
+  if (caller->found_by == UNCOIL_FOUND_BY_SIGNAL_CONTEXT)
+    reach_follow_signal(&walk->reach, walk_sp(walk));
+  update_limit(walk);
   return UNCOIL_OK;
 }
 
-static bool has_simple_cfa(const struct walk *walk) {
+/* Rules may read anywhere, so they extend a copy of the reach. */
+static NOINLINE uncoil_status step_by_rules(struct walk *walk, uint64_t *saved_at) {
+  struct stack_reach reach = walk->reach;
+  const struct memory stack = reach_memory(&reach);
+  struct caller caller;
+  const uncoil_status status =
+      (walk->site.shape & (SITE_SIGNAL | SITE_COMPLEX)) == SITE_SIGNAL
+          ? caller_of_signal(&walk->registers, &stack, &caller, saved_at)
+          : local_caller_with_slots(&walk->registers, &stack, &caller, saved_at);
+  if (status != UNCOIL_OK)
+    return status;
+  if (reach_holds(&reach, caller.return_slot, caller.return_slot + SLOT_BYTES))
+    walk->reach = reach;
+  return walk_move_to(walk, &caller);
+}
+
+static bool has_shape(const struct walk *walk) {
   return (walk->site.shape & (SITE_COMPLEX | SITE_SIGNAL)) == 0 && knows_call_registers(walk);
 }
 
-static uint64_t simple_cfa(const struct walk *walk) {
-  return shape_cfa(walk->site.shape, walk->site.cfa_offset, walk_sp(walk),
-                   walk->registers.value[UNCOIL_RBP]);
-}
-
-static NOINLINE uncoil_status step_by_caller(struct walk *walk, uint64_t *saved_at,
-                                             uncoil_found_by *found_by) {
+uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at) {
+  if (!has_shape(walk))
+    return step_by_rules(walk, saved_at);
+  const uint64_t shape = walk->site.shape;
   const uint64_t sp = walk_sp(walk);
-  struct readable_range *known = &walk->last_checked;
-  if (walk->stack_limit != 0 || known->high == 0)
-    *known = (struct readable_range){sp - (DEEPEST_SLOT_BYTES - SLOT_BYTES), walk->stack_limit};
-  struct caller caller;
-  uncoil_status status = UNCOIL_OK;
-  if ((walk->site.shape & (SITE_SIGNAL | SITE_COMPLEX)) == SITE_SIGNAL &&
-      load_ucontext(sp, walk->stack_limit, &caller.registers))
-    caller_in_ucontext(sp, &caller, saved_at);
-  else
-    status = local_caller_with_slots(&walk->registers, &(struct memory){checked_memory.read, known},
-                                     &caller, saved_at);
-  if (status != UNCOIL_OK)
-    return status;
-  if (found_by != NULL)
-    *found_by = caller.found_by;
-  if ((status = walk_move_to(walk, &caller)) != UNCOIL_OK)
-    return status;
-  /* On a fiber, what this step knew or probed may be all that is known. */
-  if (walk->stack_limit == 0 && is_at_call(walk) && walk_sp(walk) <= known->high &&
-      walk_sp(walk) >= known->low + (DEEPEST_SLOT_BYTES - SLOT_BYTES))
-    walk->stack_limit = known->high;
-  return UNCOIL_OK;
-}
-
-/* The new stack limit if the slots below `cfa` are readable, or 0. Probes only their pages. */
-static uint64_t check_slots(struct walk *walk, uint64_t cfa) {
-  const uint64_t old_limit = walk->stack_limit;
-  const uint64_t low = cfa - DEEPEST_SLOT_BYTES;
-  if (cfa <= old_limit)
-    return old_limit;
-  if (old_limit == 0 && cfa <= walk->last_checked.high && low >= walk->last_checked.low &&
-      low < cfa)
-    return walk->last_checked.high;
-  const uint64_t limit = stack_check(low > old_limit ? low : old_limit, cfa);
-  if (limit != 0 && walk->registers.interrupted != 0) {
-    /* The thread was running here when the signal came, so it is as if the walk began here. */
-    walk->stack_start = cfa - SLOT_BYTES;
-    walk->one_stack_limit = 0;
-    return stack_limit_at(walk->stack_start);
-  }
-  if (limit > old_limit && step_keeps_stack(walk->site.shape, old_limit, low) &&
-      walk_is_on_first_stack(walk, old_limit))
-    walk->one_stack_limit = limit;
-  return limit;
-}
-
-uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at, uncoil_found_by *found_by) {
-  if (!has_simple_cfa(walk))
-    return step_by_caller(walk, saved_at, found_by);
-  const uint64_t cfa = simple_cfa(walk);
-  if ((walk->site.shape & SITE_OUTERMOST) != 0) {
-    walk_ended_well(walk);
-    walk->registers.value[UNCOIL_RIP] = 0;
-    walk->registers.value[UNCOIL_RSP] = cfa;
-    walk->stack_limit = 0;
+  const uint64_t cfa = site_cfa(&walk->site, sp, walk->registers.value[UNCOIL_FP]);
+  if ((shape & SITE_OUTERMOST) != 0) {
+    reach_ended_well(&walk->reach);
+    walk->registers.value[UNCOIL_PC] = 0;
+    walk->registers.value[UNCOIL_SP] = cfa;
     walk->depth++;
+  } else if (cfa > sp && cfa - sp >= SLOT_BYTES &&
+             reach_extend(&walk->reach, (shape & SITE_CFA_FROM_FP) != 0 ? 0 : sp,
+                          cfa - shape_depth(shape), cfa)) {
+    walk_take_step(walk, shape, cfa, saved_at);
   } else {
-    const bool rises = cfa > walk_sp(walk) && cfa - walk_sp(walk) >= SLOT_BYTES;
-    const uint64_t limit = rises ? check_slots(walk, cfa) : 0;
-    if (limit == 0)
-      return step_by_caller(walk, saved_at, found_by);
-    walk_pop(walk, walk->site.shape, cfa, saved_at);
-    walk->stack_limit = limit;
+    return step_by_rules(walk, saved_at);
   }
-  walk->registers.known = CALL_REGISTERS | carried_on(&walk->registers);
+  walk->carried = walk->registers.known & SCRATCH_REGISTERS;
   walk->registers.interrupted = 0;
   walk->cfa_gap = 0;
-  if (found_by != NULL)
-    *found_by = UNCOIL_FOUND_BY_TABLE;
+  walk->found_by = UNCOIL_FOUND_BY_TABLE;
+  update_limit(walk);
   return UNCOIL_OK;
-}
-
-void walk_found_handler(const struct walk *walk) {
-  enum { MAX_PROBED_BYTES = 64 * PAGE_BYTES };
-  walk_ended_well(walk);
-  /* Large frames that are found by %rbp leave gaps, which are the same stack's if they can be read. */
-  const uint64_t proved = stack_limit_at(walk->stack_start);
-  if (walk->stack_limit - proved - 1 < MAX_PROBED_BYTES && !setting_is_on(SETTING_CACHE_OFF) &&
-      system_range_is_readable(proved, walk->stack_limit - proved))
-    stack_remember_fiber(walk->stack_start, walk->stack_limit);
 }
 
 uint64_t walk_cfa(const struct walk *walk) {
-  if (has_simple_cfa(walk))
-    return simple_cfa(walk);
+  if (has_shape(walk))
+    return site_cfa(&walk->site, walk_sp(walk), walk->registers.value[UNCOIL_FP]);
+  struct stack_reach reach = walk->reach;
+  const struct memory stack = reach_memory(&reach);
   struct caller caller;
-  local_caller(&walk->registers, &checked_memory, &caller);
+  local_caller(&walk->registers, &stack, &caller);
   return caller.cfa;
 }

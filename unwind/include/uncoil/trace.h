@@ -9,6 +9,13 @@
 
 #include "status.h"
 
+/* uncoil_register and uncoil_registers. Every CPU has UNCOIL_PC, UNCOIL_SP and UNCOIL_FP. */
+#if defined(__x86_64__) && !defined(__ILP32__)
+#include "x86_64.h"
+#else
+#error "uncoil does not support this CPU"
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -22,35 +29,6 @@ int uncoil_backtrace(void **addresses, int capacity);
    interrupted instruction. Where there is no table it guesses, as the cursor does. Returns 0 if
    `ucontext` is null. */
 int uncoil_backtrace_from(const void *ucontext, void **addresses, int capacity);
-
-/* The psABI's DWARF register numbers. */
-typedef enum uncoil_register {
-  UNCOIL_RAX,
-  UNCOIL_RDX,
-  UNCOIL_RCX,
-  UNCOIL_RBX,
-  UNCOIL_RSI,
-  UNCOIL_RDI,
-  UNCOIL_RBP,
-  UNCOIL_RSP,
-  UNCOIL_R8,
-  UNCOIL_R9,
-  UNCOIL_R10,
-  UNCOIL_R11,
-  UNCOIL_R12,
-  UNCOIL_R13,
-  UNCOIL_R14,
-  UNCOIL_R15,
-  UNCOIL_RIP,
-  UNCOIL_REGISTER_COUNT
-} uncoil_register;
-
-/* One frame's registers. The layout is final. */
-typedef struct uncoil_registers {
-  uint64_t value[UNCOIL_REGISTER_COUNT];
-  uint32_t known;       /* Bit N says that value[N] holds. */
-  uint32_t interrupted; /* 1 if RIP is an interrupted instruction, 0 if it is a return address. */
-} uncoil_registers;
 
 /* Where a target's find_fde says that an FDE lies. The cursor zeroes it first. */
 typedef struct uncoil_fde_location {
@@ -89,7 +67,7 @@ typedef enum uncoil_found_by {
 
 /* A position in a stack. It owns nothing, and may be copied. */
 typedef struct uncoil_cursor {
-  uint64_t opaque[64];
+  uint64_t opaque[UNCOIL_CURSOR_WORDS];
 } uncoil_cursor;
 
 /* Puts the cursor on the function that calls this, and is good until that function returns.
@@ -99,7 +77,7 @@ uncoil_status uncoil_cursor_init(uncoil_cursor *cursor);
 /* Puts the cursor on the instruction that a signal interrupted. */
 uncoil_status uncoil_cursor_init_signal(uncoil_cursor *cursor, const void *ucontext);
 
-/* Puts the cursor on `registers`, in which RIP and RSP must be known, and reads all memory through
+/* Puts the cursor on `registers`, in which PC and SP must be known, and reads all memory through
    `target`, which must outlive the cursor. As signal-safe as the target's functions are. */
 uncoil_status uncoil_cursor_init_target(uncoil_cursor *cursor, const uncoil_registers *registers,
                                         const uncoil_target *target);
@@ -107,11 +85,11 @@ uncoil_status uncoil_cursor_init_target(uncoil_cursor *cursor, const uncoil_regi
 /* Moves to the caller. Otherwise stays, and returns why the walk ends here. */
 uncoil_status uncoil_cursor_step(uncoil_cursor *cursor);
 
-/* The frame's return address or interrupted instruction, and its %rsp. These cannot fail. */
+/* The frame's return address or interrupted instruction, and its stack pointer. These cannot fail. */
 uint64_t uncoil_cursor_address(const uncoil_cursor *cursor);
 uint64_t uncoil_cursor_sp(const uncoil_cursor *cursor);
 
-/* The psABI's CFA: %rsp in the caller at its call to this frame. 0 if it cannot be found. */
+/* The canonical frame address: the caller's stack pointer at its call to this frame, or 0. */
 uint64_t uncoil_cursor_cfa(const uncoil_cursor *cursor);
 
 /* The registers as this frame has them, in storage that the next step changes. Cannot fail. */

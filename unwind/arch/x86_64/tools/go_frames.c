@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "unwind/arch/tools.h"
-#include "unwind/core/step/code_bytes.h"
+#include "unwind/arch/x86_64/code_bytes.h"
 
 enum { CFA_NOP = 0, CFA_DEF_CFA = 0x0c, CFA_OFFSET = 0x80, MINUS_EIGHT = 0x78, LEB_BYTES = 5 };
 

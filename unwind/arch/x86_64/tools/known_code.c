@@ -1,6 +1,6 @@
 /* Code that is known by its bytes. */
 #include "unwind/arch/tools.h"
-#include "unwind/core/step/code_bytes.h"
+#include "unwind/arch/x86_64/code_bytes.h"
 
 enum { INT3 = 0xcc, CALL_BYTES = 5, LONGEST_LOADER_START = 256 };
 

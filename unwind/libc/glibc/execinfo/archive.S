@@ -1,11 +1,9 @@
-/* glibc's backtrace(), for libuncoil.a. It is a member of its own, so the linker takes it only if
-   neither the program nor a sanitizer has defined the name. */
+/* glibc's backtrace(), for the archives. The linker takes it only if neither the program nor a
+   sanitizer has defined the name. */
 #include "unwind/core/base/assembly.h"
 
+  .hidden chosen_backtrace, choose_backtrace, archived_backtrace
+choosing_function archived_backtrace, chosen_backtrace, choose_backtrace
   .weak backtrace
   .type backtrace, @function
-backtrace:
-  .cfi_startproc
-  _CET_ENDBR
-  jmp uncoil_backtrace@PLT
-end_function backtrace
+  .set backtrace, archived_backtrace

@@ -1,0 +1,63 @@
+/* No throw fails on the cache's word alone. A table can change in place, with no load or registration
+   to show it; so a throw that is about to fail first compares what it relied on with the tables. */
+#include "unwind/core/abi/phase.h"
+#include "unwind/core/cache/answers.h"
+
+struct recheck {
+  const struct walk *failed;
+  struct exception *exception;
+  bool has_reached_throw, found_stale;
+};
+
+static bool site_is_stale(struct walk *walk) {
+  struct site kept, fresh;
+  struct stamp stamp;
+  site_hint hint = walk->hint - 1;
+  if (!site_recall(&hint, walk_pc(walk), walk->registers.interrupted != 0, &walk->checked,
+                   SITE_PART_ALL, &kept, NULL))
+    return false;
+  const bool was_predicted = (kept.shape & SITE_UNPREDICTED) == 0;
+  return site_from_tables(&walk->registers, &walk->checked, was_predicted, &fresh, &stamp) !=
+             UNCOIL_OK ||
+         fresh.shape != kept.shape || fresh.cfa_offset != kept.cfa_offset ||
+         fresh.personality != kept.personality || fresh.lsda != kept.lsda ||
+         fresh.function_start != kept.function_start ||
+         (fresh.landing_pad != 0 && fresh.landing_pad != kept.landing_pad);
+}
+
+/* Only a stock personality's answer is ever kept, and asking one again shows nowhere. */
+static NOINLINE bool answer_is_stale(struct walk *walk, struct exception *exception) {
+  const enum answer_kind kind =
+      answer_kind(answer_recall(walk_pc(walk), exception, &walk->checked, NULL));
+  struct _Unwind_Context context;
+  return (kind == ANSWER_PASS || kind == ANSWER_CLEANUP) &&
+         ask_personality(walk, _UA_SEARCH_PHASE, exception, &context) == _URC_HANDLER_FOUND;
+}
+
+static _Unwind_Reason_Code recheck_frame(struct _Unwind_Context *context, void *data) {
+  struct recheck *recheck = data;
+  struct walk *walk = context->walk;
+  if (walk == NULL)
+    return _URC_NORMAL_STOP;
+  /* The failed walk is in the frame of the entry point that the program called. */
+  if (!recheck->has_reached_throw) {
+    recheck->has_reached_throw = walk_sp(walk) == address_of(recheck->failed);
+    return _URC_NO_REASON;
+  }
+  recheck->found_stale = site_is_stale(walk) ||
+                         ((walk->site.shape & SITE_CLAUSES) != 0 && recheck->exception != NULL &&
+                          answer_is_stale(walk, recheck->exception));
+  return recheck->found_stale || walk_sp(walk) == walk_sp(recheck->failed) ? _URC_NORMAL_STOP
+                                                                           : _URC_NO_REASON;
+}
+
+bool cache_was_wrong(const struct walk *failed, struct exception *exception) {
+  if (!settings_allow_caching())
+    return false;
+  struct recheck recheck = {failed, exception, false, false};
+  own_backtrace(recheck_frame, &recheck);
+  if (recheck.found_stale)
+    cache_forget();
+  /* Another thread may have found it first. */
+  return (atomic_load(&code_changes) | STAMP_PERMANENT) != failed->checked.permanent;
+}
