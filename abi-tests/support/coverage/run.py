@@ -1,4 +1,5 @@
-"""Builds uncoil with gcov's counters, runs the tests on it, and has gcovr report."""
+"""Builds uncoil with gcov's counters, runs the tests on it, and has gcovr report. Only C is counted,
+and only in processes that call exit."""
 
 import argparse
 import shutil

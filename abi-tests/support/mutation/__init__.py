@@ -1,1 +1,1 @@
-"""Plants faults in a copy of uncoil, to show that the tests can fail. See README.md."""
+"""Plants faults in a copy of uncoil, to show that the tests can fail."""

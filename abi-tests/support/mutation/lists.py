@@ -1,7 +1,8 @@
 """Reads a list of mutations, such as guards.txt.
 
 The first paragraph is a comment. Each of the others begins with a line that names a test and
-a source file. Then come its mutations, one on a line: code, "=>", and what replaces it.
+a source file. Then come its mutations, one on a line: code, "=>", and what replaces it. The code
+must be in the file exactly once, white space aside, and {&} in the replacement stands for it.
 """
 
 from pathlib import Path

@@ -133,7 +133,7 @@ def copy_project(root: Path, build: Path, scratch: Path) -> None:
 
     def not_from_make_all(folder: str, names: list[str]) -> list[str]:
         """Other tests are making and deleting files in the rest of the build folder."""
-        products = ("obj", "lib", "uncoil")
+        products = ("obj", "lib", "uncoil", "preload", "empty", "static", "llvm")
         return [name for name in names if folder == str(build) and not name.startswith(products)]
 
     shutil.copytree(build, scratch / "build", symlinks=True, ignore=not_from_make_all)
