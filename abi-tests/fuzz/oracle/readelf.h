@@ -3,12 +3,23 @@
 
 #include <stdio.h>
 
-#include "unwind/core/dwarf/rules.h"
+#include "unwind/core/dwarf/frame.h"
 
-/* What both sides can say of a rule. readelf does not tell "undefined" from "no rule", and gives no
-   operand for an expression. The CFA is RULE_EXPRESSION, or RULE_REGISTER with an offset. */
+#include SWEPT_CPU
+
+enum cell_kind {
+  CELL_NONE, /* readelf does not tell "no rule" from "undefined". */
+  CELL_SAME_VALUE,
+  CELL_OFFSET,
+  CELL_VAL_OFFSET,
+  CELL_REGISTER,
+  CELL_EXPRESSION, /* It does not print the expression. */
+  CELL_VAL_EXPRESSION,
+};
+
+/* One rule. The CFA's is CELL_EXPRESSION, or CELL_REGISTER with an offset. */
 struct cell {
-  enum rule_kind kind;
+  enum cell_kind kind;
   uint64_t operand;
 };
 
@@ -19,10 +30,12 @@ struct printed_row {
 
 /* One row, and the addresses at which it holds. */
 struct span {
-  uint64_t fde_offset, function_start, function_end;
+  uint64_t fde_offset, function_start, function_end, return_column;
   uint64_t start, end;
   struct printed_row row;
 };
+
+const char *register_name(uint32_t number);
 
 /* Calls `visit` on each span that is not empty. Exits at text that it does not understand. */
 void read_spans(FILE *input, void (*visit)(const struct span *));
