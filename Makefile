@@ -55,10 +55,15 @@ TOOLCHAIN := $(BUILD)/obj/toolchain
 # keeps what was built.
 GIVEN := $(filter command environment,$(foreach name,CC CPPFLAGS CFLAGS LDFLAGS,$(origin $(name))))
 BUILT_FOR := $(if $(GIVEN),,$(shell sed -n 's/^for //p' $(TOOLCHAIN) 2>/dev/null))
-ARCH := $(firstword $(BUILT_FOR) $(subst -, ,$(shell $(CC) $(CFLAGS) -dumpmachine)))
-# musl defines no macro of its own, and musl-gcc reports the target of the GCC that it wraps.
-LIBC := $(or $(word 2,$(BUILT_FOR)),$(if $(shell \
-	$(CC) $(CPPFLAGS) $(CFLAGS) -include limits.h -dM -E -xc /dev/null 2>/dev/null | grep -w __GLIBC__),glibc,musl))
+# Each folder in arch/ has the name of the macro that compilers define for its CPU. musl defines none.
+ports = $(notdir $(patsubst %/rules.mk,%,$(wildcard unwind/$(1)/*/rules.mk)))
+macros = $(shell $(CC) $(CPPFLAGS) $(CFLAGS) $(1) -dM -E -xc /dev/null 2>/dev/null)
+TARGET_MACROS := $(if $(BUILT_FOR),,$(call macros))
+ARCH := $(or $(word 1,$(BUILT_FOR)),$(if $(word 2,$(filter __linux__ __LP64__,$(sort $(TARGET_MACROS)))),$\
+	$(patsubst __%__,%,$(filter $(patsubst %,__%__,$(call ports,arch)),$(sort $(TARGET_MACROS))))))
+LIBC := $(or $(word 2,$(BUILT_FOR)),$(if $(filter __GLIBC__,$(call macros,-include limits.h)),glibc,musl))
+UNSUPPORTED := $(if $(ARCH),$(if $(filter $(LIBC),$(call ports,libc)),,uses another C library),$\
+	$(if $(TARGET_MACROS),targets another CPU or OS,does not run or refuses the flags))
 PLATFORM := unwind/arch/$(ARCH) unwind/libc/$(LIBC)
 include unwind/sources.mk
 
@@ -81,7 +86,8 @@ all: $(addprefix $(BUILD)/,libgcc_s.so.1 libuncoil.so libuncoil.a \
 # All of them wait for this record of the compiler and its flags, so another platform is refused once.
 $(TOOLCHAIN): export UNCOIL_TOOLCHAIN = for $(ARCH) $(LIBC) $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 $(TOOLCHAIN): $(if $(GIVEN),always)
-	$(CC) -I. $(CPPFLAGS) $(CFLAGS) -w -Wfatal-errors -E unwind/core/base/compiler.h >/dev/null
+	$(if $(UNSUPPORTED),echo 'error: uncoil supports 64-bit Linux (CPUs: $(call ports,arch); C libraries:' \
+		'$(call ports,libc)). The compiler $(firstword $(CC)) $(UNSUPPORTED).' >&2 && exit 1)
 	mkdir -p $(@D)
 	echo "$$UNCOIL_TOOLCHAIN" | cmp -s - $@ || echo "$$UNCOIL_TOOLCHAIN" >$@
 

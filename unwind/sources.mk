@@ -26,7 +26,7 @@ bait_sources += unwind/package/static/bait.S
 libuncoil_sources += unwind/libc/$(LIBC)/get_cfa/libuncoil.S unwind/arch/$(ARCH)/libgcc.map
 dropin_sources += unwind/libc/$(LIBC)/get_cfa/dropin.S unwind/arch/$(ARCH)/dropin/*.[cS]
 shared_sources += unwind/package/own.map unwind/libc/$(LIBC)/execinfo/shared.S
-shared_sources += unwind/libc/$(LIBC)/execinfo/*.c unwind/libc/$(LIBC)/execinfo/*.map
+shared_sources += unwind/libc/$(LIBC)/execinfo/*.c unwind/arch/$(ARCH)/$(LIBC).map
 
 # The unw_* interfaces of LLVM's libunwind and of nongnu's. They need the core and trace.
 llvm_sources += compat/unw/*.[cS] compat/llvm/*.[cS]
@@ -42,7 +42,8 @@ nongnu_headers += compat/libunwind/include/*.h unwind/arch/$(ARCH)/libunwind/inc
 inspect_sources += unwind/tools/elf/*.[cS] unwind/tools/lines/*.[cS] unwind/tools/process/*.[cS]
 inspect_sources += unwind/arch/$(ARCH)/tools/*.[cS] unwind/libc/$(LIBC)/tools/*.[cS]
 inspect_sources += unwind/core/dwarf/*.c personality/lsda/lsda.c unwind/arch/$(ARCH)/code_bytes.c
-inspect_sources += unwind/core/base/escape.c unwind/core/base/format.c unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
+inspect_sources += unwind/core/base/escape.c unwind/core/base/format.c
+inspect_sources += unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
 shared_inspect_sources += unwind/package/inspect.map
 command_sources += unwind/tools/cli/*.[cS] unwind/tools/cli/*/*.[cS]
 command_sources += unwind/arch/$(ARCH)/cli/*.[cS] unwind/libc/$(LIBC)/cli/*.[cS]

@@ -70,7 +70,8 @@ set(libc musl)
 if(UNCOIL_IS_GLIBC)
   set(libc glibc)
 endif()
-if(NOT arch OR NOT EXISTS "${root}/unwind/libc/${libc}" OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+if(NOT arch OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8 OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux
+   OR NOT EXISTS "${root}/unwind/libc/${libc}")
   message(FATAL_ERROR "uncoil does not support this compiler's CPU, system or C library")
 endif()
 
