@@ -40,7 +40,7 @@ $(BUILD)/libuncoil.a: $(call member,bait core) $(OPTIONAL_MEMBERS) $(BACKTRACE_M
 	$(archive)
 
 $(BUILD)/private_names.h: $(call parts,core static gcc_cfa psabi_cfa trace jit static_jit throws llvm nongnu \
-		inspect) unwind/package/private_names.sh
+		static_backtrace shared inspect) unwind/package/private_names.sh
 	$(call for_script,READELF) sh unwind/package/private_names.sh $(filter %.o,$^) >$@
 
 .PHONY: private-names

@@ -5,4 +5,4 @@
 
   .hidden chosen_backtrace, choose_backtrace
 choosing_function backtrace_for_glibc, chosen_backtrace, choose_backtrace
-  .symver backtrace_for_glibc, backtrace@GLIBC_2.2.5
+  .symver backtrace_for_glibc, backtrace@FIRST_GLIBC_VERSION
