@@ -16,8 +16,7 @@ throws_sources += unwind/throws/*.[cS] unwind/arch/$(ARCH)/throws/*.[cS] unwind/
 static_sources += unwind/package/anchor.S unwind/package/static/no_recorder.c
 gcc_cfa_sources += compat/cfa/unversioned/gcc.S
 psabi_cfa_sources += compat/cfa/unversioned/psabi.S
-# It may add these too: to the JIT builder, and as backtrace().
-static_jit_sources += unwind/jit/archive/*.[cS]
+# It may add these too, as backtrace().
 static_backtrace_sources += unwind/libc/$(LIBC)/execinfo/archive.S unwind/libc/$(LIBC)/execinfo/*.c
 # Makes the linker take libuncoil.a though no object before it names the unwinder.
 bait_sources += unwind/package/static/bait.S

@@ -25,7 +25,6 @@ static long resident_pages() {
   return pages;
 }
 
-// The first lookups read through the FDEs, and the later ones use a sorted copy.
 static void in_any_order() {
   for (size_t stride : {size_t{32}, FAR}) {
     for (int how = 0; how < 3; how++) {
@@ -96,21 +95,8 @@ static void with_one_fde_inside_another() {
   section.generate(code);
   section.fdes[0].size = 2 * COUNT * RELAY_STRIDE;
   __register_frame(&section);
-  for (int i = 0; i < 20; i++) {
-    EhBases bases;
-    REQUIRE(_Unwind_Find_FDE(code + COUNT * RELAY_STRIDE, &bases) == &section.fdes[0]);
-  }
-  __deregister_frame(&section);
-  // The same, where the outer one is found last, so that the lookups do lead to a sort.
-  section.generate(code + RELAY_STRIDE);
-  section.fdes[COUNT - 1].start = (uintptr_t)code;
-  section.fdes[COUNT - 1].size = 2 * COUNT * RELAY_STRIDE;
-  __register_frame(&section);
-  for (int i = 0; i < 20; i++) {
-    EhBases bases;
-    REQUIRE(_Unwind_Find_FDE(code + (COUNT + 9) * RELAY_STRIDE, &bases) ==
-            &section.fdes[COUNT - 1]);
-  }
+  EhBases bases;
+  REQUIRE(_Unwind_Find_FDE(code + COUNT * RELAY_STRIDE, &bases) == &section.fdes[0]);
   __deregister_frame(&section);
   puts("nested"); // CHECK-NEXT: nested
 }
@@ -137,27 +123,39 @@ static void growing() {
   puts("growing"); // CHECK-NEXT: growing
 }
 
-// A lookup between a table's functions reads that table, which may be on its way out.
-static void unmapped_under_a_neighbour() {
+// A frame between a table's functions does not keep that table alive, so its lookup must not read
+// the table. That is why deregistering need not wait for anyone.
+static void unread_under_a_neighbour() {
   section.generate(code);
-  section.fdes[COUNT / 2].size = 0;
+  section.fdes[COUNT / 2] = section.fdes[COUNT / 2 + 1];
+  section.fdes[COUNT / 2].cie_distance -= sizeof(RelayFde);
   uint8_t *neighbour = code + COUNT / 2 * RELAY_STRIDE;
   add_relay(neighbour, "neighbour", 8);
+  void *copy = memcpy(map_code(sizeof section), &section, sizeof section);
+  __register_frame(copy);
+  REQUIRE(mprotect(copy, sizeof section, PROT_NONE) == 0);
+  REQUIRE(throws_through((relay)neighbour) && fde_of(neighbour - RELAY_ALLOCATED - 1) == nullptr);
+  __deregister_frame(copy);
+  REQUIRE_OK(uncoil_jit_remove(neighbour));
+  puts("unread"); // CHECK-NEXT: unread
+}
+
+// Registering again, or each FDE in turn, replaces ranges. No lookup may fall between old and new.
+static void never_missing() {
+  section.generate(code);
+  __register_frame(section.fdes);
   std::atomic<bool> is_done{false};
   std::thread reader([&] {
-    while (!is_done)
-      REQUIRE(fde_of(neighbour) != nullptr);
+    for (size_t i = 0; !is_done; i = (i + 7) % COUNT)
+      REQUIRE(fde_of(code + i * RELAY_STRIDE) == &section.fdes[i]);
   });
-  for (int i = 0; i < 300; i++) {
-    void *copy = memcpy(map_code(sizeof section), &section, sizeof section);
-    __register_frame(copy);
-    std::this_thread::sleep_for(std::chrono::microseconds(i % 30));
-    __deregister_frame(copy);
-    munmap(copy, sizeof section);
-  }
+  for (int i = 0; i < 1000; i++)
+    __register_frame(section.fdes);
+  for (uint32_t i : order)
+    __register_frame(&section.fdes[i]);
   is_done = true;
   reader.join();
-  puts("unmapped"); // CHECK-NEXT: unmapped
+  puts("never missing"); // CHECK-NEXT: never missing
 }
 
 int main() {
@@ -166,5 +164,6 @@ int main() {
   with_dead_fdes();
   with_one_fde_inside_another();
   growing();
-  unmapped_under_a_neighbour();
+  unread_under_a_neighbour();
+  never_missing();
 }

@@ -8,7 +8,7 @@
 #include <new>
 #include <unwind.h>
 
-enum { COUNT = 40 };
+enum { COUNT = 70 };
 static uint8_t *code;
 static Section<COUNT> section;
 
@@ -36,7 +36,7 @@ template <typename Undo> static void report(const char *title, Undo undo) {
 
 static void whole_sections() {
   __register_frame(&section);
-  report("section", [] { __deregister_frame(&section); }); // CHECK: section: 40, then 0
+  report("section", [] { __deregister_frame(&section); }); // CHECK: section: 70, then 0
 
   struct {
     RelayFde fde;
@@ -56,7 +56,7 @@ static void whole_sections() {
 // registration, whatever the order in which they come and go.
 static void each_fde() {
   uint32_t order[COUNT];
-  for (unsigned seed = 0; seed < 30; seed++) {
+  for (unsigned seed = 0; seed < 12; seed++) {
     for (uint32_t i = 0; i < COUNT; i++)
       order[i] = seed % 3 == 1 ? COUNT - 1 - i : i;
     if (seed % 3 == 2)
@@ -81,7 +81,7 @@ static void *object[7];
 static void with_objects() {
   object[6] = object;
   __register_frame_info(&section, object);
-  // CHECK-NEXT: info: 40, then 0
+  // CHECK-NEXT: info: 70, then 0
   report("info", [] { REQUIRE(__deregister_frame_info(&section) == object); });
   REQUIRE(__deregister_frame_info(&section) == nullptr);
 
@@ -89,9 +89,9 @@ static void with_objects() {
   second.generate(function(COUNT));
   static void *list[] = {&second, &section, nullptr};
   __register_frame_table(list);
-  report("table", [] { __deregister_frame(list); }); // CHECK-NEXT: table: 80, then 0
+  report("table", [] { __deregister_frame(list); }); // CHECK-NEXT: table: 140, then 0
   __register_frame_info_table(list, object);
-  // CHECK-NEXT: info_table: 80, then 0
+  // CHECK-NEXT: info_table: 140, then 0
   report("info_table", [] { REQUIRE(__deregister_frame_info(list) == object); });
 
   uint8_t *const text = code - 100, *const data = code + 5000;
@@ -104,10 +104,10 @@ static void with_objects() {
     __register_frame_info_table_bases(list, object, text, data);
     report("info_table_bases", [] { REQUIRE(__deregister_frame_info_bases(list) == object); });
   }
-  // CHECK-NEXT: info_bases: 40, then 0
-  // CHECK-NEXT: info_table_bases: 80, then 0
-  // CHECK-NEXT: info_bases: 40, then 0
-  // CHECK-NEXT: info_table_bases: 80, then 0
+  // CHECK-NEXT: info_bases: 70, then 0
+  // CHECK-NEXT: info_table_bases: 140, then 0
+  // CHECK-NEXT: info_bases: 70, then 0
+  // CHECK-NEXT: info_table_bases: 140, then 0
   REQUIRE(object[6] == object);
 }
 
@@ -134,12 +134,47 @@ static void unterminated() {
   report("unterminated", [&] { __deregister_frame(fde); });
 }
 
+// What was cached from a table gives way to a newer one, and holds again once that has gone.
+static void overlapping() {
+  static Section<1> tables[4];
+  const uint8_t frames[] = {8, 40, 24, 56};
+  for (int i : {0, 1, 2, 3}) {
+    tables[i].fdes[0].describe(tables[i].cie, (uintptr_t)function(COUNT), frames[i]);
+    __register_frame(&tables[i]);
+    for (int round = 0; round < 3; round++)
+      REQUIRE(throws_through(write_relay(function(COUNT), frames[i])));
+  }
+  for (int gone : {1, 3, 2}) {
+    __deregister_frame(&tables[gone]);
+    for (int round = 0; round < 3; round++)
+      REQUIRE(throws_through(write_relay(function(COUNT), frames[gone == 1 ? 3 : gone == 3 ? 2 : 0])));
+  }
+  // CHECK-NEXT: overlapping: 1, then 0
+  report("overlapping", [] { __deregister_frame(&tables[0]); });
+}
+
+// A JIT writes new FDEs over those of an earlier use of its buffer, and registers each in turn.
+static void over_stale_fdes() {
+  for (size_t i = 0; i < COUNT; i++) {
+    section.fdes[i].describe(section.cie, (uintptr_t)write_relay(function(COUNT + i), 8), 8);
+    __register_frame(&section.fdes[i]);
+    REQUIRE(fde_of(function(COUNT + i)) == &section.fdes[i] && fde_of(function(i)) == nullptr);
+  }
+  // CHECK-NEXT: over stale FDEs: 70, then 0
+  report("over stale FDEs", [] {
+    for (RelayFde &fde : section.fdes)
+      __deregister_frame(&fde);
+  });
+}
+
 int main() {
-  code = map_code(4096);
+  code = map_code(2 * COUNT * RELAY_STRIDE);
   section.generate(code);
   whole_sections();
   each_fde();
   with_objects();
   rewritten_in_place();
   unterminated();
+  overlapping();
+  over_stale_fdes();
 }

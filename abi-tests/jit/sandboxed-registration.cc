@@ -1,20 +1,13 @@
-// Registering, waiting for the lock, sorting a table and giving memory back need no system call
+// Registering, waiting for the lock, reading a large table and giving memory back need no system call
 // beyond those of malloc and a mutex.
 // RUN: %cxx -O1 -pthread %include %s %link -o %t && %t | FileCheck %s
 // CHECK: survived
 #include "Inputs/tables.h"
+#include "sandbox.h"
 
 #include <atomic>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-
-#define ALLOW(name)                                                                                \
-  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1),                                           \
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
 
 constexpr size_t SINGLES = 20000, LARGE = 100000;
 static Section<1> singles[SINGLES];
@@ -30,20 +23,6 @@ static void *hog_the_lock(void *) {
   return nullptr;
 }
 
-static void confine_this_thread() {
-  sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-                          ALLOW(write),
-                          ALLOW(brk),
-                          ALLOW(mmap),
-                          ALLOW(munmap),
-                          ALLOW(futex),
-                          ALLOW(exit_group),
-                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS)};
-  const sock_fprog program = {sizeof filter / sizeof *filter, filter};
-  REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-          prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
-}
-
 int main() {
   uint8_t *code = map_code((SINGLES + LARGE) * RELAY_STRIDE);
   for (size_t i = 0; i < SINGLES; i++)
@@ -51,7 +30,7 @@ int main() {
   large.generate(code + SINGLES * RELAY_STRIDE);
   pthread_t thread;
   REQUIRE(pthread_create(&thread, nullptr, hog_the_lock, nullptr) == 0);
-  confine_this_thread();
+  ENTER_SANDBOX(SANDBOX_KILL, ALLOW_CALL(write), ALLOW_CALL(brk), ALLOW_CALL(mmap), ALLOW_CALL(munmap), ALLOW_CALL(futex), ALLOW_CALL(exit_group));
   for (size_t i = 0; i < SINGLES; i++) {
     __register_frame(&singles[i]);
     if (i == SINGLES / 2)

@@ -1,6 +1,7 @@
 /* libgcc's calls for registering tables and for finding an FDE. No header declares most of them:
    their callers do. */
 #include "compat/libgcc/interposer.h"
+#include "compat/libgcc/llvm_registration.h"
 #include "compat/libgcc/registration.h"
 #include "unwind/include/unwind.h"
 
@@ -33,36 +34,38 @@ PUBLIC void *_Unwind_FindEnclosingFunction(void *return_address) {
   return find_fde(address_of(return_address) - 1, &bases) == NULL ? NULL : bases.func;
 }
 
-static void add(const void *pointer, bool is_list, void *object, void *text, void *data) {
+static void add(const void *pointer, enum table_form form, void *object, void *text, void *data) {
   registration_add(
-      &(struct registration){pointer, is_list, object, {address_of(text), address_of(data)}});
+      &(struct registration){pointer, form, object, {address_of(text), address_of(data)}});
 }
 
 PUBLIC void __register_frame(void *table) {
-  add(table, false, NULL, NULL, NULL);
+  if (registration_add(&(struct registration){.pointer = table, .form = FORM_TABLE}))
+    llvm_add_fde(table);
 }
 
 PUBLIC void __register_frame_info(const void *table, void *object) {
-  add(table, false, object, NULL, NULL);
+  add(table, FORM_TABLE, object, NULL, NULL);
 }
 
 PUBLIC void __register_frame_info_bases(const void *table, void *object, void *text, void *data) {
-  add(table, false, object, text, data);
+  add(table, FORM_TABLE, object, text, data);
 }
 
 PUBLIC void __register_frame_table(void *tables) {
-  add(tables, true, NULL, NULL, NULL);
+  add(tables, FORM_LIST, NULL, NULL, NULL);
 }
 
 PUBLIC void __register_frame_info_table(void *tables, void *object) {
-  add(tables, true, object, NULL, NULL);
+  add(tables, FORM_LIST, object, NULL, NULL);
 }
 
 PUBLIC void __register_frame_info_table_bases(void *tables, void *object, void *text, void *data) {
-  add(tables, true, object, text, data);
+  add(tables, FORM_LIST, object, text, data);
 }
 
 PUBLIC void __deregister_frame(void *table) {
+  llvm_remove_fde(table);
   registration_remove(table);
 }
 

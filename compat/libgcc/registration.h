@@ -3,15 +3,26 @@
 
 #include "unwind/core/registry/registry.h"
 
+enum table_form {
+  FORM_TABLE,   /* Records up to a zero length. */
+  FORM_LIST,    /* A null-terminated array of those. */
+  FORM_ONE_FDE, /* Whatever follows it is not read. */
+};
+
 struct registration {
   const void *pointer;
-  bool is_list; /* `pointer` is a null-terminated array of tables. */
+  enum table_form form;
   void *object; /* Null, or the caller's storage, which is only handed back. */
   struct table_bases bases;
 };
 
-/* Registers the FDEs that are well formed. */
-void registration_add(const struct registration *registration);
+/* Registers the FDEs that are well formed. Returns whether the pointer itself is one. */
+bool registration_add(const struct registration *registration);
 
 /* Returns the registration's object; null if there was no such registration. */
 void *registration_remove(const void *pointer);
+
+/* Gives each FDE with its code and the pointer that it was registered by. `visit` is called with the
+   registry's lock held, so it must not register anything. */
+typedef void fde_visitor(uint64_t start, uint64_t end, uint64_t fde, uint64_t table);
+void registration_visit_fdes(fde_visitor *visit);

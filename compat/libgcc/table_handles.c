@@ -3,9 +3,9 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/registry/pool.h"
 
-/* A chained hash table that keeps at most two handles to a bucket. Each change takes
+/* A chained hash table that has two pointers to a bucket or fewer, on average. Each change takes
    effect in one store, so a forked child finds it whole. */
-enum { FEWEST_BITS = 7, RESIZE_BITS = 2 };
+enum { FEWEST_BITS = 7, RESIZE_BITS = 1 };
 
 static struct handle *first_buckets[1 << FEWEST_BITS];
 static struct pool_storage first_handles;
@@ -13,10 +13,8 @@ static struct pool pool = {.cell_size = sizeof(struct handle), .storage = &first
 
 /* 0 for first_buckets, or the address of mapped ones plus the number of times they have grown. */
 static _Atomic uint64_t table;
-/* Most pointers are beyond all earlier ones, and most programs repeat none. These two spare them the
-   search for another handle, which misses the CPU's cache. */
+/* Most pointers are beyond all earlier ones. That spares them a search, which misses the CPU's cache. */
 static struct { uint64_t lowest, highest; } ever_added;
-static bool has_had_repeats;
 
 static int64_t count; /* It only decides the size, so fork may leave it one out. */
 
@@ -68,49 +66,65 @@ static NOINLINE void resize(uint32_t bits) {
     system_unmap(old.at, sizeof(void *) << old.bits);
 }
 
-static struct handle *first_match(struct handle *handle, const void *pointer) {
-  const uint32_t link = present_buckets().link;
-  while (handle != NULL && handle->pointer != pointer)
-    handle = handle->next[link];
-  return handle;
+/* The link that leads to a pointer's handle, or else the null that ends its bucket. */
+static struct handle **link_to(struct buckets buckets, const void *pointer) {
+  struct handle **link = bucket_of(buckets, pointer);
+  while (*link != NULL && (*link)->pointer != pointer)
+    link = &(*link)->next[buckets.link];
+  return link;
 }
 
 struct handle *handles_find(const void *pointer) {
   if (address_of(pointer) < ever_added.lowest || address_of(pointer) > ever_added.highest)
     return NULL;
-  return first_match(*bucket_of(present_buckets(), pointer), pointer);
-}
-
-struct handle *handles_next(const struct handle *handle) {
-  return has_had_repeats ? first_match(handle->next[present_buckets().link], handle->pointer)
-                         : NULL;
+  return *link_to(present_buckets(), pointer);
 }
 
 struct handle *handles_add(const void *pointer, void *object) {
   if (count >= INT64_C(1) << (present_buckets().bits + 1))
     resize(present_buckets().bits + RESIZE_BITS);
-  struct handle *handle = pool_take(&pool);
+  const struct buckets buckets = present_buckets();
+  struct handle *handle = pool_take(&pool), *older = handles_find(pointer);
   if (handle == NULL)
     return NULL;
-  has_had_repeats = has_had_repeats || handles_find(pointer) != NULL;
+  *handle = (struct handle){.pointer = pointer, .object = object, .older = older};
+  if (older != NULL) {
+    handle->next[buckets.link] = older->next[buckets.link];
+    __atomic_store_n(link_to(buckets, pointer), handle, __ATOMIC_RELEASE);
+    return handle;
+  }
   if (ever_added.highest == 0 || address_of(pointer) < ever_added.lowest)
     ever_added.lowest = address_of(pointer);
   if (address_of(pointer) > ever_added.highest)
     ever_added.highest = address_of(pointer);
-  *handle = (struct handle){.pointer = pointer, .object = object};
-  insert(present_buckets(), handle);
+  insert(buckets, handle);
   count++;
   return handle;
 }
 
-void handles_remove(struct handle *handle) {
+struct handle handles_take(const void *pointer) {
   const struct buckets buckets = present_buckets();
-  struct handle **place = bucket_of(buckets, handle->pointer);
-  while (*place != handle)
-    place = &(*place)->next[buckets.link];
-  *place = handle->next[buckets.link];
+  struct handle **link = link_to(buckets, pointer), *cell = *link;
+  if (cell == NULL)
+    return (struct handle){0};
+  const struct handle handle = *cell;
+  if (handle.older != NULL)
+    handle.older->next[buckets.link] = handle.next[buckets.link];
+  __atomic_store_n(link, handle.older != NULL ? handle.older : handle.next[buckets.link],
+                   __ATOMIC_RELEASE);
   atomic_signal_fence(memory_order_release);
-  pool_give(&pool, handle);
-  if (--count < INT64_C(1) << (buckets.bits - 2 * RESIZE_BITS) && buckets.bits > FEWEST_BITS)
+  pool_give(&pool, cell);
+  count -= handle.older == NULL;
+  if (count < INT64_C(1) << (buckets.bits - 2 * RESIZE_BITS) && buckets.bits > FEWEST_BITS)
     resize(buckets.bits - RESIZE_BITS);
+  return handle;
+}
+
+const struct handle *handles_after(const struct handle *handle) {
+  const struct buckets buckets = present_buckets();
+  struct handle **bucket = handle != NULL ? bucket_of(buckets, handle->pointer) + 1 : buckets.at;
+  handle = handle != NULL ? handle->next[buckets.link] : NULL;
+  while (handle == NULL && bucket != buckets.at + ((size_t)1 << buckets.bits))
+    handle = *bucket++;
+  return handle;
 }

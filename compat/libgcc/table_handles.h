@@ -5,18 +5,20 @@
 
 struct handle {
   const void *pointer;
-  void *object;               /* The caller's storage, which deregistering hands back. */
-  struct code_range *entries; /* A list, which may be empty. */
-  struct handle *next[2];     /* Resizing links by the one that is not in use. */
+  void *object;              /* The caller's storage, which deregistering hands back. */
+  struct code_range *ranges; /* A list, which may be empty. */
+  struct handle *older;      /* An earlier registration of the same pointer, or null. */
+  struct handle *next[2];    /* Resizing links by the one that is not in use. */
 };
 
-/* Null if out of memory. The same pointer may be added many times. */
+/* Null if out of memory. */
 struct handle *handles_add(const void *pointer, void *object);
 
-/* A handle for `pointer`, or null. */
+/* The newest handle for `pointer`, or null. */
 struct handle *handles_find(const void *pointer);
 
-/* The next for the same pointer, or null. A new handle comes before the others. */
-struct handle *handles_next(const struct handle *handle);
+/* Removes that one, and returns a copy: all zeros if there is none. */
+struct handle handles_take(const void *pointer);
 
-void handles_remove(struct handle *handle);
+/* Goes through the newest handle of each pointer, from null to null. */
+const struct handle *handles_after(const struct handle *handle);

@@ -7,7 +7,7 @@
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/status_text.h"
-#include "unwind/jit/entries.h"
+#include "unwind/jit/claims.h"
 #include "unwind/jit/gdb.h"
 #include "unwind/jit/other_unwinders.h"
 #include "unwind/jit/pads.h"
@@ -110,7 +110,7 @@ static uncoil_status add_record(const uncoil_jit_builder *builder, const struct 
   code->owner = record + out.size;
   put_block(&out, builder->name, name_size);
   put_number(&out, address_of(shown), shown_size);
-  return entry_add(CODE_BUILT, code);
+  return claim_add(CODE_BUILT, code);
 }
 
 static struct gdb_function *shown_of(const struct code *code) {
@@ -122,7 +122,7 @@ static struct gdb_function *shown_of(const struct code *code) {
 
 static uncoil_status add_function(const uncoil_jit_builder *builder, const struct writer *pad_table,
                                   struct code *code) {
-  if (registry_overlaps(code->start, code->end))
+  if (registry_newest(ALL_CODE, code->start, code->end) != NULL)
     return UNCOIL_OVERLAP;
   if (!gdb_is_enabled())
     return add_record(builder, pad_table, NULL, code);
@@ -141,7 +141,7 @@ static void commit(uncoil_jit_builder *builder, const void *code, size_t size) {
   struct code claimed;
   struct writer pad_table = {0};
   builder_blame(builder, SIZE_MAX);
-  if (builder_require(builder, entry_set_range(code, size, &claimed), UNCOIL_INVALID_ARGUMENT) &&
+  if (builder_require(builder, claim_prepare(code, size, &claimed), UNCOIL_INVALID_ARGUMENT) &&
       is_complete(builder, size) && has_pads(builder))
     put_pad_table(&pad_table, &builder->pads, size, builder->personality);
   if (builder_require(builder, !pad_table.failed, UNCOIL_NO_MEMORY)) {
@@ -165,8 +165,8 @@ static void log_failure(const uncoil_jit_builder *builder) {
             status_text(builder->status));
 }
 
-static uncoil_status commit_and_free(uncoil_jit_builder *builder, const void *code, size_t size,
-                                     size_t *bad_offset) {
+PUBLIC uncoil_status uncoil_jit_commit_explained(uncoil_jit_builder *builder, const void *code,
+                                                 size_t size, size_t *bad_offset) {
   if (builder != NULL)
     commit(builder, code, size);
   if (bad_offset != NULL)
@@ -181,18 +181,13 @@ static uncoil_status commit_and_free(uncoil_jit_builder *builder, const void *co
 }
 
 PUBLIC uncoil_status uncoil_jit_commit(uncoil_jit_builder *builder, const void *code, size_t size) {
-  return commit_and_free(builder, code, size, NULL);
-}
-
-PUBLIC uncoil_status uncoil_jit_commit_explained(uncoil_jit_builder *builder, const void *code,
-                                                 size_t size, size_t *bad_offset) {
-  return commit_and_free(builder, code, size, bad_offset);
+  return uncoil_jit_commit_explained(builder, code, size, NULL);
 }
 
 static void withdraw_from_others(const void *code) {
   registry_lock();
-  const struct code_range *entry = entry_at(CODE_BUILT, code);
-  const void *fde = entry != NULL ? entry->code.data : NULL;
+  const struct code_range *range = claim_at(CODE_BUILT, code);
+  const void *fde = range != NULL ? range->code.data : NULL;
   registry_unlock();
   if (fde != NULL)
     other_unwinders_remove(fde);
@@ -202,13 +197,13 @@ PUBLIC uncoil_status uncoil_jit_remove(const void *code) {
   if (other_unwinders_exist())
     withdraw_from_others(code);
   registry_lock();
-  struct code_range *entry = entry_at(CODE_BUILT, code);
-  if (entry != NULL) {
-    struct gdb_function *shown = shown_of(&entry->code);
+  struct code_range *range = claim_at(CODE_BUILT, code);
+  if (range != NULL) {
+    struct gdb_function *shown = shown_of(&range->code);
     if (shown != NULL)
       gdb_remove(shown);
-    entry_remove(entry);
+    claim_remove(range);
   }
   registry_unlock();
-  return entry != NULL ? UNCOIL_OK : UNCOIL_NOT_REGISTERED;
+  return range != NULL ? UNCOIL_OK : UNCOIL_NOT_REGISTERED;
 }

@@ -3,6 +3,7 @@
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
 #include "unwind/core/registry/registry.h"
+#include "unwind/core/registry/writer_lock.h"
 #include "unwind/jit/gdb_protocol.h"
 #include "unwind/jit/store.h"
 
@@ -13,26 +14,26 @@ enum { MAX_BATCH = 4096, SMALL_OBJECT = 128, MAX_SMALL_OBJECTS = 16 };
 struct gdb_object {
   struct gdb_function *functions;
   size_t count;
-  struct gdb_entry *entry; /* Null for those that are waiting. */
+  struct gdb_listing *listing; /* Null for those that are waiting. */
 };
 
 static struct {
   bool is_configured;
-  uint32_t era;
+  uint32_t takeovers;
   size_t batch;
   struct gdb_object waiting;
   struct gdb_object *small[MAX_SMALL_OBJECTS];
   size_t small_count;
 } gdb;
 
-/* The lists of an earlier era may be broken, so their functions are no longer shown. */
-static void enter_era(void) {
-  if (gdb.era == registry_era)
+/* After a takeover of the lock the lists may be broken, so their functions are no longer shown. */
+static void note_takeover(void) {
+  if (gdb.takeovers == lock_takeovers)
     return;
   gdb.waiting = (struct gdb_object){0};
   gdb.small_count = 0;
-  gdb_abandon_entries();
-  gdb.era = registry_era;
+  gdb_abandon_listings();
+  gdb.takeovers = lock_takeovers;
 }
 
 static size_t batch_from_environment(void) {
@@ -75,21 +76,21 @@ static void move_functions(struct gdb_object *to, struct gdb_object *from, size_
 static bool rewrite(struct gdb_object *object) {
   struct writer image = {.heap = &store_heap};
   put_gdb_image(&image, object->functions);
-  struct gdb_entry *entry = gdb_register(&image);
+  struct gdb_listing *listing = gdb_register(&image);
   writer_free(&image);
-  if (entry == NULL)
+  if (listing == NULL)
     return false;
-  if (object->entry != NULL)
-    gdb_unregister(object->entry);
-  object->entry = entry;
+  if (object->listing != NULL)
+    gdb_unregister(object->listing);
+  object->listing = listing;
   return true;
 }
 
 /* Any functions that it still has wait to be shown again. */
 static void dissolve(struct gdb_object *object) {
   move_functions(&gdb.waiting, object, SIZE_MAX);
-  if (object->entry != NULL)
-    gdb_unregister(object->entry);
+  if (object->listing != NULL)
+    gdb_unregister(object->listing);
   for (size_t i = 0; i < gdb.small_count; i++)
     if (gdb.small[i] == object)
       gdb.small[i] = gdb.small[--gdb.small_count];
@@ -123,15 +124,15 @@ static bool show_waiting(void) {
 }
 
 void gdb_add(struct gdb_function *function) {
-  enter_era();
-  function->era = registry_era;
+  note_takeover();
+  function->takeovers = lock_takeovers;
   join(&gdb.waiting, function);
   if (gdb.waiting.count >= gdb.batch)
     show_waiting();
 }
 
 void gdb_remove(struct gdb_function *function) {
-  if (function->era != registry_era)
+  if (function->takeovers != lock_takeovers)
     return;
   struct gdb_object *object = function->object;
   struct gdb_function **link = &object->functions;
@@ -151,18 +152,15 @@ PUBLIC uncoil_status uncoil_jit_enable_gdb(size_t batch) {
   if (batch > MAX_BATCH)
     return UNCOIL_INVALID_ARGUMENT;
   registry_lock();
-  const bool is_known = batch == 0 || gdb_make_known();
-  if (is_known) {
-    gdb.is_configured = true;
-    gdb.batch = batch;
-  }
+  gdb.is_configured = true;
+  gdb.batch = batch;
   registry_unlock();
-  return is_known ? UNCOIL_OK : UNCOIL_NO_MEMORY;
+  return UNCOIL_OK;
 }
 
 PUBLIC uncoil_status uncoil_jit_flush_gdb(void) {
   registry_lock();
-  enter_era();
+  note_takeover();
   const bool is_shown = show_waiting();
   registry_unlock();
   return is_shown ? UNCOIL_OK : UNCOIL_NO_MEMORY;

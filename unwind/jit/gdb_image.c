@@ -35,8 +35,7 @@ enum section { NAMES = 1, SYMBOLS, FRAMES, ABBREVIATIONS, UNITS, LINES, FIRST_PL
 struct image {
   struct writer section[FIRST_PLACE];
   struct writer places; /* The headers of the sections after those. */
-  uint32_t code_name, data_name;
-  uint32_t local_symbols;
+  uint32_t code_name;
 };
 
 static uint32_t add_name(struct image *image, const char *name) {
@@ -46,32 +45,29 @@ static uint32_t add_name(struct image *image, const char *name) {
 }
 
 static void begin_image(struct image *image) {
-  *image = (struct image){.places.heap = &store_heap, .local_symbols = 1};
+  *image = (struct image){.places.heap = &store_heap};
   for (enum section i = NAMES; i < FIRST_PLACE; i++)
     image->section[i].heap = &store_heap;
   add_name(image, "");
   image->code_name = add_name(image, ".text");
-  image->data_name = add_name(image, ".bss");
   put_block(&image->section[SYMBOLS], &(Elf64_Sym){0}, sizeof(Elf64_Sym));
 }
 
-static void add_symbol(struct image *image, const struct image_symbol *symbol) {
-  const Elf64_Sym entry = {
-      .st_name = add_name(image, symbol->name),
-      .st_info = (uint8_t)ELF64_ST_INFO(symbol->is_global ? STB_GLOBAL : STB_LOCAL,
-                                        symbol->is_code ? STT_FUNC : STT_OBJECT),
+static void add_symbol(struct image *image, const char *name, uint64_t start, uint64_t size) {
+  const Elf64_Sym symbol = {
+      .st_name = add_name(image, name),
+      .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
       .st_shndx = (uint16_t)(FIRST_PLACE + image->places.size / sizeof(Elf64_Shdr)),
-      .st_value = symbol->address,
-      .st_size = symbol->size};
-  const Elf64_Shdr place = {.sh_name = symbol->is_code ? image->code_name : image->data_name,
+      .st_value = start,
+      .st_size = size};
+  const Elf64_Shdr place = {.sh_name = image->code_name,
                             .sh_type = SHT_NOBITS,
-                            .sh_flags = SHF_ALLOC | (symbol->is_code ? SHF_EXECINSTR : SHF_WRITE),
-                            .sh_addr = symbol->address,
-                            .sh_size = symbol->size,
+                            .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+                            .sh_addr = start,
+                            .sh_size = size,
                             .sh_addralign = 1};
-  put_block(&image->section[SYMBOLS], &entry, sizeof entry);
+  put_block(&image->section[SYMBOLS], &symbol, sizeof symbol);
   put_block(&image->places, &place, sizeof place);
-  image->local_symbols += !symbol->is_global;
 }
 
 /* The file is:  header | section headers | contents, with the symbols first to align them. */
@@ -87,7 +83,7 @@ static void end_image(struct writer *out, struct image *image) {
   headers[NAMES].sh_type = SHT_STRTAB;
   headers[SYMBOLS].sh_type = SHT_SYMTAB;
   headers[SYMBOLS].sh_link = NAMES;
-  headers[SYMBOLS].sh_info = image->local_symbols;
+  headers[SYMBOLS].sh_info = 1; /* The first that is global. */
   headers[SYMBOLS].sh_entsize = sizeof(Elf64_Sym);
 
   static const enum section order[] = {SYMBOLS, NAMES, FRAMES, ABBREVIATIONS, UNITS, LINES};
@@ -123,8 +119,7 @@ static const struct cie_plan plain_cie;
 static void add_function(struct image *image, const struct gdb_function *function) {
   const uint8_t *line_table = function->parts + function->instructions_size;
   const char *name = (const char *)line_table + function->line_table_size;
-  add_symbol(image, &(struct image_symbol){name, function->start, function->size, .is_code = true,
-                                           .is_global = true});
+  add_symbol(image, name, function->start, function->size);
   const struct fde_plan fde = {function->start, function->size, .instructions = function->parts,
                                .instructions_size = function->instructions_size};
   put_fde(&image->section[FRAMES], &plain_cie, image->section[FRAMES].size, &fde);
@@ -143,13 +138,5 @@ void put_gdb_image(struct writer *out, const struct gdb_function *functions) {
   put_abbreviations(&image.section[ABBREVIATIONS]);
   for (const struct gdb_function *function = functions; function != NULL; function = function->next)
     add_function(&image, function);
-  end_image(out, &image);
-}
-
-void put_symbol_image(struct writer *out, const struct image_symbol *symbols, size_t count) {
-  struct image image;
-  begin_image(&image);
-  for (size_t i = 0; i < count; i++)
-    add_symbol(&image, &symbols[i]);
   end_image(out, &image);
 }

@@ -8,7 +8,7 @@
 struct gdb_function {
   struct gdb_function *next;
   struct gdb_object *object;
-  uint32_t era;
+  uint32_t takeovers;
   uint64_t start, size;
   uint32_t instructions_size, line_table_size;
   uint8_t parts[]; /* Call frame instructions | line table | name. */
@@ -19,12 +19,3 @@ struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t st
 
 /* An image of a list of functions. */
 void put_gdb_image(struct writer *out, const struct gdb_function *functions);
-
-struct image_symbol {
-  const char *name;
-  uint64_t address, size;
-  bool is_code, is_global;
-};
-
-/* An image of nothing but symbols, of which the local ones come first. */
-void put_symbol_image(struct writer *out, const struct image_symbol *symbols, size_t count);

@@ -2,14 +2,18 @@
 
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/mman.h>
 
-#include "unwind/core/base/system.h"
 #include "unwind/jit/gdb_image.h"
 #include "unwind/jit/store.h"
 
 enum { PROTOCOL_VERSION = 1 };
 enum gdb_action { ACTION_NONE, ACTION_REGISTER, ACTION_UNREGISTER };
+
+struct gdb_descriptor {
+  uint32_t version;
+  uint32_t action;
+  struct gdb_listing *subject, *first;
+};
 
 /* GDB looks for these two names in each file. They are local, so that no other JIT binds to ours
    nor we to its: it would not take our lock. GDB would also mistake a global descriptor in a
@@ -22,6 +26,7 @@ __attribute__((used)) NOINLINE static void __jit_debug_register_code(void) {
   __asm__ volatile("nopl 0x4a4954(%%rax)" : : : "memory");
 }
 
+#ifdef HAS_SYMBOL_VERSIONS
 /* Stripping leaves GDB only the dynamic symbols, so the shared libraries have the names there too,
    under a version that is not the default: nothing binds to that. The build drops these from
    .symtab, and so from the archive. */
@@ -30,110 +35,68 @@ __asm__(".globl exported_descriptor, exported_announce\n"
         ".set exported_announce, __jit_debug_register_code\n"
         ".symver exported_descriptor, __jit_debug_descriptor@UNCOIL_1\n"
         ".symver exported_announce, __jit_debug_register_code@UNCOIL_1");
+#endif
 
-static struct gdb_interface ours = {&__jit_debug_descriptor, __jit_debug_register_code};
-
-static void announce(const struct gdb_interface *interface, enum gdb_action action,
-                     struct gdb_entry *entry) {
-  interface->descriptor->subject = entry;
-  interface->descriptor->action = action;
-  interface->announce();
-  interface->descriptor->action = ACTION_NONE;
+static void announce(enum gdb_action action, struct gdb_listing *listing) {
+  __jit_debug_descriptor.subject = listing;
+  __jit_debug_descriptor.action = action;
+  __jit_debug_register_code();
+  __jit_debug_descriptor.action = ACTION_NONE;
 }
 
-static struct gdb_entry *new_entry(const struct writer *image) {
-  struct gdb_entry *entry = image->failed ? NULL : store_take(sizeof *entry + image->size);
-  if (entry != NULL)
-    *entry = (struct gdb_entry){.image = memcpy(entry + 1, image->data, image->size),
+static struct gdb_listing *new_listing(const struct writer *image) {
+  struct gdb_listing *listing = image->failed ? NULL : store_take(sizeof *listing + image->size);
+  if (listing != NULL)
+    *listing = (struct gdb_listing){.image = memcpy(listing + 1, image->data, image->size),
                                 .image_size = image->size};
-  return entry;
+  return listing;
 }
 
-static struct gdb_entry *new_symbol_entry(const struct image_symbol *symbols, size_t count) {
-  struct writer image = {.heap = &store_heap};
-  put_symbol_image(&image, symbols, count);
-  struct gdb_entry *entry = new_entry(&image);
-  writer_free(&image);
-  return entry;
-}
-
-static void add_entry(const struct gdb_interface *interface, struct gdb_entry *entry) {
-  entry->next = interface->descriptor->first;
-  if (entry->next != NULL)
-    entry->next->previous = entry;
+static void add_listing(struct gdb_listing *listing) {
+  listing->next = __jit_debug_descriptor.first;
+  if (listing->next != NULL)
+    listing->next->previous = listing;
   atomic_signal_fence(memory_order_release); /* A debugger may attach at any instruction. */
-  interface->descriptor->first = entry;
-  announce(interface, ACTION_REGISTER, entry);
+  __jit_debug_descriptor.first = listing;
+  announce(ACTION_REGISTER, listing);
 }
 
-static void remove_entry(struct gdb_entry *entry) {
-  if (entry->previous != NULL)
-    entry->previous->next = entry->next;
+static void remove_listing(struct gdb_listing *listing) {
+  if (listing->previous != NULL)
+    listing->previous->next = listing->next;
   else
-    ours.descriptor->first = entry->next;
-  if (entry->next != NULL)
-    entry->next->previous = entry->previous;
-  announce(&ours, ACTION_UNREGISTER, entry);
+    __jit_debug_descriptor.first = listing->next;
+  if (listing->next != NULL)
+    listing->next->previous = listing->previous;
+  announce(ACTION_UNREGISTER, listing);
 }
 
-/* GDB reads the descriptor of the file in which its breakpoint was hit. */
-static bool announce_from_outside_any_file(void) {
-  static const uint8_t empty_function[] = {0xf3, 0x0f, 0x1e, 0xfa, 0xc3}; /* endbr64; ret */
-  if (ours.announce != __jit_debug_register_code)
-    return true;
-  void *page = system_map(PAGE_BYTES);
-  if (page == NULL)
-    return false;
-  memcpy(page, empty_function, sizeof empty_function);
-  if (mprotect(page, PAGE_BYTES, PROT_READ | PROT_EXEC) != 0) {
-    system_unmap(page, PAGE_BYTES);
-    return false;
+/* Made before any other listing of ours, so that a removal needs no memory. */
+static struct gdb_listing *empty_listing;
+
+void gdb_abandon_listings(void) {
+  __jit_debug_descriptor.first = empty_listing = NULL;
+}
+
+struct gdb_listing *gdb_register(const struct writer *image) {
+  if (empty_listing == NULL) {
+    struct writer empty = {.heap = &store_heap};
+    put_gdb_image(&empty, NULL);
+    empty_listing = new_listing(&empty);
+    writer_free(&empty);
   }
-  ours.announce = (void (*)(void))page;
-  return true;
+  struct gdb_listing *listing = empty_listing != NULL ? new_listing(image) : NULL;
+  if (listing != NULL)
+    add_listing(listing);
+  return listing;
 }
 
-/* GDB watches one interface in a file, and prefers a neighbour's global names to our local ones.
-   But an image counts as a file. So one that holds our names goes on the neighbour's list, for
-   good, and that list is never touched again. */
-bool gdb_make_known(void) {
-  static bool is_known;
-  struct gdb_interface neighbour;
-  if (is_known || gdb_find_neighbour == NULL || !gdb_find_neighbour(&neighbour))
-    return is_known = true;
-  if (!announce_from_outside_any_file())
-    return false;
-  const struct image_symbol symbols[] = {
-      {"__jit_debug_descriptor", address_of(ours.descriptor), .size = sizeof *ours.descriptor},
-      {"__jit_debug_register_code", (uintptr_t)ours.announce, .size = 1, .is_code = true}};
-  struct gdb_entry *entry = new_symbol_entry(symbols, COUNT_OF(symbols));
-  if (entry != NULL)
-    add_entry(&neighbour, entry);
-  return is_known = entry != NULL;
-}
-
-/* Made before any other entry of ours, so that a removal needs no memory. */
-static struct gdb_entry *empty_entry;
-
-void gdb_abandon_entries(void) {
-  ours.descriptor->first = empty_entry = NULL;
-}
-
-struct gdb_entry *gdb_register(const struct writer *image) {
-  if (empty_entry == NULL)
-    empty_entry = new_symbol_entry(NULL, 0);
-  struct gdb_entry *entry = empty_entry != NULL && gdb_make_known() ? new_entry(image) : NULL;
-  if (entry != NULL)
-    add_entry(&ours, entry);
-  return entry;
-}
-
-void gdb_unregister(struct gdb_entry *entry) {
-  remove_entry(entry);
-  store_give(entry);
+void gdb_unregister(struct gdb_listing *listing) {
+  remove_listing(listing);
+  store_give(listing);
 }
 
 void gdb_review_breakpoints(void) {
-  add_entry(&ours, empty_entry);
-  remove_entry(empty_entry);
+  add_listing(empty_listing);
+  remove_listing(empty_listing);
 }

@@ -1,5 +1,5 @@
 /* The names of registered code, read without the lock. A record may be freed and reused while it is
-   being copied. Its memory stays mapped, and the entry's stamp tells afterwards if that happened. */
+   being copied. Its memory stays mapped, and the range's stamp tells afterwards if that happened. */
 #include "unwind/core/registry/code_search.h"
 #include "unwind/jit/provider.h"
 #include "unwind/jit/record.h"
@@ -39,7 +39,8 @@ static uncoil_status find_name(uint64_t address, char *name, size_t capacity, co
         shared_load(NULL, address_of(found.code.data), head,
                     address_of(found.code.owner) - address_of(found.code.data));
     }
-    if (!code_is_unchanged(NULL, &found))
+    atomic_thread_fence(memory_order_acquire);
+    if (LOAD_RELAXED(found.range->stamp) != found.stamp)
       continue;
     if (start != NULL)
       *start = pointer_at(found.code.start);

@@ -6,14 +6,14 @@
 #include "unwind/core/registry/registry.h"
 #include "unwind/jit/eh_frame_writer.h"
 
-/* Before glibc 2.34 it is in libdl. Without that, we can only be in the program's own scope. */
+/* Older C libraries have it in libdl. Without that, we can only be in the program's own scope. */
 #pragma weak dlsym
 
 struct unwinder {
   void (*add)(const void *fde), (*remove)(const void *fde);
 };
 
-/* The one that the program's scope has, and the libgcc_s that glibc cancels threads with. A library
+/* The one that the program's scope has, and the one that libc cancels threads with. A library
    that was opened with RTLD_LOCAL may be bound to that too. */
 struct unwinders {
   struct unwinder found[2];
@@ -64,9 +64,10 @@ static struct unwinders find_others(void) {
   /* libgcc_s asks the scope's _Unwind_Find_FDE rather than its own. */
   if (scope == NULL || include(&unwinders, scope))
     return unwinders;
-  void *libgcc = open("libgcc_s.so.1", RTLD_NOW);
-  if (libgcc != NULL)
-    include(&unwinders, libgcc);
+  void *library = libc_unwinder_name != NULL ? open(libc_unwinder_name, RTLD_NOW) : NULL;
+  /* The drop-in must not keep itself loaded. */
+  if (library != NULL && include(&unwinders, library))
+    ((int (*)(void *))dlsym(RTLD_DEFAULT, "dlclose"))(library);
   return unwinders;
 }
 

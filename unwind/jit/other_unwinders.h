@@ -5,6 +5,9 @@
 
 #include "unwind/core/base/compiler.h"
 
+/* The library that libc opens to cancel threads with, or null. From jit/ in the C library's folder. */
+extern HIDDEN const char *const libc_unwinder_name;
+
 /* Whether there are any. The first call finds out, and the answer never changes. */
 bool other_unwinders_exist(void);
 

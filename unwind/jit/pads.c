@@ -1,9 +1,8 @@
 #include "unwind/jit/pads.h"
 
-#include <unwind.h>
-
 #include "personality/lsda/lsda.h"
 #include "unwind/core/dwarf/frame.h"
+#include "unwind/include/unwind.h"
 
 /* What a pad finds in %rdx. In the LSDA, the number of a type: ours is that of `catch (...)`. */
 enum { SELECTOR_CLEANUP = 0, SELECTOR_CATCH = 1 };

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "unwind/jit/entries.h"
+#include "unwind/jit/claims.h"
 #include "unwind/jit/perf_map.h"
 #include "unwind/jit/store.h"
 
@@ -38,7 +38,7 @@ static uncoil_status step_by_chain(const struct frame_provider *self, uncoil_reg
 
 static uncoil_status add_record(const char *name, const struct provider_record *head,
                                 size_t head_size, struct code *code) {
-  if (entry_within(CODE_PROVIDER, code->start, code->end) != NULL)
+  if (registry_newest(CODE_KIND_BIT(CODE_PROVIDER), code->start, code->end) != NULL)
     return UNCOIL_OVERLAP;
   const size_t name_size = strlen(name) + 1;
   /* The store aligns a record as well as its size is aligned. */
@@ -48,13 +48,13 @@ static uncoil_status add_record(const char *name, const struct provider_record *
     return UNCOIL_NO_MEMORY;
   memcpy(record, head, head_size);
   code->owner = memcpy(record + head_size, name, name_size);
-  return entry_add(CODE_PROVIDER, code);
+  return claim_add(CODE_PROVIDER, code);
 }
 
 static uncoil_status add_provider(const void *code, size_t size, const char *name,
                                   const struct provider_record *head, size_t head_size) {
   struct code claimed;
-  if (!entry_set_range(code, size, &claimed) || name == NULL)
+  if (!claim_prepare(code, size, &claimed) || name == NULL)
     return UNCOIL_INVALID_ARGUMENT;
   registry_lock();
   const uncoil_status status = add_record(name, head, head_size, &claimed);
@@ -126,9 +126,9 @@ PUBLIC uncoil_status uncoil_jit_add_chain_provider(const void *code, size_t size
 
 PUBLIC uncoil_status uncoil_jit_remove_provider(const void *code) {
   registry_lock();
-  struct code_range *entry = entry_at(CODE_PROVIDER, code);
-  if (entry != NULL)
-    entry_remove(entry);
+  struct code_range *range = claim_at(CODE_PROVIDER, code);
+  if (range != NULL)
+    claim_remove(range);
   registry_unlock();
-  return entry != NULL ? UNCOIL_OK : UNCOIL_NOT_REGISTERED;
+  return range != NULL ? UNCOIL_OK : UNCOIL_NOT_REGISTERED;
 }

@@ -35,11 +35,11 @@ MAX_NAME_BYTES = 4096
 MAX_STEPS = 1 << 16  # Of an expression, or along a chain.
 
 # From uncoil_note.h, code_index.h, provider.h and chain.h, which assert these layouts.
-NOTE_CODE_INDEX = 1
+NOTE_CODE_INDEX = 5
 NOTE = struct.Struct("<8xI8xi")  # type, offset
-NODE = struct.Struct("<4Q")  # split, low_reach, both children
-ENTRY = struct.Struct("<5Q4xI")  # stamp, start, end, data, owner, readable_after
-LINK_IS_ENTRY = 1
+NODE = struct.Struct("<8x4Q")  # start, end, both children
+RANGE = struct.Struct("<5Q4xI")  # stamp, start, end, data, owner, readable_after
+LINK_IS_RANGE = 1
 KIND_MASK = 3
 CODE_BUILT, CODE_PROVIDER = 1, 2
 CHAIN_OFFSET = 40
@@ -349,9 +349,9 @@ class Registry:
             if link in seen:
                 continue
             seen.add(link)
-            if link & LINK_IS_ENTRY:
-                entry = read(link - LINK_IS_ENTRY, ENTRY.size)
-                stamp, start, end, data, owner, size = ENTRY.unpack(entry)
+            if link & LINK_IS_RANGE:
+                fields = read(link - LINK_IS_RANGE, RANGE.size)
+                stamp, start, end, data, owner, size = RANGE.unpack(fields)
                 kind = stamp & KIND_MASK
                 is_better = kind == CODE_PROVIDER or (kind == CODE_BUILT and found is None)
                 if is_better and start <= address < end:
@@ -359,8 +359,8 @@ class Registry:
                     is_shown = owner + len(name) + 1 < data + size
                     found = Range(kind, start, printable(name), data, owner, is_shown)
             else:
-                split, low_reach, low, high = NODE.unpack(read(link, NODE.size))
-                links += [low if address < low_reach else 0, high if address >= split // 2 else 0]
+                start, end, low, high = NODE.unpack(read(link, NODE.size))
+                links += [low, high] if start <= address < end else []
         return found
 
     def range_of(self, address: int) -> Range | None:

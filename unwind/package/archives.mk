@@ -9,7 +9,7 @@ $(call member,core): $(call parts,core static psabi_cfa)
 $(call member,core-gcc-cfa): $(call parts,core static gcc_cfa)
 $(call member,bait): $(call parts,bait)
 $(call member,trace): $(call parts,trace)
-$(call member,jit): $(call parts,jit static_jit)
+$(call member,jit): $(call parts,jit)
 $(call member,throws): $(call parts,throws)
 $(call member,backtrace): $(call parts,static_backtrace)
 $(call member,inspect): $(call parts,inspect)
@@ -39,7 +39,7 @@ endef
 $(BUILD)/libuncoil.a: $(call member,bait core) $(OPTIONAL_MEMBERS) $(BACKTRACE_MEMBER)
 	$(archive)
 
-$(BUILD)/private_names.h: $(call parts,core static gcc_cfa psabi_cfa trace jit static_jit throws llvm nongnu \
+$(BUILD)/private_names.h: $(call parts,core static gcc_cfa psabi_cfa trace jit throws llvm nongnu \
 		static_backtrace shared inspect) unwind/package/private_names.sh
 	$(call for_script,READELF) sh unwind/package/private_names.sh $(filter %.o,$^) >$@
 

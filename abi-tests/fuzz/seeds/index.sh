@@ -1,13 +1,13 @@
 #!/bin/sh
 # usage: index.sh OUTDIR
-# An index at 0x400000 with a run of three FDEs and a provider's chain, for code at 0x10000.
+# An index at 0x400000 with a group of three FDEs and a provider's chain, for code at 0x10000.
 set -eu
-python3 - >"$1/run-and-chain" <<'END'
+python3 - >"$1/group-and-chain" <<'END'
 import struct
 import sys
 
 BASE, CODE = 0x400000, 0x10000
-NODE, RUN_ENTRY, PROVIDER_ENTRY, RUN, TABLE = 16, 48, 112, 176, 240
+NODE, GROUP_RANGE, PROVIDER_RANGE, GROUP, TABLE = 16, 56, 112, 176, 240
 RECORD, NAME, ROOT, OLDER, NEWER, END = 336, 504, 512, 520, 552, 584
 image = bytearray(END)
 
@@ -17,13 +17,13 @@ def put(offset, layout, *values):
 
 
 put(0, "Q", BASE + NODE)
-put(NODE, "4Q", 2 * (CODE + 32), CODE + 48, BASE + RUN_ENTRY + 1, BASE + PROVIDER_ENTRY + 1)
-put(RUN_ENTRY, "5QIIQ", 4, CODE, CODE + 48, BASE + TABLE + 16, BASE + RUN, 16, 72, 1)
-put(PROVIDER_ENTRY, "5QIIQ", 10, CODE + 48, CODE + 64, BASE + RECORD, BASE + NAME, 0, 176, 2)
-put(RUN + 16, "I", 72)
+put(NODE, "5Q", 512 + 69, CODE, CODE + 64, BASE + GROUP_RANGE + 1, BASE + PROVIDER_RANGE + 1)
+put(GROUP_RANGE, "5QII", 256, CODE, CODE + 48, BASE + TABLE + 16, BASE + GROUP, 16, 72)
+put(PROVIDER_RANGE, "5QII", 512 + 2, CODE + 48, CODE + 64, BASE + RECORD, BASE + NAME, 0, 176)
 put(TABLE, "II8B", 12, 0, 1, 0, 1, 0x78, 16, 0x0C, 7, 8)
 for i in range(3):
     put(TABLE + 16 + 24 * i, "IIQQ", 20, 20 + 24 * i, CODE + 16 * i, 16)
+    put(GROUP + 16 + 8 * i, "HHI", 16 * i, 16 * i + 16, 24 * i)
 
 # A context is: the one before, the key, a name, and the caller's %rsp.
 put(RECORD + 40, "QII I3i I3i iiI", BASE + ROOT, 1, 7, 0, 0, 0, 0, 1, 16, 0, 0, 0, 8, 1 << 7)

@@ -4,8 +4,8 @@
 
 #include "abi-tests/fuzz/target.h"
 #include "compat/libgcc/registration.h"
+#include "compat/libgcc/table_scan.h"
 #include "unwind/core/registry/code_index.h"
-#include "unwind/core/registry/table_scan.h"
 
 enum { CODE = 0x10000, MAX_OPERATIONS = 400 };
 
@@ -16,7 +16,17 @@ enum { RANGES = 80 };
 static struct range {
   struct code_range *entry; /* Null while it is not registered. */
   uint64_t start, end, rank;
+  struct found_code cached; /* What a lookup of its start once gave. */
 } ranges[RANGES];
+
+/* While its stamp holds, that is still the answer. */
+static void check_cached(struct range *range) {
+  struct found_code found = {0};
+  const bool is_found = registry_find(range->start, &found);
+  if (range->cached.stamp != 0 && range->cached.range->stamp == range->cached.stamp)
+    assert(is_found && found.code.data == range->cached.code.data);
+  range->cached = found;
+}
 
 static void check_ranges_at(uint64_t address) {
   const struct range *best = NULL;
@@ -30,8 +40,8 @@ static void check_ranges_at(uint64_t address) {
   }
   struct found_code found;
   assert(registry_find(address, &found) == (best != NULL));
-  assert(best == NULL || (found.range == best->entry && found.code.data == best));
-  assert(registry_overlaps(address, address + 3) == overlaps);
+  assert(best == NULL || (found.range->stamp == found.stamp && found.code.data == best));
+  assert((registry_newest(ALL_CODE, address, address + 3) != NULL) == overlaps);
 }
 
 static void play_ranges(struct reader input) {
@@ -47,6 +57,7 @@ static void play_ranges(struct reader input) {
       const int shift = flags % 8 * (flags % 8);
       range->start = CODE + ((uint64_t)read_byte(&input) << shift);
       range->end = range->start + 1 + ((uint64_t)read_byte(&input) << (flags & 8 ? shift : 0));
+      range->cached.stamp = 0;
       range->rank = is_provider ? age + MAX_OPERATIONS : age;
       const struct code code = {.start = range->start, .end = range->end, .data = range};
       range->entry = registry_add(is_provider ? CODE_PROVIDER : CODE_BUILT, &code);
@@ -56,6 +67,8 @@ static void play_ranges(struct reader input) {
     check_ranges_at(range->start);
     check_ranges_at(range->end - 1);
     check_ranges_at(range->end);
+    for (range = ranges; range < ranges + RANGES; range++)
+      check_cached(range);
   }
   for (struct range *range = ranges; range < ranges + RANGES; range++) {
     if (range->entry == NULL)
@@ -69,7 +82,7 @@ static void play_ranges(struct reader input) {
 
 /* ---- Sound sections, registered from any of their FDEs ---- */
 
-enum { SECTIONS = 3, FDES = 14, FUNCTION_BYTES = 16, NOBODY = -1 };
+enum { SECTIONS = 3, FDES = 70, FUNCTION_BYTES = 16, NOBODY = -1 };
 
 static struct section {
   uint8_t cie[16];
@@ -80,11 +93,13 @@ static struct section {
   uint32_t terminator;
   int owner[FDES]; /* The model: the FDE at which the registration that holds this one begins. */
   bool is_whole;   /* Registered from its CIE too, which is apart from those. */
+  bool was_whole;  /* Then the model may have missed what a registration took. */
 } sections[SECTIONS];
 
 static void write_sections(void) {
   static const uint8_t cie[] = {12, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0x78, 16, 0x0c, 7, 8};
   for (size_t s = 0; s < SECTIONS; s++) {
+    sections[s].was_whole = false;
     memcpy(sections[s].cie, cie, sizeof cie);
     for (size_t i = 0; i < FDES; i++) {
       struct plain_fde *fde = &sections[s].fdes[i];
@@ -106,16 +121,22 @@ static void toggle(struct section *section, int first) {
   else
     registration_add(&(struct registration){.pointer = pointer, .object = object});
   section->is_whole ^= first == FDES;
+  section->was_whole |= section->is_whole;
   for (int i = first; i < FDES && section->owner[i] == old_owner; i++)
     section->owner[i] = old_owner == first ? NOBODY : first;
 
   for (int i = 0; i < FDES; i++) {
     const struct plain_fde *fde = &section->fdes[i];
-    const bool is_registered = section->owner[i] != NOBODY || section->is_whole;
     struct found_code found;
-    assert(registry_find(fde->start, &found) == is_registered);
+    const bool is_registered = registry_find(fde->start, &found);
+    /* A registration may also take the FDEs after its own that nobody has, as libgcc does. */
+    if (is_registered && !section->is_whole && section->owner[i] == NOBODY && i > first &&
+        section->owner[i - 1] == first)
+      section->owner[i] = first;
+    assert(is_registered == (section->owner[i] != NOBODY || section->is_whole) ||
+           (is_registered && section->was_whole));
     assert(!is_registered || found.code.data == fde);
-    assert(registry_overlaps(fde->start, fde->start + fde->size) == is_registered);
+    assert((registry_newest(ALL_CODE, fde->start, fde->start + fde->size) != NULL) == is_registered);
   }
 }
 
@@ -148,35 +169,31 @@ static uint8_t *fenced_pages(void) {
   return pages;
 }
 
-static void check_entry(struct code_range *entry, void *pages) {
-  const uint8_t *record = entry->code.data;
-  assert(address_of(record) - entry->code.readable_before >= address_of(pages));
-  assert(address_of(record) + entry->code.readable_after <= address_of(pages) + TABLE_BYTES);
-  /* Often enough for a long run to be sorted. Registering reads only an FDE's range, so the rest of
-     it may be malformed. */
-  for (int i = 0; i < 8; i++) {
-    const uint64_t address = i % 2 == 0 ? entry->code.end - 1 : entry->code.start;
+/* Registering reads only an FDE's range, so the rest of it may be malformed. */
+static void check_fde(uint64_t start, uint64_t end, uint64_t record, uint64_t table) {
+  (void)table;
+  const uint64_t pages = address_of(fenced_pages());
+  assert(record - pages < TABLE_BYTES);
+  for (int i = 0; i < 2; i++) {
+    const uint64_t address = i == 0 ? start : end - 1;
     struct found_code found;
     struct fde fde;
-    if (registry_find(address, &found))
-      assert(code_parse_fde(&found.code, registry_bases(&found), &fde) != UNCOIL_OK ||
-             fde_covers(&fde, address));
+    assert(registry_find(address, &found));
+    assert(address_of(found.code.data) - found.code.readable_before >= pages);
+    assert(address_of(found.code.data) + found.code.readable_after <= pages + TABLE_BYTES);
+    fde.section = code_section(&found.code, found.bases, &probed_memory);
+    assert(dwarf_parse_fde_in_place(found.code.data, &fde) != UNCOIL_OK || fde_covers(&fde, address));
   }
 }
 
 /* Every FDE that parses is found, whatever comes before it. */
 static void check_sound_fdes(uint64_t at, struct table_bases bases) {
-  struct probed_pages probed = {0};
-  for (uint64_t record = 0; record != at;) {
-    struct code code;
-    struct fde fde;
-    struct found_code found;
-    record = at;
-    if (foreign_record_read(&probed, &at, &code) == RECORD_FDE &&
-        code_parse_fde(&code, bases, &fde) == UNCOIL_OK && !fde_is_empty(&fde) &&
-        fde.end < CODE_ADDRESS_LIMIT)
-      assert(registry_find(fde.start, &found) && registry_find(fde.end - 1, &found));
-  }
+  struct table_scan scan = {.bases = bases};
+  struct found_code found;
+  for (struct scanned_record record; (record = table_scan_parse(&scan, at)).address != 0;
+       at = record.next)
+    assert(record.end == 0 ||
+           (registry_find(record.start, &found) && registry_find(record.end - 1, &found)));
 }
 
 static void play_bytes(struct reader input) {
@@ -197,12 +214,12 @@ static void play_bytes(struct reader input) {
     lists[i][2] = NULL;
     pointers[i] = is_list ? lists[i] : lists[i][0];
     registration_add(
-        &(struct registration){pointers[i], is_list, objects[i], {CODE * has_bases, 0}});
+        &(struct registration){pointers[i], is_list ? FORM_LIST : FORM_TABLE, objects[i], {CODE * has_bases, 0}});
     if (i == 0)
       check_sound_fdes(address_of(lists[0][0]), (struct table_bases){CODE * has_bases, 0});
   }
   for (size_t i = 0; i < POINTERS; i++) {
-    registry_visit_overlaps(0, UINT64_C(1) << 62, check_entry, pages);
+    registration_visit_fdes(check_fde);
     assert(registration_remove(pointers[(i + size) % POINTERS]) != NULL);
   }
   assert(registration_remove(pointers[0]) == NULL);

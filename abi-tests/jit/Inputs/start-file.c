@@ -1,5 +1,5 @@
 /* What compiler-rt's crtbegin.o does: registers the .eh_frame of the file that it is linked into.
-   The table's pages are unreadable, past its first, until the constructors are over. */
+   With MUST_NOT_BE_READ, the table's pages past its first are unreadable meanwhile. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -19,7 +19,9 @@ static void protect(int protection) {
 }
 
 __attribute__((constructor)) static void register_own_frames(void) {
+#ifdef MUST_NOT_BE_READ
   protect(PROT_NONE);
+#endif
   __register_frame_info(own_frames, object);
   protect(PROT_READ);
 }

@@ -21,7 +21,7 @@ void *__deregister_frame_info(const void *table);
 void *__deregister_frame_info_bases(const void *table);
 }
 
-enum Encoding : uint8_t { ABSOLUTE = 0x00, FROM_TEXT = 0x2c, FROM_DATA = 0x3c };
+enum Encoding : uint8_t { ABSOLUTE = 0x00, FROM_TEXT = 0x2c, FROM_DATA = 0x3c, INDIRECT = 0x80 };
 
 struct Cie {
   uint8_t header[16] = {20, 0, 0, 0, 0, 0, 0, 0, 1, 'z', 'R', 0, 1, 0x78, 16, 1};

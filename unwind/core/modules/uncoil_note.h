@@ -5,7 +5,7 @@
 #define NOTE_NAME "uncoil"
 /* In every copy of the unwinder: a struct code_index (code_index.h), for other processes to read.
    A change to that layout takes a new type. */
-#define NOTE_CODE_INDEX 1
+#define NOTE_CODE_INDEX 5
 /* In every file linked with -luncoil, or with one of uncoil's archives: a struct anchor. */
 #define NOTE_ANCHOR 2
 /* The same anchor, if it is long enough to have rust_personality. */

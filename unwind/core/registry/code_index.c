@@ -1,179 +1,247 @@
 #include "unwind/core/registry/code_index.h"
 
+#include "unwind/core/registry/code_search.h"
 #include "unwind/core/registry/pool.h"
+#include "unwind/core/registry/writer_lock.h"
 
-/* On a line of its own: writers change it, and readers come here only on a cache miss. */
-_Alignas(CACHE_LINE_BYTES) CALLED_FROM_ASSEMBLY START_UP_DATA struct code_index code_index;
+/* On a line of its own: writers change it, and most readers come here only on a cache miss. */
+_Alignas(CACHE_LINE_BYTES) CALLED_FROM_ASSEMBLY START_UP_DATA struct code_index code_index = {
+    .version = {{.stamp = STAMP_COVERED | CODE_TABLE}, {.stamp = STAMP_COVERED | CODE_BUILT}}};
 
-/* Unlinked cells wait here, so that readers restart once per batch and not at every removal. */
-enum { MAX_RETIRED = 64 };
-static struct pool_storage first_entries, first_nodes;
+#define PROVIDER_RANK (UINT64_C(1) << 61)
+enum { FIRST_ADDRESS_BIT = 64, MAX_RETIRED = 64 };
+
 static _Alignas(CACHE_LINE_BYTES) struct {
-  struct code_node *spare_node;
-  uint32_t era;
-  size_t entry_count, retired_count;
-  /* The links to the nodes above the last change, from the root down. Code comes and goes in runs,
-     so the next change is usually beneath nearly all of them. */
-  code_link *path[KEY_BITS];
-  size_t path_length;
+  uint64_t last_stamp;
+  size_t range_count;
+  /* Unlinked cells wait here, so that readers start again once for a batch of removals. */
+  uint32_t takeovers, retired_count;
   struct retired {
-    struct code_range *entry;
-    struct code_node *node;
+    void *range, *node, *group;
   } retired[MAX_RETIRED];
 } writer;
-static struct pool entries = {.cell_size = sizeof(struct code_range), .storage = &first_entries};
-static struct pool nodes = {.cell_size = sizeof(struct code_node), .storage = &first_nodes};
 
-static uint64_t follow(const _Atomic uint64_t *word) {
-  return atomic_load_explicit(word, memory_order_acquire);
+static struct pool_storage first_ranges, first_nodes, first_groups;
+static struct pool ranges = {.cell_size = sizeof(struct code_range), .storage = &first_ranges};
+static struct pool nodes = {.cell_size = sizeof(struct code_node), .storage = &first_nodes};
+static struct pool groups = {.cell_size = sizeof(struct fde_group) + sizeof(void *),
+                             .storage = &first_groups};
+
+static void shared_store(void *to, const void *from, size_t size) {
+#pragma GCC unroll 8
+  for (size_t i = 0; i < size / sizeof(shared_word); i++)
+    __atomic_store_n((shared_word *)to + i, ((const shared_word *)from)[i], __ATOMIC_RELAXED);
+}
+
+static void store_word(uint64_t *word, uint64_t value) {
+  shared_store(word, &value, sizeof value);
 }
 
 static void publish(_Atomic uint64_t *word, uint64_t value) {
   atomic_store_explicit(word, value, memory_order_release);
 }
 
-static bool is_entry(uint64_t link) {
-  return (link & CODE_LINK_IS_ENTRY) != 0;
-}
-
-static struct code_range *entry_of(uint64_t link) {
-  return pointer_at(link - CODE_LINK_IS_ENTRY);
-}
-
-static uint64_t link_to(const struct code_range *entry) {
-  return address_of(entry) + CODE_LINK_IS_ENTRY;
-}
-
-/* The trie is whole in any era. What the writer knew about it may not be. */
-static void enter_era(void) {
-  if (UNLIKELY(writer.era != registry_era)) {
-    writer.spare_node = NULL;
-    writer.path_length = writer.retired_count = 0;
-    writer.era = registry_era;
-  }
-}
-
-struct code_range *code_index_new_entry(void) {
-  enter_era();
-  if (writer.spare_node == NULL)
-    writer.spare_node = pool_take(&nodes);
-  return writer.spare_node == NULL ? NULL : pool_take(&entries);
-}
-
-static void raise_to(_Atomic uint64_t *word, uint64_t value) {
-  if (follow(word) < value)
-    publish(word, value);
-}
-
-/* No entry under `link` ends later than this. */
-static uint64_t reach_of(uint64_t link) {
-  uint64_t reach = 0;
-  while (!is_entry(link)) {
-    const struct code_node *node = pointer_at(link);
-    reach = reach > follow(&node->low_reach) ? reach : follow(&node->low_reach);
-    link = follow(&node->child[1]);
-  }
-  return reach > entry_of(link)->code.end ? reach : entry_of(link)->code.end;
-}
-
-static struct code_node *node_at(const code_link *place) {
-  return pointer_at(follow(place));
-}
-
-/* Whether the key shares the bits above a node's own, the lowest set in its split. */
-static bool is_beneath(uint64_t key, uint64_t split) {
-  return (key ^ split) / 2 < (split & -split);
-}
-
-/* A range that lies wholly beneath a node is within the reach of every node above it. */
-static bool spans(const struct code_node *node, const struct code *code) {
-  const uint64_t split = follow(&node->split);
-  return is_beneath(2 * code->start, split) && is_beneath(2 * (code->end - 1), split);
-}
-
-/* Follows the way to `code` in a trie that is not empty, and leaves it in writer.path. Returns the
-   first link that leads to an entry, to entries of one start, or off the way. */
-ALWAYS_INLINE code_link *descend(const struct code *code) {
-  const uint64_t key = 2 * code->start;
-  size_t length = writer.path_length;
-  while (length != 0 && !spans(node_at(writer.path[length - 1]), code))
-    length--;
-  code_link *place = length == 0 ? &code_index.root : writer.path[--length];
-  while (!is_entry(follow(place))) {
-    struct code_node *node = node_at(place);
-    const uint64_t split = follow(&node->split);
-    if (split % 2 != 0 || !is_beneath(key, split))
-      break;
-    if (key < split)
-      raise_to(&node->low_reach, code->end);
-    writer.path[length++] = place;
-    place = &node->child[key >= split];
-  }
-  writer.path_length = length;
-  return place;
-}
-
-void code_index_insert(struct code_range *entry) {
-  writer.entry_count++;
-  if (follow(&code_index.root) == 0) {
-    publish(&code_index.root, link_to(entry));
-    return;
-  }
-  code_link *place = descend(&entry->code);
-  const uint64_t other = follow(place);
-  const uint64_t key = 2 * entry->code.start;
-  const uint64_t other_key = is_entry(other) ? 2 * entry_of(other)->code.start
-                                             : follow(&node_at(place)->split) & ~UINT64_C(1);
-  const uint64_t bit = UINT64_C(1) << (63 - __builtin_clzll((key ^ other_key) | 1));
-  const uint64_t split = (key & -bit) | bit;
-  const bool high = key >= other_key;
-  const uint64_t reach = high ? reach_of(other) : entry->code.end;
-
-  struct code_node *node = writer.spare_node;
-  writer.spare_node = NULL;
-  publish(&node->split, split);
-  publish(&node->low_reach, reach > split / 2 ? reach : split / 2);
-  publish(&node->child[high], link_to(entry));
-  publish(&node->child[!high], other);
-  publish(place, address_of(node));
-}
-
-static void release_retired(void) {
-  publish(&code_index.generation, follow(&code_index.generation) + 1);
+/* Whoever sees the new version sees all earlier changes, and whoever sees a later change sees it. */
+static void change_version(void) {
+  const uint64_t version = LOAD_RELAXED(code_index.version[CODE_TABLE].stamp) + STAMP_STEP;
+  STORE_RELAXED(code_index.version[CODE_BUILT].stamp, version + CODE_BUILT);
+  publish(&code_index.version[CODE_TABLE].stamp, version);
   atomic_thread_fence(memory_order_release);
-  for (size_t i = 0; i < writer.retired_count; i++) {
-    pool_give(&entries, writer.retired[i].entry);
-    if (writer.retired[i].node != NULL)
-      pool_give(&nodes, writer.retired[i].node);
-  }
-  writer.retired_count = 0;
 }
 
-/* Returns the node that went with the entry; null if that was the last. */
-static struct code_node *unlink_entry(const struct code_range *entry) {
-  if (is_entry(follow(&code_index.root))) {
+static struct code_range *range_at(uint64_t link) {
+  return (link & LINK_IS_RANGE) != 0 ? pointer_at(link - LINK_IS_RANGE) : NULL;
+}
+
+ALWAYS_INLINE struct code_bounds bounds_of(uint64_t link) {
+  const shared_word *words = pointer_at(link & ~(uint64_t)LINK_IS_RANGE);
+  return (struct code_bounds){words[0], words[1], words[2]};
+}
+
+static bool is_bare(uint64_t stamp) {
+  return (stamp & STAMP_COVERED) == 0 && code_kind_of(stamp) <= CODE_BUILT;
+}
+
+static bool has_bare(uint64_t link) {
+  const uint64_t stamp = bounds_of(link).stamp;
+  return range_at(link) != NULL ? is_bare(stamp) : (stamp & NODE_HAS_BARE) != 0;
+}
+
+ALWAYS_INLINE uint64_t greater(uint64_t one, uint64_t other) {
+  return one > other ? one : other;
+}
+
+/* Makes a node's bounds tight. Returns whether anything changed. */
+ALWAYS_INLINE bool review(struct code_node *node) {
+  const uint64_t low = LOAD_RELAXED(node->child[0]), high = LOAD_RELAXED(node->child[1]);
+  const uint64_t end = greater(bounds_of(low).end, bounds_of(high).end);
+  const uint64_t stamp = (greater(bounds_of(low).stamp, bounds_of(high).stamp) & -(uint64_t)STAMP_STEP) |
+                         (has_bare(low) || has_bare(high) ? NODE_HAS_BARE : 0) |
+                         node_bit(node->bounds.stamp);
+  if (stamp == node->bounds.stamp && end == node->bounds.end)
+    return false;
+  store_word(&node->bounds.stamp, stamp);
+  store_word(&node->bounds.end, end);
+  return true;
+}
+
+/* Covers the bare ranges that overlap `code`, from the highest down. Each range is covered only once.
+   Bare ranges are disjoint, so the first that lies below `code` ends the job: that gives false. */
+static bool cover(uint64_t link, const struct code *code) { // NOLINT(misc-no-recursion)
+  const struct code_bounds bounds = bounds_of(link);
+  if (!has_bare(link) || bounds.start >= code->end)
+    return true;
+  if (bounds.end <= code->start)
+    return false;
+  if (range_at(link) != NULL) {
+    STORE_RELAXED(range_at(link)->stamp, bounds.stamp | STAMP_COVERED);
+    return true;
+  }
+  struct code_node *node = pointer_at(link);
+  const bool goes_on =
+      cover(LOAD_RELAXED(node->child[1]), code) && cover(LOAD_RELAXED(node->child[0]), code);
+  review(node);
+  return goes_on;
+}
+
+/* Whether anything, even a table's own bytes, may overlap `code`. */
+static bool may_overlap(uint64_t link, const struct code *code) {
+  while (link != 0) {
+    const struct code_bounds bounds = bounds_of(link);
+    if (bounds.start >= code->end || bounds.end <= code->start)
+      return false;
+    if (range_at(link) != NULL)
+      return true;
+    const struct code_node *node = pointer_at(link);
+    const uint64_t low = LOAD_RELAXED(node->child[0]), high = LOAD_RELAXED(node->child[1]);
+    if (bounds_of(low).end <= code->start)
+      link = high;
+    else if (bounds_of(high).start >= code->end)
+      link = low;
+    else
+      return true;
+  }
+  return false;
+}
+
+static uint32_t highest_bit(uint64_t word) {
+  return 63 - (uint32_t)__builtin_clzll(word | 1);
+}
+
+/* The highest bit in which two keys differ. */
+ALWAYS_INLINE uint32_t parting_bit(struct code_bounds one, struct code_bounds other) {
+  return one.start != other.start ? FIRST_ADDRESS_BIT + highest_bit(one.start ^ other.start)
+                                  : highest_bit((one.stamp ^ other.stamp) / STAMP_STEP);
+}
+
+ALWAYS_INLINE size_t side_of(struct code_bounds key, uint32_t bit) {
+  return ((bit >= FIRST_ADDRESS_BIT ? key.start : key.stamp / STAMP_STEP) >> bit % 64) % 2;
+}
+
+/* The nodes on the way are widened first, so that their bounds hold at every instant. */
+static void insert(uint64_t new_link, struct code_node *new_node) {
+  const struct code_bounds key = bounds_of(new_link);
+  const uint64_t bareness = is_bare(key.stamp) ? NODE_HAS_BARE : 0;
+  code_link *place = &code_index.root;
+  uint64_t link;
+  while (range_at(link = LOAD_RELAXED(*place)) == NULL) {
+    struct code_node *node = pointer_at(link);
+    const struct code_bounds bounds = bounds_of(link);
+    if (parting_bit(key, bounds) > node_bit(bounds.stamp))
+      break;
+    store_word(&node->bounds.stamp, (greater(key.stamp, bounds.stamp) & -(uint64_t)STAMP_STEP) |
+                                        bounds.stamp % STAMP_STEP | bareness);
+    store_word(&node->bounds.end, greater(key.end, bounds.end));
+    place = &node->child[side_of(key, node_bit(bounds.stamp))];
+  }
+  const uint32_t bit = parting_bit(key, bounds_of(link));
+  const uint64_t free_bits = bit >= FIRST_ADDRESS_BIT ? (UINT64_C(2) << bit % 64) - 1 : 0;
+  store_word(&new_node->bounds.start, key.start & ~free_bits);
+  store_word(&new_node->bounds.stamp, bit);
+  STORE_RELAXED(new_node->child[side_of(key, bit)], new_link);
+  STORE_RELAXED(new_node->child[1 - side_of(key, bit)], link);
+  review(new_node);
+  publish(place, address_of(new_node));
+}
+
+static void release(struct retired cells) {
+  pool_give(&ranges, cells.range);
+  pool_give(&nodes, cells.node);
+  pool_give(&groups, cells.group);
+}
+
+struct code_range *code_index_add(enum code_kind kind, const struct code *code) {
+  const uint64_t root = LOAD_RELAXED(code_index.root);
+  const bool is_group = code_is_group(kind, code);
+  const struct retired cells = {pool_take(&ranges), root != 0 ? pool_take(&nodes) : NULL,
+                                is_group ? pool_take(&groups) : NULL};
+  struct code_range *range = cells.range;
+  if (range == NULL || (root != 0 && cells.node == NULL) || (is_group && cells.group == NULL)) {
+    release(cells);
+    return NULL;
+  }
+  struct code copy = *code;
+  if (is_group) {
+    shared_store(cells.group, code->owner, sizeof(struct fde_group));
+    copy.owner = cells.group;
+  }
+  shared_store(&range->code, &copy, sizeof copy);
+  range->next = NULL;
+  writer.last_stamp += STAMP_STEP;
+  STORE_RELAXED(range->stamp,
+                writer.last_stamp | kind | (kind == CODE_PROVIDER ? PROVIDER_RANK : 0));
+  writer.range_count++;
+
+  const bool overlaps = kind != CODE_RECORDS && may_overlap(root, code);
+  if (overlaps)
+    cover(root, code);
+  if (root == 0)
+    publish(&code_index.root, address_of(range) + LINK_IS_RANGE);
+  else
+    insert(address_of(range) + LINK_IS_RANGE, cells.node);
+  if (overlaps)
+    change_version();
+  return range;
+}
+
+/* Returns the node that went with the range; null if that was the last. */
+static struct code_node *unlink_range(uint64_t link) {
+  static code_link *path[KEY_BITS + 1];
+  const struct code_bounds key = bounds_of(link);
+  size_t depth = 0;
+  struct code_node *parent = NULL;
+  for (code_link *place = &code_index.root; LOAD_RELAXED(*place) != link;
+       place = &parent->child[side_of(key, node_bit(parent->bounds.stamp))]) {
+    path[depth++] = place;
+    parent = pointer_at(LOAD_RELAXED(*place));
+  }
+  if (parent == NULL) {
     publish(&code_index.root, 0);
     return NULL;
   }
-  code_link *place = descend(&entry->code);
-  if (is_entry(follow(place)))
-    place = writer.path[--writer.path_length];
-  for (;; place = &node_at(place)->child[0]) { /* Repeats only among entries of one start. */
-    struct code_node *node = node_at(place);
-    const bool high = follow(&node->child[1]) == link_to(entry);
-    if (high || follow(&node->child[0]) == link_to(entry)) {
-      publish(place, follow(&node->child[!high]));
-      return node;
-    }
-  }
+  publish(path[--depth], LOAD_RELAXED(parent->child[1 - side_of(key, node_bit(parent->bounds.stamp))]));
+  while (depth != 0 && review(pointer_at(LOAD_RELAXED(*path[depth - 1]))))
+    depth--;
+  return parent;
 }
 
-void code_index_remove(struct code_range *entry) {
-  enter_era();
-  struct code_node *parent = unlink_entry(entry);
-  writer.retired[writer.retired_count++] = (struct retired){entry, parent};
+void code_index_remove(struct code_range *range) {
+  const uint64_t stamp = LOAD_RELAXED(range->stamp);
+  void *group = code_is_group(stamp, &range->code) ? pointer_at(address_of(range->code.owner)) : NULL;
+  struct code_node *node = unlink_range(address_of(range) + LINK_IS_RANGE);
+  STORE_RELAXED(range->stamp, 0);
+  atomic_thread_fence(memory_order_release); /* Its owner may now reuse its record. */
+
+  if (UNLIKELY(writer.takeovers != lock_takeovers))
+    writer.retired_count = 0;
+  writer.takeovers = lock_takeovers;
+  writer.retired[writer.retired_count++] = (struct retired){range, node, group};
   /* Batches shrink with the index, or the last few cells would pin their chunks. */
-  if (writer.retired_count > --writer.entry_count / MAX_RETIRED ||
-      writer.retired_count == MAX_RETIRED)
-    release_retired();
+  const bool is_batch_full = writer.retired_count > --writer.range_count / MAX_RETIRED ||
+                             writer.retired_count == MAX_RETIRED;
+  if (!is_batch_full && (stamp & STAMP_COVERED) == 0)
+    return;
+  change_version();
+  while (writer.retired_count != 0)
+    release(writer.retired[--writer.retired_count]);
 }

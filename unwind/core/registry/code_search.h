@@ -1,16 +1,12 @@
 /* Reading an index of registered code, in this process or another. `memory` is null for our own.
-
-   An entry's stamp is a sequence lock. A writer fills in the entry and its record while the stamp is
-   0, stores a new stamp with release order, and stores 0 and fences before it reuses either. A reader
-   loads the stamp, copies what it wants with atomic loads, and keeps the copy only if
-   code_is_unchanged. Neither ever copies such memory as a structure. */
+   Such memory may be reused while it is being read, so it is copied a word at a time. */
 #pragma once
 
 #include "unwind/core/registry/code_index.h"
 
 typedef uint64_t __attribute__((may_alias)) shared_word;
 
-/* `size` is a multiple of 8. What cannot be read comes out as zeros: no link, and a free entry. */
+/* `size` is a multiple of 8. What cannot be read comes out as zeros: no link, and a free range. */
 ALWAYS_INLINE void shared_load(const struct memory *memory, uint64_t address, void *out,
                                size_t size) {
   if (memory != NULL && memory->read(memory->data, address, out, size))
@@ -27,92 +23,110 @@ ALWAYS_INLINE uint64_t shared_load_word(const struct memory *memory, uint64_t ad
   return word;
 }
 
-ALWAYS_INLINE void shared_store(void *to, const void *from, size_t size) {
-#pragma GCC unroll 8
-  for (size_t i = 0; i < size / sizeof(shared_word); i++)
-    __atomic_store_n((shared_word *)to + i, ((const shared_word *)from)[i], __ATOMIC_RELAXED);
-}
-
-ALWAYS_INLINE bool code_is_unchanged(const struct memory *memory, const struct found_code *found) {
-  atomic_thread_fence(memory_order_acquire);
-  return shared_load_word(memory, address_of(found->range)) == found->stamp;
-}
-
 /* Another process's index may be damaged, or never stand still. */
-enum { MAX_FOREIGN_VISITS = 1 << 16, MAX_FOREIGN_ATTEMPTS = 4 };
-
-/* Gives `visit` the address of every entry that may overlap the range. Without the lock it may also
-   meet removed or reused entries, and returns false if it may have missed one. */
-ALWAYS_INLINE bool code_index_visit(const struct memory *memory, uint64_t index, uint64_t start,
-                                    uint64_t end, void (*visit)(uint64_t entry, void *data),
-                                    void *data) {
-  const uint64_t generation_at = index + offsetof(struct code_index, generation);
-  const uint64_t generation = shared_load_word(memory, generation_at);
-  uint64_t postponed[KEY_BITS]; /* At most one for each bit. */
-  size_t count = 0;
-  uint64_t link = shared_load_word(memory, index + offsetof(struct code_index, root));
-  /* In our own index only reuse can make a circle, so the generation also bounds the loop. */
-  for (size_t visits = 0; memory != NULL ? visits < MAX_FOREIGN_VISITS
-                                         : shared_load_word(NULL, generation_at) == generation;
-       visits++) {
-    if (link != 0 && (link & CODE_LINK_IS_ENTRY) == 0) {
-      struct {
-        uint64_t split, low_reach, child[2];
-      } node;
-      shared_load(memory, link, &node, sizeof node);
-      if (start >= node.low_reach) {
-        link = node.child[1];
-      } else if (end <= node.split / 2) {
-        link = node.child[0];
-      } else {
-        if (count < COUNT_OF(postponed))
-          postponed[count++] = node.child[0];
-        link = node.child[1];
-      }
-      continue;
-    }
-    if (link != 0)
-      visit(link - CODE_LINK_IS_ENTRY, data);
-    if (count == 0)
-      break;
-    link = postponed[--count];
-  }
-  return shared_load_word(memory, generation_at) == generation;
-}
+enum { MAX_FOREIGN_FORKS = 1 << 16, MAX_FOREIGN_ATTEMPTS = 4 };
 
 struct code_search {
-  const struct memory *memory;
-  uint64_t address;
-  /* Turns a run of FDEs into the one that covers the address, or returns false. */
-  bool (*narrow)(const struct code_search *search, struct found_code *found);
-  struct found_code *best;
-  uint64_t rank; /* Of the best; 0 until there is one. */
+  uint64_t start, end;
+  uint32_t kinds;
+  struct found_code *best; /* Its stamp is 0 until there is one. */
+  uint64_t version_at, version;
+  uint32_t forks;
 };
 
-ALWAYS_INLINE bool code_is_run(enum code_kind kind, const struct code *code) {
-  return kind == CODE_TABLE && code->owner != NULL;
+ALWAYS_INLINE bool search_is_current(const struct memory *memory,
+                                     const struct code_search *search) {
+  return shared_load_word(memory, search->version_at) == search->version;
 }
 
-/* A provider outranks a table, and the newest its equals. */
-ALWAYS_INLINE void code_search_consider(const struct memory *memory, uint64_t entry,
-                                        struct code_search *search) {
-  for (size_t attempt = 0; memory == NULL || attempt < MAX_FOREIGN_ATTEMPTS; attempt++) {
-    struct found_code found = {pointer_at(entry), shared_load_word(memory, entry), {0}};
-    shared_load(memory, entry + offsetof(struct code_range, code), &found.code, sizeof found.code);
-    const uint64_t age = shared_load_word(memory, entry + offsetof(struct code_range, age));
-    if (!code_is_unchanged(memory, &found))
-      continue;
-    const enum code_kind kind = code_kind_of(found.stamp);
-    const uint64_t rank = age | (uint64_t)(kind == CODE_PROVIDER) << 63;
-    if (found.stamp == 0 || rank <= search->rank || search->address < found.code.start ||
-        search->address >= found.code.end)
-      return;
-    if (!code_is_run(kind, &found.code) || search->narrow(search, &found)) {
-      search->rank = rank;
-      *search->best = found;
-      return;
+/* Makes `found`, a group, the FDE in it that the search wants, or returns false. */
+static inline bool search_group(const struct memory *memory, const struct code_search *search,
+                                struct found_code *found) {
+  const struct code group = found->code;
+  const uint64_t extents = address_of(group.owner) + offsetof(struct fde_group, extents);
+  shared_load(memory, address_of(group.owner), &found->bases, sizeof found->bases);
+  for (size_t i = 0; i < MAX_GROUP_FDES; i++) {
+    struct fde_extent fde;
+    shared_load(memory, extents + i * sizeof fde, &fde, sizeof fde);
+    if (fde.end == 0 || group.start + fde.start >= search->end)
+      return i == 0;
+    if (group.start + fde.end > search->start) {
+      found->code = (struct code){group.start + fde.start,
+                                  group.start + fde.end,
+                                  pointer_at(address_of(group.data) + fde.record),
+                                  NULL,
+                                  group.readable_before + fde.record,
+                                  group.readable_after - fde.record};
+      return true;
     }
-    if (code_is_unchanged(memory, &found))
+  }
+  return false;
+}
+
+ALWAYS_INLINE void search_range(const struct memory *memory, struct code_search *search,
+                                uint64_t range) {
+  struct found_code found = {.range = pointer_at(range), .stamp = shared_load_word(memory, range)};
+  shared_load(memory, range + offsetof(struct code_range, code), &found.code, sizeof found.code);
+  if (found.stamp <= search->best->stamp || found.code.start >= search->end ||
+      found.code.end <= search->start ||
+      (search->kinds & CODE_KIND_BIT(code_kind_of(found.stamp))) == 0)
+    return;
+  /* The owner of a range that was reused meanwhile may be no group. */
+  if (!code_is_group(found.stamp, &found.code) ||
+      (search_is_current(memory, search) && search_group(memory, search, &found)))
+    *search->best = found;
+}
+
+/* The greatest stamp that the search could find beneath a link, but for its low bits. */
+ALWAYS_INLINE uint64_t search_prospect(const struct memory *memory,
+                                       const struct code_search *search, uint64_t link) {
+  struct code_bounds bounds = {0};
+  if (link != 0)
+    shared_load(memory, link & ~(uint64_t)LINK_IS_RANGE, &bounds, sizeof bounds);
+  return bounds.start < search->end && bounds.end > search->start ? bounds.stamp : 0;
+}
+
+/* It calls itself only where ranges overlap. Bits must fall, so it ends even in a damaged index. */
+static inline void search_beneath(const struct memory *memory, // NOLINT(misc-no-recursion)
+                                  struct code_search *search, uint64_t link, uint32_t bit_above) {
+  while ((link & LINK_IS_RANGE) == 0) {
+    struct {
+      struct code_bounds bounds;
+      uint64_t child[2];
+    } node;
+    shared_load(memory, link, &node, sizeof node);
+    if (node_bit(node.bounds.stamp) >= bit_above)
+      return;
+    bit_above = node_bit(node.bounds.stamp);
+    const uint64_t low = search_prospect(memory, search, node.child[0]);
+    const uint64_t high = search_prospect(memory, search, node.child[1]);
+    uint64_t prospect = high > low ? high : low;
+    link = high > low ? node.child[1] : node.child[0];
+    if (UNLIKELY(low > search->best->stamp && high > search->best->stamp)) {
+      if (memory != NULL ? ++search->forks > MAX_FOREIGN_FORKS : !search_is_current(NULL, search))
+        return;
+      search_beneath(memory, search, link, bit_above);
+      prospect = high > low ? low : high;
+      link = high > low ? node.child[0] : node.child[1];
+    }
+    if (prospect <= search->best->stamp)
       return;
   }
+  search_range(memory, search, link - LINK_IS_RANGE);
+}
+
+/* Finds the range that has the greatest stamp, in the index at an address. */
+ALWAYS_INLINE bool code_index_search(const struct memory *memory, uint64_t index,
+                                     struct code_search *search) {
+  search->version_at = index + offsetof(struct code_index, version);
+  for (size_t attempt = 0; memory == NULL || attempt < MAX_FOREIGN_ATTEMPTS; attempt++) {
+    search->best->stamp = 0;
+    search->version = shared_load_word(memory, search->version_at);
+    const uint64_t root = shared_load_word(memory, index + offsetof(struct code_index, root));
+    if (search_prospect(memory, search, root) != 0)
+      search_beneath(memory, search, root, KEY_BITS);
+    if (search_is_current(memory, search))
+      return search->best->stamp != 0;
+  }
+  return false;
 }

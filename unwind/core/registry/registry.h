@@ -1,5 +1,6 @@
-/* Code that no module describes: JIT functions and frame providers, by address.
-   Readers take no lock and never wait. Writers hold the registry's lock. */
+/* Code that no module describes, by address: registered tables, built functions and frame providers.
+   Readers take no lock, never wait and make no system call. Writers hold the registry's lock, and
+   never wait for a reader. */
 #pragma once
 
 #include <stdatomic.h>
@@ -7,22 +8,28 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/dwarf/fde.h"
 #include "unwind/core/dwarf/frame.h"
-#include "unwind/core/registry/writer_lock.h"
 
 /* Stands in for tables and guesses throughout its range. Its owner embeds it in a larger record. */
 struct frame_provider {
-  /* Turns a frame's registers into its caller's; RIP and RSP must come back known. Any status but
+  /* Turns a frame's registers into its caller's; the PC and SP must come back known. Any status but
      UNCOIL_OK ends the walk. Called from signal handlers, and more than once for a frame. */
   uncoil_status (*step)(const struct frame_provider *self, uncoil_registers *registers,
                         const struct memory *memory);
 };
 
 enum code_kind {
-  CODE_TABLE,    /* From __register_frame: `data` is the FDE, or the first of a run. */
+  CODE_TABLE,    /* From __register_frame: `data` is the FDE, or the first of a group. */
   CODE_BUILT,    /* From the builder: `data` is the FDE. */
   CODE_PROVIDER, /* `data` is a struct frame_provider. */
+  CODE_RECORDS,  /* Not code, but the bytes of a table. Only writers look for these. */
 };
-enum { CODE_KIND_BITS = 2, CODE_KIND_MASK = (1 << CODE_KIND_BITS) - 1 };
+
+/* Sets of kinds. */
+#define CODE_KIND_BIT(kind) (UINT32_C(1) << (kind))
+enum { ALL_CODE = CODE_KIND_BIT(CODE_RECORDS) - 1 };
+
+/* A range ends below this. */
+#define CODE_ADDRESS_LIMIT (UINT64_C(1) << 62)
 
 struct table_bases {
   uint64_t text, data;
@@ -32,67 +39,90 @@ struct table_bases {
 struct code {
   uint64_t start, end;
   const void *data;
-  /* The owner's record. For CODE_TABLE it is null or a struct fde_run, which begins with its
-     struct table_bases. */
-  const void *owner;
-  uint32_t readable_before, readable_after; /* Around `data`: enough for the FDE and its CIE. */
+  const void *owner; /* The owner's record. For CODE_TABLE, null or a struct fde_group. */
+  uint32_t readable_before, readable_after; /* Around `data`: enough for the FDEs and their CIEs. */
 };
 
-/* An entry's memory is never unmapped nor put to another use, so a stale pointer is safe to read.
-   `stamp` is 0 while the entry is free. Otherwise its low two bits are the code_kind, and the rest
-   is a number that no entry has had before; it is renewed when newer code overlaps this.
+/* FDEs of one table whose functions ascend and lie close together. They share a range, which makes
+   a large table quick to register. A lookup reads these extents and never the table, since a frame
+   between two of the functions would not prove that the table is still there. */
+enum { MAX_GROUP_FDES = 29 };
+struct fde_group {
+  struct table_bases bases;
+  /* Up to the first with an `end` of 0. If there is none, the range is one FDE's. */
+  struct fde_extent {
+    uint16_t start, end; /* From the range's start. */
+    uint32_t record;     /* From its `data`. */
+  } extents[MAX_GROUP_FDES];
+};
 
-   The stamp is also a sequence lock over the entry and its record, which code_search.h describes. */
+/* A range's memory is never put to another use, so a stale pointer to one is safe to read. */
 struct code_range {
+  /* 0 while the range is free. Otherwise a number that no range has had before, above STAMP_COVERED
+     and the kind. Where ranges overlap, the greatest stamp wins: a provider's, or else the newest. */
   _Atomic uint64_t stamp;
   struct code code;
-  uint64_t age;            /* Its place in the order of registration. */
   struct code_range *next; /* For the writer that added it. */
+};
+
+enum {
+  CODE_KIND_MASK = 3,
+  /* Newer code has overlapped the range. Setting this ends what was cached from it. */
+  STAMP_COVERED = 4,
+  STAMP_STEP = 256,
 };
 
 ALWAYS_INLINE enum code_kind code_kind_of(uint64_t stamp) {
   return (enum code_kind)(stamp & CODE_KIND_MASK);
 }
 
+/* It is still the answer for as long as `range` has that stamp. */
 struct found_code {
   const struct code_range *range;
   uint64_t stamp;
-  struct code code;
+  struct code code; /* Of a group, just the one FDE. */
+  struct table_bases bases;
 };
 
-/* Finds what covers `address`: a provider before a table, and the newest among equals. What `data`
-   and `owner` point to lasts only while the code is registered, which a frame in it vouches for. */
+/* Finds what covers `address`. What `data` and `owner` point to lasts only while the code is
+   registered, which a frame in it vouches for. */
 bool registry_find(uint64_t address, struct found_code *found);
 
-static inline struct table_bases table_bases_at(const struct table_bases *bases) {
-  return bases != NULL ? *bases : (struct table_bases){0, 0};
+static inline struct table_bases registry_bases(const struct found_code *found) {
+  return found->bases;
 }
 
-static inline struct table_bases registry_bases(const struct found_code *found) {
-  return table_bases_at(code_kind_of(found->stamp) == CODE_TABLE ? found->code.owner : NULL);
+/* Reads without asking whether it may, as libgcc follows a table's indirect pointers. */
+extern HIDDEN const struct memory believed_memory;
+
+/* The bytes around an FDE. */
+ALWAYS_INLINE struct dwarf_section code_section(const struct code *code, struct table_bases bases,
+                                                const struct memory *memory) {
+  const uint8_t *record = code->data;
+  return (struct dwarf_section){.begin = record - code->readable_before,
+                                .end = record + code->readable_after,
+                                .text_base = bases.text,
+                                .data_base = bases.data,
+                                .memory = memory};
 }
 
 /* Parses the FDE of code that is not a provider. */
 ALWAYS_INLINE uncoil_status code_parse_fde(const struct code *code, struct table_bases bases,
                                            struct fde *fde) {
-  const uint8_t *record = code->data;
-  fde->section = (struct dwarf_section){.begin = record - code->readable_before,
-                                        .end = record + code->readable_after,
-                                        .text_base = bases.text,
-                                        .data_base = bases.data,
-                                        .memory = &probed_memory};
-  return dwarf_parse_fde_in_place(record, fde);
+  fde->section = code_section(code, bases, &believed_memory);
+  return dwarf_parse_fde_in_place(code->data, fde);
 }
 
-/* With the lock held: calls `visit` on every entry whose range overlaps this one. */
-void registry_visit_overlaps(uint64_t start, uint64_t end,
-                             void (*visit)(struct code_range *, void *), void *data);
+/* Not for signal handlers. The holder calls neither the loader nor malloc, whose locks a thread that
+   waits for this one may hold. The rest of this file needs the lock. */
+void registry_lock(void);
+void registry_unlock(void);
 
-/* With the lock held: whether any registered code overlaps the range. */
-bool registry_overlaps(uint64_t start, uint64_t end);
+/* The range of those kinds that overlaps this one and has the greatest stamp, or null. */
+struct code_range *registry_newest(uint32_t kinds, uint64_t start, uint64_t end);
 
-/* With the lock held: adds a range that is not empty and ends below 2^62. Null if out of memory. */
+/* Adds a range that is not empty, with a copy of its group. Null if out of memory. */
 struct code_range *registry_add(enum code_kind kind, const struct code *code);
 
-/* With the lock held. A walk that starts later cannot find the entry. */
-void registry_remove(struct code_range *entry);
+/* A walk that starts later cannot find the range. */
+void registry_remove(struct code_range *range);

@@ -2,7 +2,6 @@
 
 #include "unwind/core/modules/uncoil_note.h"
 #include "unwind/core/registry/code_search.h"
-#include "unwind/core/registry/fde_run.h"
 #include "unwind/jit/record.h"
 #include "unwind/tools/process/module_headers.h"
 #include "unwind/tools/process/module_object.h"
@@ -10,7 +9,6 @@
 
 enum {
   MAX_NAME_BYTES = 64 * 1024,
-  COPY_STEP = 64 * 1024,
   LONGEST_HEAD = 16, /* A record's 64-bit length, and its id. */
 };
 
@@ -57,69 +55,15 @@ static enum record_kind copy_record(uncoil_process *process, const struct dwarf_
   return dwarf_read_record(section, at, record);
 }
 
-/* Copies a run's records as far as they are needed, and tries each FDE in turn. */
-static bool narrow_run(const struct code_search *search, struct found_code *found) {
-  uncoil_process *process = search->memory->data;
-  struct fde_run run;
-  struct dwarf_section section = room_for(process, &found->code);
-  const uint64_t first = address_of(found->code.data);
-  if (!process_read(process, address_of(found->code.owner), &run, sizeof run) ||
-      section_at(&section, first) == NULL || run.size > found->code.readable_after)
-    return false;
-  section.text_base = run.bases.text;
-  section.data_base = run.bases.data;
-  uint64_t copied = first, last_cie = 0;
-  for (uint64_t at = first; at - first < run.size;) {
-    const uint8_t *bytes = section_at(&section, at);
-    if (at >= copied) {
-      const size_t left = first + run.size - at, size = left < COPY_STEP ? left : COPY_STEP;
-      if (!process_read_or_files(process, at, pointer_at(address_of(bytes)), size))
-        return false;
-      copied = at + size;
-    }
-    struct record record, cie;
-    enum record_kind kind = dwarf_read_record(&section, bytes, &record);
-    if (at + LONGEST_HEAD > copied || (kind != RECORD_TERMINATOR && kind != RECORD_MALFORMED &&
-                                       section_address(&section, record.body.end) > copied))
-      kind = copy_record(process, &section, at, &record);
-    if (kind != RECORD_FDE && kind != RECORD_CIE)
-      return false;
-    if (kind == RECORD_FDE && record.cie != last_cie && record.cie - first >= at - first)
-      copy_record(process, &section, last_cie = record.cie, &cie);
-    struct fde fde;
-    if (kind == RECORD_FDE && dwarf_parse_fde(&section, bytes, &fde) == UNCOIL_OK &&
-        fde_covers(&fde, search->address)) {
-      code_select_fde(&found->code, at, fde.start, fde.end);
-      return true;
-    }
-    at = section_address(&section, record.body.end);
-  }
-  return false;
-}
-
-static void consider_entry(uint64_t entry, void *data) {
-  struct code_search *search = data;
-  code_search_consider(search->memory, entry, search);
-}
-
-static bool search_index(uncoil_process *process, uint64_t index, uint64_t address,
-                         struct found_code *found) {
-  const struct memory memory = {process->source->read, process};
-  for (int attempt = 0; attempt < MAX_FOREIGN_ATTEMPTS; attempt++) {
-    struct code_search search = {&memory, address, narrow_run, found, 0};
-    if (code_index_visit(&memory, index, address, address + 1, consider_entry, &search))
-      return search.rank != 0;
-  }
-  return false;
-}
-
 bool registered_find(uncoil_process *process, uint64_t address, struct registered *found) {
+  const struct memory memory = {process->source->read, process};
   struct module_map *map = &process->map;
   if (!map->has_code_indexes)
     find_code_indexes(process, map);
   for (size_t i = 0; i < map->code_index_count; i++) {
     struct found_code best;
-    if (search_index(process, map->code_indexes[i], address, &best)) {
+    struct code_search search = {address, address + 1, ALL_CODE, .best = &best};
+    if (code_index_search(&memory, map->code_indexes[i], &search)) {
       *found = (struct registered){code_kind_of(best.stamp), best.code};
       return true;
     }

@@ -25,7 +25,7 @@ uint64_t __jit_debug_descriptor[3] = {1, 0, (uint64_t)listed[0]};
 enum { MAPPED_AT = 0x70000 };
 
 __asm__(".pushsection .note.uncoil, \"a\", @note\n"
-        ".balign 4; .long 7, 4, 1; .asciz \"uncoil\"; .balign 4; .long code_index - .\n"
+        ".balign 4; .long 7, 4, 5; .asciz \"uncoil\"; .balign 4; .long code_index - .\n"
         ".section .rodata\n"
         "cie: .long 16, 0; .byte 1, 0, 1, 0x78, 16, 0x0c, 7, 8, 0x90, 1, 0, 0\n"
         "built_record: .long 20, built_record + 4 - cie; .quad 0x1000, 0x100; .asciz \"built\"\n"
@@ -50,10 +50,10 @@ struct files {
 
 static void describe_process(uint64_t vdso, uint64_t vdso_size) {
   entries[0] = (struct code_range){
-      4 | CODE_BUILT, {0x1000, 0x1100, built_record, built_record + 24, 20, 30}, 1, 0};
+      STAMP_STEP | CODE_BUILT, {0x1000, 0x1100, built_record, built_record + 24, 20, 30}, 0};
   entries[1] = (struct code_range){
-      8 | CODE_PROVIDER, {0x2000, 0x2100, built_record, built_record + 24, 0, 30}, 2, 0};
-  node = (struct code_node){0x4000, 0x1100, {(uint64_t)&entries[0] + 1, (uint64_t)&entries[1] + 1}};
+      2 * STAMP_STEP | CODE_PROVIDER, {0x2000, 0x2100, built_record, built_record + 24, 0, 30}, 0};
+  node = (struct code_node){{2 * STAMP_STEP | 77, 0, 0x2100}, {(uint64_t)&entries[0] + 1, (uint64_t)&entries[1] + 1}};
   code_index.root = (uint64_t)&node;
 
   links[0] = (struct link_map){(uint64_t)__ehdr_start, "", _DYNAMIC, &links[1], NULL};
