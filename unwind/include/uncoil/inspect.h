@@ -1,5 +1,5 @@
-/* Modules, names and stacks of this process, another one or a core file. Link with
-   -luncoil-inspect -luncoil. The manual is unwind/tools/process/README.md.
+/* Names and stacks of this process, another one or a core file. A "module" is a program or library.
+   Link with -luncoil-inspect -luncoil. The manual is unwind/tools/process/README.md.
 
    A handle is for one thread at a time. "Signal-safe" below holds for a handle on this process: the
    call takes no lock, never uses malloc and keeps errno, though it may open and map files.
@@ -15,7 +15,7 @@ extern "C" {
 
 typedef struct uncoil_process uncoil_process;
 
-/* Any string may be null. They are copied. A path that is of no use is listed among the problems. */
+/* Any string may be null. They are copied. uncoil_process_problems reports a wrong path. */
 typedef struct uncoil_process_options {
   size_t size;                   /* sizeof(uncoil_process_options) */
   const char *debug_directories; /* Separated by colons. The default is /usr/lib/debug. */
@@ -29,9 +29,9 @@ typedef struct uncoil_error {
   char message[508];
 } uncoil_error;
 
-/* These read the list of modules, and leave each one's file until it is needed. They stop nothing.
-   A core may be compressed with zstd. On failure they return null and fill in `error`. `options`
-   and `error` may be null. Not signal-safe. */
+/* These read the list of modules, and open each one's file only when it is needed. They stop nothing.
+   For a compressed core, the last runs zstd, xz, lz4 or gzip from PATH. On failure they return null
+   and fill in `error`. `options` and `error` may be null. Not signal-safe. */
 uncoil_process *uncoil_process_open_self(const uncoil_process_options *options,
                                          uncoil_error *error);
 uncoil_process *uncoil_process_open(int pid, const uncoil_process_options *options,
@@ -91,10 +91,10 @@ size_t uncoil_format_location(const uncoil_location *location, char *buffer, siz
 char *uncoil_demangle(const char *name);
 
 /* The process's memory and unwind tables, for uncoil_cursor_init_target. Valid until the handle is
-   closed. Its find_fde gives UNCOIL_UNREADABLE_MEMORY for code whose file is missing,
-   UNCOIL_PROVIDER_FAILED for a frame provider's, and UNCOIL_END_OF_STACK for that which starts the
-   process or a fiber. A cursor still passes a provider that has a chain, if its target can read
-   the contexts. Cannot fail. Signal-safe, as are the target's functions. */
+   closed. Cannot fail. Signal-safe, as are the target's functions. A walk with it ends with:
+     UNCOIL_END_OF_STACK       in the code that starts the process, a thread or a fiber;
+     UNCOIL_UNREADABLE_MEMORY  in code whose file is missing, or where the stack cannot be read;
+     UNCOIL_PROVIDER_FAILED    in generated code that only a callback in the process can unwind. */
 const uncoil_target *uncoil_process_target(uncoil_process *process);
 
 /* Stops every thread of another process, and refreshes the modules. If the caller dies, the threads
@@ -113,7 +113,7 @@ typedef struct uncoil_thread {
   const char *problem; /* Why some or all of its registers are unknown, or null. */
   bool has_exited;
   uncoil_registers registers;
-  uint64_t thread_pointer; /* The base of %fs, or 0 if unknown. */
+  uint64_t thread_pointer; /* Where its thread-local storage is, or 0 if unknown. */
   bool is_in_kernel;       /* It is one of io_uring's, which never run the process's code. */
 } uncoil_thread;
 

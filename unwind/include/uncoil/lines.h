@@ -1,5 +1,5 @@
 /* Source lines and inlined calls, read by elfutils' libdw where the system has it. Link with
-   -luncoil-inspect -luncoil. The manual is unwind/tools/lines/README.md.
+   -luncoil-inspect -luncoil. The manual is unwind/tools/process/README.md.
 
    A handle is for one thread at a time, and nothing here is signal-safe. */
 #ifndef UNCOIL_LINES_H
@@ -13,8 +13,8 @@ extern "C" {
 
 typedef struct uncoil_lines uncoil_lines;
 
-/* The process must outlive the handle, and may be refreshed meanwhile. On failure, returns null and
-   fills in `error` unless it is null: ENOPKG means that libdw is not installed. */
+/* Opens libdw. The process must outlive the handle, and may be refreshed meanwhile. On failure,
+   returns null and fills in `error` unless it is null: ENOPKG means that libdw is missing. */
 uncoil_lines *uncoil_lines_open(uncoil_process *process, uncoil_error *error);
 
 /* The handle may be null. */
@@ -31,8 +31,8 @@ typedef struct uncoil_source_place {
   const struct uncoil_source_place *inlined_at;
 } uncoil_source_place;
 
-/* The innermost function at an address, which is taken as by uncoil_process_locate. Null if no
-   debug information covers it; any that is unreadable is added to the process's problems. The
+/* The innermost function at an address. For a return address it describes the call. Returns null if
+   no debug information covers it; uncoil_process_problems lists any that could not be read. The
    result is valid until the next call. */
 const uncoil_source_place *uncoil_lines_find(uncoil_lines *lines, uint64_t address,
                                              bool is_return_address);
