@@ -45,7 +45,8 @@
   static FRAME void name(int depth) {                                                              \
     if (depth == 0)                                                                                \
       park();                                                                                      \
-    call;                                                                                          \
+    else                                                                                           \
+      (call);                                                                                      \
     NO_TAIL_CALL;                                                                                  \
   }
 

@@ -17,26 +17,25 @@ enum { MAX_XZ_MEMORY = 130 << 20 };
 const char codec_corrupt[] = "its compressed data is corrupt";
 const char codec_needs_room[] = "its compressed data is cut short, or expands beyond reason";
 
-#define POINTER_TO(name) __typeof__(name) *(name)
 #define BIND(library, table, name) ((*(void **)&(table).name = dlsym(library, #name)) != NULL)
 
 static struct {
   bool is_there;
-  POINTER_TO(inflateInit_);
-  POINTER_TO(inflate);
+  __typeof__(inflateInit_) *inflateInit_;
+  __typeof__(inflate) *inflate;
 } zlib;
 
 static struct {
   bool is_there;
-  POINTER_TO(lzma_stream_buffer_decode);
+  __typeof__(lzma_stream_buffer_decode) *lzma_stream_buffer_decode;
 } xz;
 
 static struct {
   bool is_there;
-  POINTER_TO(ZSTD_isError);
-  POINTER_TO(ZSTD_estimateDCtxSize);
-  POINTER_TO(ZSTD_initStaticDCtx);
-  POINTER_TO(ZSTD_decompressDCtx);
+  __typeof__(ZSTD_isError) *ZSTD_isError;
+  __typeof__(ZSTD_estimateDCtxSize) *ZSTD_estimateDCtxSize;
+  __typeof__(ZSTD_initStaticDCtx) *ZSTD_initStaticDCtx;
+  __typeof__(ZSTD_decompressDCtx) *ZSTD_decompressDCtx;
 } zstd;
 
 static void open_zlib(void) {

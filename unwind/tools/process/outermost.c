@@ -1,7 +1,7 @@
 #include "unwind/tools/process/outermost.h"
 
+#include "unwind/arch/code.h"
 #include "unwind/core/base/text.h"
-#include "unwind/arch/x86_64/code_bytes.h"
 #include "unwind/tools/process/module_object.h"
 
 enum { FUNCTION_ALIGNMENT = 16, LONGEST_FIBER_START = 64 };

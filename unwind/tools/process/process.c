@@ -140,7 +140,7 @@ bool thread_set_registers(uncoil_thread *thread, const struct register_sets *set
     return false;
   uncoil_registers *registers = &thread->registers;
   /* io_uring's threads belong to a process, but never run its code. */
-  thread->is_in_kernel = registers->value[UNCOIL_RIP] == 0 && registers->value[UNCOIL_RSP] == 0;
+  thread->is_in_kernel = registers->value[UNCOIL_PC] == 0 && registers->value[UNCOIL_SP] == 0;
   if (thread->is_in_kernel) {
     thread->problem = "the thread runs only in the kernel";
     *registers = (uncoil_registers){0};

@@ -107,10 +107,10 @@ uncoil_registers proc_sleeping_registers(int id) {
   for (const char *at = read_thread_file(&scratch, id, "syscall");
        at != NULL && (at = strstr(at, "0x")) != NULL; count++) {
     at += 2;
-    registers.value[UNCOIL_RSP] = registers.value[UNCOIL_RIP];
-    registers.value[UNCOIL_RIP] = proc_take_number(&at, 16);
+    registers.value[UNCOIL_SP] = registers.value[UNCOIL_PC];
+    registers.value[UNCOIL_PC] = proc_take_number(&at, 16);
   }
-  registers.known = count >= 2 && registers.value[UNCOIL_RIP] != 0 ? POSITION_REGISTERS : 0;
+  registers.known = count >= 2 && registers.value[UNCOIL_PC] != 0 ? POSITION_REGISTERS : 0;
   arena_release(&scratch);
   return registers;
 }

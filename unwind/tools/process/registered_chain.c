@@ -11,7 +11,7 @@ static uint64_t likeliest_thread(const uncoil_process *process, const uncoil_reg
   uint64_t thread = thread_pointer(), nearest = UINT64_MAX;
   for (size_t i = 0; i < process->thread_count; i++) {
     const uint64_t distance =
-        frame->value[UNCOIL_RSP] - process->threads[i].registers.value[UNCOIL_RSP];
+        frame->value[UNCOIL_SP] - process->threads[i].registers.value[UNCOIL_SP];
     if (distance <= nearest) {
       nearest = distance;
       thread = process->threads[i].thread_pointer;
@@ -20,7 +20,7 @@ static uint64_t likeliest_thread(const uncoil_process *process, const uncoil_reg
   return thread;
 }
 
-/* The frame's context, or 0. A target is not told whose stack it is on. But a key such as %rsp is
+/* The frame's context, or 0. A target is not told whose stack it is on. But a key such as its SP is
    one frame's alone, so any thread's chain may be tried. */
 static uint64_t find_context(uncoil_process *process, const struct registered *found,
                              const struct memory *memory, const uncoil_registers *frame,
