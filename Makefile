@@ -164,8 +164,8 @@ $(BUILD)/uncoil: $(call runtime_and,command inspect psabi_cfa)
 -include $(wildcard $(PLATFORM:%=%/cli/rules.mk))
 
 # What `uncoil throws` preloads, to show the stack of a crash.
-all: $(if $(call files,crash),$(BUILD)/libuncoil-crash.so)
-$(BUILD)/libuncoil-crash.so: $(call parts,crash)
+all: $(BUILD)/libuncoil-crash.so
+$(BUILD)/libuncoil-crash.so: $(or $(CRASH_OBJECTS),$(call parts,crash))
 	$(call say,LINK)
 	$(LINK_SHARED)
 

@@ -1,9 +1,10 @@
 #include "unwind/throws/flights.h"
 
-#include "personality/predict/cxx_exception.h"
+#include <sys/syscall.h>
+
 #include "unwind/core/base/system.h"
 
-enum { FLIGHT_COUNT = 2048, FLIGHT_PROBES = 16, STACK_BITS = 20 };
+enum { FLIGHT_COUNT = 2048, FLIGHT_PROBES = 16 };
 
 /* An owner is 0 or an exception's address, and changes by compare-and-swap (acquire and release).
    Each has a cache line, which only the thread that throws there writes. */
@@ -11,7 +12,7 @@ static struct flight_table {
   struct flight_claim {
     _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t owner;
     _Atomic uint64_t tick;
-    _Atomic uint64_t origin; /* An origin_tag and a stack. Relaxed: it is true by itself. */
+    _Atomic uint64_t origin; /* An origin_tag and a path. Relaxed: it is true by itself. */
   } claims[FLIGHT_COUNT];
   struct flight flights[FLIGHT_COUNT];
 } * table;
@@ -20,14 +21,31 @@ bool flights_prepare(void) {
   return (table = system_map(sizeof *table)) != NULL;
 }
 
-static size_t slot_at(const struct exception *exception, size_t probe) {
-  return (mix_hash(0, address_of(exception)) + probe) % FLIGHT_COUNT;
+static struct flight_claim *claim_at(uint64_t address, size_t probe) {
+  return &table->claims[(mix_hash(0, address) + probe) % FLIGHT_COUNT];
+}
+
+/* The first that is free or the exception's; or else the oldest. */
+static struct flight_claim *best_claim(const struct exception *exception, uint64_t *owner) {
+  struct flight_claim *chosen = NULL;
+  for (size_t probe = 0; probe < FLIGHT_PROBES; probe++) {
+    struct flight_claim *claim = claim_at(address_of(exception), probe);
+    const uint64_t its_owner = claim->owner;
+    const bool is_free = its_owner == 0 || its_owner == address_of(exception);
+    if (is_free || chosen == NULL || claim->tick < chosen->tick) {
+      chosen = claim;
+      *owner = its_owner;
+    }
+    if (is_free)
+      break;
+  }
+  return chosen;
 }
 
 static struct flight_claim *claim_of(const struct exception *exception) {
   for (size_t probe = 0; probe < FLIGHT_PROBES; probe++)
-    if (table->claims[slot_at(exception, probe)].owner == address_of(exception))
-      return &table->claims[slot_at(exception, probe)];
+    if (claim_at(address_of(exception), probe)->owner == address_of(exception))
+      return claim_at(address_of(exception), probe);
   return NULL;
 }
 
@@ -38,53 +56,67 @@ struct flight *flight_of(const struct exception *exception) {
 
 void flight_end(const struct exception *exception) {
   struct flight_claim *claim = claim_of(exception);
-  if (claim != NULL)
-    atomic_store_explicit(&claim->owner, 0, memory_order_release);
+  if (claim == NULL)
+    return;
+  table->flights[claim - table->claims].exception = NULL;
+  atomic_store_explicit(&claim->owner, 0, memory_order_release);
 }
 
 /* An abandoned flight of the same address may remain further on, until it is the oldest. */
 struct flight *flight_begin(const struct exception *exception) {
-  for (;;) {
-    struct flight_claim *chosen = NULL;
-    uint64_t owner = 0;
-    for (size_t probe = 0; probe < FLIGHT_PROBES; probe++) {
-      struct flight_claim *claim = &table->claims[slot_at(exception, probe)];
-      const uint64_t its_owner = claim->owner;
-      const bool is_free = its_owner == 0 || its_owner == address_of(exception);
-      if (is_free || chosen == NULL || claim->tick < chosen->tick) {
-        chosen = claim;
-        owner = its_owner;
-      }
-      if (is_free)
-        break;
-    }
-    STORE_RELAXED(chosen->tick, current_tick());
-    if (atomic_compare_exchange_strong(&chosen->owner, &owner, address_of(exception)))
-      return &table->flights[chosen - table->claims];
+  const uint64_t tick = cpu_tick();
+  struct flight_claim *claim;
+  uint64_t owner = 0;
+  do {
+    claim = best_claim(exception, &owner);
+    STORE_RELAXED(claim->tick, tick);
+  } while (!atomic_compare_exchange_strong(&claim->owner, &owner, address_of(exception)));
+  struct flight *flight = &table->flights[claim - table->claims];
+  flight->tick = tick;
+  flight->thread = thread_pointer();
+  return flight;
+}
+
+/* libstdc++ ends a handler by _Unwind_DeleteException, and libc++abi by counting it down. A new
+   thread may have the thread pointer of one that was cancelled. */
+static bool is_live(const struct flight *flight) {
+  const struct exception *exception = flight->exception;
+  const uint64_t start =
+      flight->thrown.object != 0 ? address_of(flight->thrown.header) : address_of(exception);
+  if (exception == NULL || flight_of(exception) != flight ||
+      (flight->thread_id != 0 && flight->thread_id != system_call(SYS_gettid, 0, 0, 0, 0, 0)) ||
+      !system_range_is_readable(start, address_of(exception + 1) - start) ||
+      exception->class != flight->class || exception->target != flight->target)
+    return false;
+  return !flight->progress.has_landed || flight->thrown.header->found.handler_count != 0;
+}
+
+struct flight *flight_before(uint64_t tick) {
+  struct flight *newest = NULL;
+  for (size_t i = 0; i < FLIGHT_COUNT; i++) {
+    struct flight *flight = &table->flights[i];
+    if (table->claims[i].owner != 0 && flight->thread == thread_pointer() && flight->tick < tick &&
+        (newest == NULL || flight->tick > newest->tick) && is_live(flight))
+      newest = flight;
   }
+  return newest;
 }
 
-/* The header that was made with the object. std::rethrow_exception throws another. */
-static const struct exception *primary_of(const struct exception *exception) {
-  return pointer_at(cxx_thrown_object(exception) - UNWIND_HEADER_BYTES);
+static uint64_t origin_tag(uint64_t object) {
+  return object / 16 << REFERENCE_BITS;
 }
 
-static uint64_t origin_tag(const struct exception *primary) {
-  return address_of(primary) / 16 << STACK_BITS;
+void flight_note_origin(const struct flight *flight) {
+  const uint64_t object = flight->thrown.object;
+  if (flight->is_first_throw)
+    STORE_RELAXED(claim_at(object - UNWIND_HEADER_BYTES, 0)->origin,
+                  origin_tag(object) | flight->progress.path);
 }
 
-/* The runtimes zero a new header, and phase 1 leaves a target in one that it finds a handler for. */
-void flight_note_origin(const struct exception *exception, uint32_t stack) {
-  const struct exception *primary = cxx_is_native(exception) ? primary_of(exception) : NULL;
-  if (primary != NULL && primary->target == 0)
-    atomic_store_explicit(&table->claims[slot_at(primary, 0)].origin, origin_tag(primary) | stack,
-                          memory_order_relaxed);
-}
-
-uint32_t flight_origin(const struct exception *exception) {
-  if (!cxx_is_native(exception))
+uint32_t flight_origin(const struct flight *flight) {
+  const uint64_t object = flight->thrown.object;
+  if (object == 0 || flight->is_first_throw)
     return 0;
-  const struct exception *primary = primary_of(exception);
-  const uint64_t stack = table->claims[slot_at(primary, 0)].origin ^ origin_tag(primary);
-  return stack >> STACK_BITS == 0 ? (uint32_t)stack : 0;
+  const uint64_t path = claim_at(object - UNWIND_HEADER_BYTES, 0)->origin ^ origin_tag(object);
+  return path >> REFERENCE_BITS == 0 ? (uint32_t)path : 0;
 }

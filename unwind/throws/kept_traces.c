@@ -3,12 +3,12 @@
    marks the exception: a rethrow finds the mark, and leaves the first trace alone. */
 #include "unwind/throws/kept_traces.h"
 
-#include "personality/predict/cxx_exception.h"
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
 #include "unwind/include/uncoil/throws.h"
 #include "unwind/throws/recording.h"
 #include "unwind/throws/throw_stack.h"
+#include "unwind/throws/thrown.h"
 
 enum { TRACE_COUNT = 1 << 15, TRACE_PROBES = 64, TRACE_FRAMES = 128, BEING_WRITTEN = 1 };
 
@@ -23,6 +23,9 @@ struct kept_trace {
    compare-and-swap and publishes it by a store; the object's destruction gives it back. */
 static struct trace_table {
   _Atomic uint64_t owners[TRACE_COUNT];
+  /* An exception's address, above the index of its trace. By the time that it lands it may have been
+     freed, so it cannot be read then. Relaxed: each word is true by itself. */
+  _Atomic uint64_t in_flight[TRACE_COUNT];
   struct kept_trace traces[TRACE_COUNT];
 } * _Atomic table START_UP_DATA;
 
@@ -64,10 +67,6 @@ static void destroy_thrown_object(void *object) {
     destructor(object);
 }
 
-static _Atomic uint64_t *destructor_of(uint64_t object) {
-  return (_Atomic uint64_t *)&cxx_header_of(pointer_at(object - UNWIND_HEADER_BYTES))->destructor;
-}
-
 static _Atomic uint64_t *claim_owner(uint64_t object) {
   for (size_t probe = 0; probe < TRACE_PROBES; probe++) {
     _Atomic uint64_t *owner = owner_at(object, probe);
@@ -78,38 +77,51 @@ static _Atomic uint64_t *claim_owner(uint64_t object) {
   return NULL;
 }
 
-static void set_thread(uint64_t object, uint64_t thread) {
+static _Atomic uint64_t *flight_word(const struct exception *exception) {
+  return &table->in_flight[mix_hash(0, address_of(exception)) % TRACE_COUNT];
+}
+
+static void note_flight(const struct exception *exception, uint64_t object) {
   const _Atomic uint64_t *owner = find_owner(object);
   if (owner == NULL)
     return;
-  STORE_RELAXED(trace_for(owner)->thread, thread);
-  if (thread != 0)
-    STORE_RELAXED(trace_for(owner)->tick, current_tick());
+  STORE_RELAXED(trace_for(owner)->thread, thread_pointer());
+  STORE_RELAXED(trace_for(owner)->tick, cpu_tick());
+  STORE_RELAXED(*flight_word(exception),
+                address_of(exception) * TRACE_COUNT + (uint64_t)(owner - table->owners));
 }
 
 void kept_traces_begin(const struct exception *exception, const struct watched_frame *thrower) {
-  if (table == NULL || !cxx_is_native(exception))
+  struct thrown thrown;
+  if (table == NULL || !thrown_find(exception, &thrown))
     return;
-  const uint64_t object = cxx_thrown_object(exception);
-  uint64_t destructor = *destructor_of(object);
+  const uint64_t object = thrown.object;
+  _Atomic uint64_t *its_destructor = (_Atomic uint64_t *)&thrown.first_header->destructor;
+  uint64_t destructor = *its_destructor;
   _Atomic uint64_t *owner =
       destructor != (uintptr_t)destroy_thrown_object ? claim_owner(object) : NULL;
   if (owner != NULL) {
     struct kept_trace *trace = trace_for(owner);
     bool is_cut;
-    trace->count = take_throw_stack(thrower, trace->frames, COUNT_OF(trace->frames), &is_cut);
+    trace->count = take_throw_stack(thrower->ip, trace->frames, COUNT_OF(trace->frames), &is_cut);
     trace->destructor = destructor;
     /* Two threads may both be first to throw what std::make_exception_ptr made. */
-    const bool is_first = atomic_compare_exchange_strong(destructor_of(object), &destructor,
+    const bool is_first = atomic_compare_exchange_strong(its_destructor, &destructor,
                                                          (uintptr_t)destroy_thrown_object);
     atomic_store_explicit(owner, is_first ? object : 0, memory_order_release);
   }
-  set_thread(object, thread_pointer());
+  note_flight(exception, object);
 }
 
 void kept_traces_land(const struct exception *exception) {
-  if (table != NULL && cxx_is_native(exception))
-    set_thread(cxx_thrown_object(exception), 0);
+  if (table == NULL)
+    return;
+  const uint64_t index =
+      LOAD_RELAXED(*flight_word(exception)) - address_of(exception) * TRACE_COUNT;
+  if (index >= TRACE_COUNT)
+    return;
+  STORE_RELAXED(table->traces[index].thread, 0);
+  STORE_RELAXED(*flight_word(exception), 0);
 }
 
 /* GCC before 14 may call std::terminate without making the exception the current one. */

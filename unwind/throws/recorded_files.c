@@ -9,8 +9,9 @@
 
 #include "unwind/core/base/system.h"
 #include "unwind/core/modules/module.h"
+#include "unwind/core/registry/registry.h"
 
-enum { REFERENCE_BITS = 20, LOAD_PROBES = 8 };
+enum { LOAD_PROBES = 8 };
 
 /* Each is 0, or the hash of one load of a module above its file's reference. Relaxed: a word is
    true by itself, and an unloaded module's never matches again. */
@@ -60,16 +61,39 @@ static const char *mapped_path(uint64_t address, struct file_scratch *scratch) {
   return path;
 }
 
-/* The program may delete the file before the report is made, so the command opens it first. */
-static void await_listener(struct recording *recording, struct recorded_entry *file) {
+/* A listener that takes a second is taken to have been stopped, and nobody waits for it again. */
+static void wait_while_requested(struct recording *recording, uint32_t reference) {
   static const struct timespec patience = {.tv_sec = 1};
-  if (recording->has_listener == 0 || file->note != 0)
-    return;
-  recording->file_count++;
-  system_call(SYS_futex, address_of(&recording->file_count), FUTEX_WAKE, 1, 0, 0);
-  if (system_call(SYS_futex, address_of(&file->note), FUTEX_WAIT, 0, address_of(&patience), 0) ==
-      -ETIMEDOUT)
-    recording->has_listener = 0;
+  while (recording->has_listener != 0 && recording->request == reference)
+    if (system_call(SYS_futex, address_of(&recording->request), FUTEX_WAIT, reference,
+                    address_of(&patience), 0) == -ETIMEDOUT)
+      recording->has_listener = 0;
+}
+
+/* The program may delete a file, or free its generated code, before the report is made. So the
+   command is shown each new one now. */
+static uint32_t add_and_show(struct recording *recording, struct item_key key) {
+  bool is_new;
+  const uint32_t reference = recording_add(recording, key, &is_new);
+  for (uint32_t other = 0; is_new && recording->has_listener != 0; other = 0) {
+    if (atomic_compare_exchange_strong(&recording->request, &other, reference)) {
+      system_call(SYS_futex, address_of(&recording->request), FUTEX_WAKE, INT_MAX, 0, 0);
+      wait_while_requested(recording, reference);
+      break;
+    }
+    wait_while_requested(recording, other);
+  }
+  return reference;
+}
+
+static NOINLINE uint64_t generated_frame(struct recording *recording, uint64_t address) {
+  struct found_code found;
+  struct recorded_code code = {(uint64_t)system_call(SYS_getpid, 0, 0, 0, 0, 0), address,
+                               registry_find(address - 1, &found) ? found.stamp : 0, 0};
+  probed_memory.read(NULL, address - sizeof(uint64_t), &code.bytes_before, sizeof(uint64_t));
+  const uint64_t reference =
+      add_and_show(recording, (struct item_key){ITEM_CODE, sizeof code / sizeof(uint64_t), &code});
+  return reference != 0 ? reference << FRAME_ITEM_SHIFT : address | FRAME_UNKNOWN;
 }
 
 static COLD uint32_t add_file(struct recording *recording, const struct module *module) {
@@ -94,10 +118,8 @@ static COLD uint32_t add_file(struct recording *recording, const struct module *
     file->build_id[file->build_id_size++] = read_byte(&id);
   const uint32_t word_count = (uint32_t)((sizeof *file + length) / sizeof(uint64_t) + 1);
   const uint32_t reference =
-      recording_add(recording, (struct entry_key){ENTRY_FILE, word_count, file}, 0);
+      add_and_show(recording, (struct item_key){ITEM_FILE, word_count, file});
   system_unmap(scratch, sizeof *scratch);
-  if (reference != 0)
-    await_listener(recording, recording_at(recording, reference));
   return reference;
 }
 
@@ -112,7 +134,7 @@ static uint32_t file_of(struct recording *recording, const struct module *module
       return word & ((1 << REFERENCE_BITS) - 1);
   const uint32_t reference = add_file(recording, module);
   if (probe == LOAD_PROBES)
-    probe = mix_hash(tag, current_tick()) % LOAD_PROBES;
+    probe = mix_hash(tag, cpu_tick()) % LOAD_PROBES;
   group[probe] = tag << REFERENCE_BITS | reference;
   return reference;
 }
@@ -136,7 +158,7 @@ static bool segment_holds(const struct noted_segment *segment, uint64_t address)
 static void set_segment(struct noted_segment *segment, const struct module *module,
                         const Elf64_Phdr *header, uint64_t file) {
   segment->start = module->bias + header->p_vaddr;
-  segment->change = (file << FRAME_FILE_SHIFT) - module->bias;
+  segment->change = (file << FRAME_ITEM_SHIFT) - module->bias;
   atomic_store_explicit(&segment->size, header->p_memsz, memory_order_release);
 }
 
@@ -145,7 +167,9 @@ static NOINLINE bool note_segment(struct recording *recording, uint64_t address,
   struct module module;
   const Elf64_Phdr *header =
       module_find(address, &module) ? module_segment(&module, address) : NULL;
-  if (header == NULL || (header->p_vaddr + header->p_memsz) >> FRAME_FILE_SHIFT != 0)
+  /* A JIT may generate code among a file's variables. */
+  if (header == NULL || (header->p_flags & PF_X) == 0 ||
+      (header->p_vaddr + header->p_memsz) >> FRAME_ITEM_SHIFT != 0)
     return false;
   const uint64_t file = file_of(recording, &module);
   if (file == 0)
@@ -180,6 +204,7 @@ void record_frames(struct recording *recording, uint64_t *frames, uint32_t count
       segment = spare;
       noted++;
     }
-    frames[i] = segment != NULL ? frames[i] + segment->change : frames[i] | FRAME_WITHOUT_FILE;
+    frames[i] =
+        segment != NULL ? frames[i] + segment->change : generated_frame(recording, frames[i]);
   }
 }

@@ -1,15 +1,15 @@
 #include "unwind/throws/recorder.h"
 
 #include <errno.h>
+#include <sys/syscall.h>
 
-#include "personality/predict/cxx_exception.h"
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
+#include "unwind/core/base/system.h"
 #include "unwind/core/base/text.h"
-#include "unwind/throws/flights.h"
 #include "unwind/throws/recorded_files.h"
 
-/* Set once, after the flights are ready. */
+/* Set after the flights are ready. */
 static struct recording *_Atomic attached;
 /* An errno, until it has been reported. Most of a service's helpers never throw. */
 static _Atomic int start_error;
@@ -39,8 +39,12 @@ bool recorder_start(void) {
   return true;
 }
 
-bool recorder_is_on(void) {
-  return attached != NULL;
+void recorder_stop(void) {
+  attached = NULL;
+}
+
+struct recording *recorder_recording(void) {
+  return attached;
 }
 
 static COLD void report_start_error(void) {
@@ -55,158 +59,212 @@ static COLD void report_start_error(void) {
 }
 
 static void add_to(_Atomic uint64_t *sum, uint64_t amount) {
-  atomic_fetch_add_explicit(sum, amount, memory_order_relaxed);
+  if (amount != 0)
+    atomic_fetch_add_explicit(sum, amount, memory_order_relaxed);
 }
 
-static uint32_t record_type(struct recording *recording, const struct exception *exception,
-                            uint64_t *words, uint32_t capacity) {
-  const bool is_native = cxx_is_native(exception);
-  words[0] = is_native ? CXX_CLASS_GNU : exception->class;
-  const uint64_t type = is_native ? cxx_thrown_type(exception) : 0;
-  /* A std::type_info is a virtual table and a name. */
-  const uint8_t *name = type != 0 ? pointer_at(load_word(type + sizeof(uint64_t))) : NULL;
+static uint32_t record_type(struct recording *recording, struct flight *flight) {
+  /* A rethrow of an unloaded type is still of the type that it had. */
+  if (flight->thrown.object == 0 && flight->earlier.path != 0) {
+    const struct recorded_item *earlier = recording_at(recording, flight->earlier.path);
+    return ((const struct recorded_path *)earlier->key)->type;
+  }
+  uint64_t *words = flight->key;
+  words[0] = has_cxx_class(flight->exception) ? CXX_CLASS_GNU : flight->class;
+  const uint8_t *name = flight->thrown.object != 0 ? (const uint8_t *)flight->thrown.name : NULL;
   uint32_t count = 1;
-  while (name != NULL && *name != '\0' && count < capacity) {
+  while (name != NULL && *name != '\0' && count < COUNT_OF(flight->key)) {
     uint64_t word = 0;
     for (unsigned shift = 0; shift < 64 && *name != '\0'; shift += CHAR_BIT)
       word |= (uint64_t)*name++ << shift;
     words[count++] = word;
   }
-  return recording_add(recording, (struct entry_key){ENTRY_TYPE, count, words}, 0);
+  bool is_new;
+  return recording_add(recording, (struct item_key){ITEM_TYPE, count, words}, &is_new);
 }
 
-static uint32_t record_stack(struct recording *recording, struct recorded_stack *stack,
-                             uint32_t frame_count) {
-  struct entry_key key = {ENTRY_STACK, 1 + frame_count, stack};
-  const uint32_t found = recording_find(recording, key);
-  if (found != 0)
-    return found;
-  if (recording->used_units > RECORDING_UNITS / 2 && frame_count > CROWDED_FRAMES) {
-    stack->is_cut = true;
-    key.word_count = 1 + CROWDED_FRAMES;
+static uint32_t add_path(struct recording *recording, struct recorded_path *path,
+                         uint32_t frame_count) {
+  enum { HEAD_WORDS = sizeof *path / sizeof(uint64_t) };
+  struct item_key key = {ITEM_PATH, HEAD_WORDS + frame_count, path};
+  if (LOAD_RELAXED(recording->used_units) > RECORDING_UNITS / 2 && frame_count > CROWDED_FRAMES) {
+    const uint32_t found = recording_find(recording, key);
+    if (found != 0)
+      return found;
+    path->is_cut = true;
+    key.word_count = HEAD_WORDS + CROWDED_FRAMES;
   }
-  return recording_add(recording, key, 0);
+  bool is_new;
+  return recording_add(recording, key, &is_new);
 }
 
-void recorder_begin(const struct exception *exception, const struct watched_frame *thrower) {
+/* The throw that a destructor was run for, if one of those threw this. */
+static COLD uint32_t path_being_unwound(const struct flight *flight) {
+  do
+    flight = flight_before(flight->tick);
+  while (flight != NULL && flight->progress.has_landed);
+  return flight != NULL ? flight->progress.path : 0;
+}
+
+/* The stack is taken only now, or the search would find its frames cached and seem too quick.
+   `end` is null if the search did not end at a frame. */
+static void end_search(struct recording *recording, struct flight *flight,
+                       enum throw_outcome outcome, const struct watched_frame *end) {
+  const uint64_t search_ticks = stopwatch_lap(&flight->stopwatch, recording, false);
+  flight->is_searching = false;
+  flight->target = flight->exception->target;
+  const uint32_t type = record_type(recording, flight);
+  struct recorded_path *path = (struct recorded_path *)flight->key;
+  *path = (struct recorded_path){
+      .type = type, .outcome = (uint8_t)outcome, .is_uncached = setting_is_on(SETTING_CACHE_OFF)};
+  bool is_cut;
+  uint32_t count =
+      take_throw_stack(flight->thrower, path->frames, RECORDED_FRAMES + OWN_FRAMES, &is_cut);
+  path->is_cut = is_cut || count > RECORDED_FRAMES;
+  count = count < RECORDED_FRAMES ? count : RECORDED_FRAMES;
+  const bool has_end_frame = end != NULL && outcome != OUTCOME_NO_HANDLER;
+  const bool is_end_kept =
+      has_end_frame && end->depth < count && path->frames[end->depth] == end->ip;
+  record_frames(recording, path->frames, count);
+  flight->handler_sp = end != NULL ? end->sp : 0;
+  path->end_index = end != NULL ? (uint32_t)end->depth : 0;
+  path->status = outcome == OUTCOME_BAD_FRAME ? (uint8_t)end->status : 0;
+  if (has_end_frame)
+    path->end_frame = is_end_kept ? path->frames[end->depth] : end->ip;
+  if (has_end_frame && !is_end_kept)
+    record_frames(recording, &path->end_frame, 1);
+  if (outcome != OUTCOME_CAUGHT)
+    path->origin = flight_origin(flight);
+  if (outcome == OUTCOME_NOEXCEPT)
+    path->during = path_being_unwound(flight);
+  if (outcome >= OUTCOME_NO_HANDLER)
+    flight->thread_id = system_call(SYS_gettid, 0, 0, 0, 0, 0);
+  flight->progress.path = type != 0 ? add_path(recording, path, count) : 0;
+  flight_note_origin(flight);
+  if (flight->progress.path == 0) {
+    add_to(&recording->lost_throws, 1);
+    return;
+  }
+  struct tally *tally = recording_tally(recording, flight->progress.path);
+  add_to(&tally->of[COUNT_THROWS], 1);
+  add_to(&tally->of[COUNT_QUESTIONS], flight->questions);
+  add_to(&tally->of[COUNT_SEARCH_TICKS], search_ticks);
+  const uint64_t own_ticks = stopwatch_lap(&flight->stopwatch, recording, false);
+  flight->stopwatch.own_ticks += own_ticks;
+}
+
+void recorder_abandon_search(struct flight *flight) {
+  end_search(attached, flight, OUTCOME_UNKNOWN, NULL);
+}
+
+/* No table says which of the functions that were inlined into a frame has the catch block. But the
+   block calls the runtime to end itself, or to rethrow, and that call has its place in the source. */
+static NOINLINE uint64_t find_call_in_handler(struct recording *recording, uint64_t handler_sp) {
+  uncoil_cursor cursor;
+  uncoil_status status = uncoil_cursor_init(&cursor);
+  for (int i = 0; status == UNCOIL_OK && i < OWN_FRAMES; i++) {
+    uint64_t frame = uncoil_cursor_address(&cursor);
+    if (uncoil_cursor_sp(&cursor) == handler_sp) {
+      record_frames(recording, &frame, 1);
+      return frame;
+    }
+    status = uncoil_cursor_step(&cursor);
+  }
+  return FRAME_UNKNOWN;
+}
+
+static void leave_handler(struct recording *recording, const struct flight *flight) {
+  struct recorded_item *path = recording_at(recording, flight->progress.path);
+  if (flight->progress.has_landed && flight->progress.path != 0 &&
+      LOAD_RELAXED(path->call_in_handler) == 0)
+    STORE_RELAXED(path->call_in_handler, find_call_in_handler(recording, flight->handler_sp));
+}
+
+static void begin_throw(struct recording *recording, const struct exception *exception,
+                        const struct watched_frame *thrower) {
+  struct flight *flight = flight_begin(exception);
+  if (!thrown_find(exception, &flight->thrown))
+    flight->thrown.object = 0;
+  /* The runtimes zero a new header. A search leaves a target in it, and a handler counts itself. */
+  const struct thrown *thrown = &flight->thrown;
+  flight->is_first_throw = thrown->object != 0 && thrown_first_exception(thrown)->target == 0 &&
+                           thrown->first_header->found.handler_count == 0;
+  const bool is_thrown_again = flight->exception == exception && !flight->is_first_throw &&
+                               flight->class == exception->class &&
+                               flight->target == exception->target;
+  if (is_thrown_again)
+    leave_handler(recording, flight);
+  flight->earlier = is_thrown_again ? flight->progress : (struct throw_progress){0};
+  flight->progress = (struct throw_progress){0};
+  flight->exception = exception;
+  flight->class = exception->class;
+  flight->target = exception->target;
+  flight->thrower = thrower->ip;
+  flight->asked_ip = 0;
+  flight->thread_id = flight->questions = 0;
+  flight->is_searching = true;
+  stopwatch_start(&flight->stopwatch, recording);
+  if (exception->stop != NULL)
+    end_search(recording, flight, OUTCOME_FORCED, NULL);
+}
+
+/* By what the personality has left in the header. Another language's leaves nothing. */
+static enum throw_outcome outcome_at_handler(const struct flight *flight) {
+  if (flight->thrown.object == 0)
+    return OUTCOME_CAUGHT;
+  const struct cxx_catch *found = &flight->thrown.header->found;
+  return found->lsda != 0 && found->landing_pad == 0 ? OUTCOME_NOEXCEPT
+         : found->selector < 0                       ? OUTCOME_SPECIFICATION
+                                                     : OUTCOME_CAUGHT;
+}
+
+static void land_throw(struct recording *recording, struct flight *flight) {
+  if (flight->progress.path != 0) {
+    const uint64_t ticks = stopwatch_lap(&flight->stopwatch, recording, true);
+    struct tally *tally = recording_tally(recording, flight->progress.path);
+    add_to(&tally->of[COUNT_UNWIND_TICKS], ticks);
+    add_to(&tally->of[COUNT_OWN_TICKS], flight->stopwatch.own_ticks);
+    add_to(&tally->of[COUNT_LANDINGS], 1);
+  }
+  flight->stopwatch.own_ticks = 0;
+  flight->progress.has_landed = true;
+  /* Only C++ shows when its handler is over. */
+  if (flight->thrown.object == 0)
+    flight_end(flight->exception);
+}
+
+void recorder_watch(enum throw_event event, const struct exception *exception,
+                    const struct watched_frame *frame) {
   struct recording *recording = attached;
   if (recording == NULL) {
-    if (start_error != 0)
+    if (event == THROW_BEGINS && start_error != 0)
       report_start_error();
     return;
   }
-  struct flight *flight = flight_begin(exception);
-  struct recorded_stack *stack = (struct recorded_stack *)flight->key;
-  const uint32_t type = record_type(recording, exception, flight->key, COUNT_OF(flight->key));
-  bool is_cut;
-  const uint32_t count =
-      take_throw_stack(thrower, stack->frames, RECORDED_FRAMES + OWN_FRAMES, &is_cut);
-  record_frames(recording, stack->frames, count);
-  stack->type = type;
-  stack->is_cut = is_cut;
-  stack->is_forced = exception->stop != NULL;
-  flight->frame_count = count;
-  flight->ending = 0;
-  flight->stack = type != 0 ? record_stack(recording, stack, count) : 0;
-  flight_note_origin(exception, flight->stack);
-  add_to(flight->stack != 0 ? &recording_tally(recording, flight->stack)->count
-                            : &recording->lost_throws,
-         1);
-  stopwatch_start(&flight->stopwatch);
-}
-
-static uint64_t frame_at(struct recording *recording, uint64_t ip) {
-  record_frames(recording, &ip, 1);
-  return ip;
-}
-
-/* For a frame beyond those that were kept. */
-static COLD uint64_t count_frames_before(uint64_t ip, uint64_t thrower,
-                                         struct recording *recording) {
-  uncoil_cursor cursor;
-  uint64_t count = 0;
-  for (uncoil_status status = uncoil_cursor_init(&cursor);
-       status == UNCOIL_OK && uncoil_cursor_address(&cursor) != ip;
-       status = uncoil_cursor_step(&cursor))
-    count += count != 0 || frame_at(recording, uncoil_cursor_address(&cursor)) == thrower;
-  return count;
-}
-
-/* Counts the ending, and the frames that are crossed but for the one that called the unwinder. */
-static void count_ending(struct recording *recording, const struct flight *flight, uint64_t frame,
-                         uint64_t ip) {
-  const struct recorded_stack *stack = (const struct recorded_stack *)flight->key;
-  uint64_t index = 0;
-  while (index < flight->frame_count && stack->frames[index] != frame)
-    index++;
-  if (index == flight->frame_count && index >= RECORDED_FRAMES)
-    index = count_frames_before(ip, stack->frames[0], recording);
-  struct tally *tally = recording_tally(recording, flight->ending);
-  add_to(&tally->frames, index - (index != 0));
-  add_to(&tally->count, 1);
-}
-
-static struct entry_key key_of(const struct recorded_ending *ending) {
-  return (struct entry_key){ENTRY_ENDING, sizeof *ending / sizeof(uint64_t), ending};
-}
-
-static uint32_t note_for(const struct exception *exception, struct throw_verdict verdict) {
-  if (verdict.outcome != OUTCOME_CAUGHT)
-    return flight_origin(exception);
-  return verdict.catch_clause != 0 ? (uint32_t)(verdict.catch_clause - verdict.ip) : 0;
-}
-
-static struct flight *counted_flight(const struct exception *exception) {
-  struct flight *flight = attached != NULL ? flight_of(exception) : NULL;
-  if (flight == NULL || flight->stack != 0)
-    return flight;
-  flight_end(exception);
-  return NULL;
-}
-
-void recorder_find_handler(const struct exception *exception, const struct watched_frame *frame) {
-  struct flight *flight = counted_flight(exception);
-  if (flight == NULL)
+  if (event == THROW_BEGINS) {
+    begin_throw(recording, exception, frame);
     return;
-  struct recording *recording = attached;
-  uint64_t ip = frame->ip;
-  struct recorded_ending ending = {flight->stack, OUTCOME_CAUGHT, 0, frame_at(recording, ip)};
-  if ((flight->ending = recording_find(recording, key_of(&ending))) == 0) {
-    const uint64_t ticks = stopwatch_ticks(&flight->stopwatch, recording);
-    const struct throw_verdict verdict = verdict_at_handler(exception, frame);
-    ending.outcome = (uint16_t)verdict.outcome;
-    ending.frame = frame_at(recording, ip = verdict.ip);
-    flight->ending = recording_add(recording, key_of(&ending), note_for(exception, verdict));
-    /* The verdict's time is not the throw's. */
-    if (flight->ending != 0 && ending.outcome == OUTCOME_CAUGHT)
-      add_to(&recording_tally(recording, flight->ending)->ticks, ticks);
-    stopwatch_start(&flight->stopwatch);
   }
-  if (flight->ending != 0)
-    count_ending(recording, flight, ending.frame, ip);
-  if (flight->ending == 0 || ending.outcome != OUTCOME_CAUGHT)
+  struct flight *flight = flight_of(exception);
+  if (flight == NULL)
+    return;
+  if (event == THROW_ASKS) {
+    flight->questions++;
+    flight->asked_ip = frame->ip;
+  } else if (event == THROW_LANDS) {
+    land_throw(recording, flight);
+  } else if (event == THROW_DELETED) {
+    /* LuaJIT deletes a foreign exception just before it enters its handler. */
+    if (flight->progress.has_landed)
+      leave_handler(recording, flight);
+    else if (flight->thread_id == 0 && !flight->is_searching && flight->thread == thread_pointer())
+      land_throw(recording, flight);
     flight_end(exception);
-}
-
-void recorder_land(const struct exception *exception) {
-  const struct flight *flight = counted_flight(exception);
-  if (flight == NULL)
-    return;
-  const uint64_t ticks = stopwatch_ticks(&flight->stopwatch, attached);
-  if (flight->ending != 0)
-    add_to(&recording_tally(attached, flight->ending)->ticks, ticks);
-  flight_end(exception);
-}
-
-void recorder_fail(const struct exception *exception, struct throw_verdict verdict,
-                   uncoil_status status) {
-  struct flight *flight = counted_flight(exception);
-  if (flight == NULL)
-    return;
-  const struct recorded_ending ending = {flight->stack, (uint16_t)verdict.outcome, (uint16_t)status,
-                                         verdict.ip != 0 ? frame_at(attached, verdict.ip) : 0};
-  flight->ending = recording_add(attached, key_of(&ending), note_for(exception, verdict));
-  if (flight->ending != 0)
-    count_ending(attached, flight, ending.frame, verdict.ip);
-  flight_end(exception);
+  } else if (flight->is_searching) {
+    end_search(recording, flight,
+               event == THROW_FINDS_HANDLER           ? outcome_at_handler(flight)
+               : frame->status == UNCOIL_END_OF_STACK ? OUTCOME_NO_HANDLER
+                                                      : OUTCOME_BAD_FRAME,
+               frame);
+  }
 }

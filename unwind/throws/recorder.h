@@ -1,15 +1,19 @@
 /* Counts this process's throws in a recording. */
 #pragma once
 
-#include "unwind/throws/verdict.h"
+#include "unwind/throws/flights.h"
 
 /* Acts on UNCOIL_THROWS, and returns whether throws should be watched. Called once. */
 bool recorder_start(void);
-bool recorder_is_on(void);
 
-/* Each of these does nothing if there is no recording, or if the throw has ended already. */
-void recorder_begin(const struct exception *exception, const struct watched_frame *thrower);
-void recorder_find_handler(const struct exception *exception, const struct watched_frame *frame);
-void recorder_land(const struct exception *exception);
-void recorder_fail(const struct exception *exception, struct throw_verdict verdict,
-                   uncoil_status status);
+/* For a copy of the process whose throws are not the program's. */
+void recorder_stop(void);
+
+/* Null if nothing is recorded. */
+struct recording *recorder_recording(void);
+
+void recorder_watch(enum throw_event event, const struct exception *exception,
+                    const struct watched_frame *frame);
+
+/* Counts a throw whose search will never end, from a function that the search has called. */
+void recorder_abandon_search(struct flight *flight);

@@ -7,7 +7,7 @@
 
 #include "unwind/core/base/system.h"
 
-enum { BUSY_COUNT = 256 };
+enum { BUSY_COUNT = 256, CALIBRATION_NANOSECONDS = 20000, LONG_NANOSECONDS = 200000 };
 
 uint64_t clock_nanoseconds(clockid_t clock) {
   struct timespec now = {0};
@@ -17,7 +17,7 @@ uint64_t clock_nanoseconds(clockid_t clock) {
 
 double tick_nanoseconds(const struct recording *recording) {
   return (double)(clock_nanoseconds(CLOCK_MONOTONIC) - recording->start_nanosecond) /
-         (double)(current_tick() - recording->start_tick);
+         (double)(cpu_tick() - recording->start_tick);
 }
 
 static uint32_t units_for(size_t size) {
@@ -42,7 +42,10 @@ struct recording *recording_create(int *id, int *error) {
   struct recording *recording = pointer_at((uint64_t)address);
   recording->used_units = units_for(sizeof *recording);
   recording->start_nanosecond = clock_nanoseconds(CLOCK_MONOTONIC);
-  recording->start_tick = current_tick();
+  recording->start_tick = cpu_tick();
+  system_call(SYS_nanosleep, address_of(&(struct timespec){.tv_nsec = CALIBRATION_NANOSECONDS}), 0,
+              0, 0, 0);
+  recording->long_ticks = (uint64_t)(LONG_NANOSECONDS / tick_nanoseconds(recording));
   recording->layout = RECORDING_LAYOUT;
   recording->magic = RECORDING_MAGIC;
   *id = (int)made;
@@ -57,13 +60,14 @@ struct recording *recording_attach(int id, bool is_writer, int *error) {
   /* The id may be stale, and another user's by now. */
   if (is_writer && status.shm_perm.cuid != system_call(SYS_geteuid, 0, 0, 0, 0, 0))
     return failure(-EACCES, error);
-  if (status.shm_segsz != RECORDING_BYTES)
+  if (status.shm_segsz < sizeof(struct recording))
     return failure(-EINVAL, error);
   result = system_call(SYS_shmat, (uint64_t)id, 0, is_writer ? 0 : SHM_RDONLY, 0, 0);
   if (result < 0)
     return failure(result, error);
   struct recording *recording = pointer_at((uint64_t)result);
-  if (recording->magic == RECORDING_MAGIC && recording->layout == RECORDING_LAYOUT)
+  if (recording->magic == RECORDING_MAGIC && recording->layout == RECORDING_LAYOUT &&
+      status.shm_segsz == RECORDING_BYTES)
     return recording;
   *error = recording->magic == RECORDING_MAGIC ? EPROTO : EINVAL;
   system_call(SYS_shmdt, (uint64_t)result, 0, 0, 0, 0);
@@ -79,11 +83,11 @@ static uint32_t allocate(struct recording *recording, size_t size) {
   return used;
 }
 
-static uint64_t key_word(struct entry_key key, uint32_t index) {
+static uint64_t key_word(struct item_key key, uint32_t index) {
   return load_word(address_of(key.words) + index * sizeof(uint64_t));
 }
 
-static uint32_t hash_of(struct entry_key key) {
+static uint32_t hash_of(struct item_key key) {
   uint64_t hash = key.kind;
   for (uint32_t i = 0; i < key.word_count; i++)
     hash = mix_hash(hash, key_word(key, i));
@@ -91,66 +95,70 @@ static uint32_t hash_of(struct entry_key key) {
 }
 
 static uint32_t search_chain(const struct recording *recording, uint32_t reference,
-                             struct entry_key key, uint32_t hash) {
+                             struct item_key key, uint32_t hash) {
   while (reference != 0) {
-    const struct recorded_entry *entry = recording_at(recording, reference);
+    const struct recorded_item *item = recording_at(recording, reference);
     bool is_equal =
-        entry->hash == hash && entry->kind == key.kind && entry->word_count == key.word_count;
+        item->hash == hash && item->kind == key.kind && item->word_count == key.word_count;
     for (uint32_t i = 0; is_equal && i < key.word_count; i++)
-      is_equal = entry->key[i] == key_word(key, i);
+      is_equal = item->key[i] == key_word(key, i);
     if (is_equal)
       break;
-    reference = entry->next;
+    reference = item->next;
   }
   return reference;
 }
 
-uint32_t recording_find(struct recording *recording, struct entry_key key) {
+uint32_t recording_find(struct recording *recording, struct item_key key) {
   const uint32_t hash = hash_of(key);
   return search_chain(recording, recording->buckets[hash % RECORDING_BUCKETS], key, hash);
 }
 
-uint32_t recording_add(struct recording *recording, struct entry_key key, uint32_t note) {
+uint32_t recording_add(struct recording *recording, struct item_key key, bool *is_new) {
+  *is_new = false;
   const uint32_t hash = hash_of(key);
   _Atomic uint32_t *bucket = &recording->buckets[hash % RECORDING_BUCKETS];
   uint32_t first = *bucket, found = search_chain(recording, first, key, hash);
   const uint32_t made =
       found == 0
-          ? allocate(recording, sizeof(struct recorded_entry) + key.word_count * sizeof(uint64_t))
+          ? allocate(recording, sizeof(struct recorded_item) + key.word_count * sizeof(uint64_t))
           : 0;
   if (made == 0)
     return found;
-  struct recorded_entry *entry = recording_at(recording, made);
-  entry->hash = hash;
-  entry->kind = (uint16_t)key.kind;
-  entry->word_count = (uint16_t)key.word_count;
-  entry->note = note;
+  struct recorded_item *item = recording_at(recording, made);
+  item->hash = hash;
+  item->kind = key.kind & 0xff;
+  item->word_count = key.word_count & 0xffffff;
   for (uint32_t i = 0; i < key.word_count; i++)
-    ((volatile uint64_t *)entry->key)[i] = key_word(key, i); /* Not a sanitizer's memcpy. */
+    ((volatile uint64_t *)item->key)[i] = key_word(key, i); /* Not a sanitizer's memcpy. */
   do {
-    entry->next = first;
-    if (atomic_compare_exchange_strong(bucket, &first, made))
+    item->next = first;
+    if ((*is_new = atomic_compare_exchange_strong(bucket, &first, made)))
       return made;
   } while ((found = search_chain(recording, first, key, hash)) == 0);
   return found;
 }
 
+/* In cache lines of its own. */
 static uint32_t allocate_once(struct recording *recording, _Atomic uint32_t *place, size_t size) {
   uint32_t present = *place;
-  const uint32_t made = present == 0 ? allocate(recording, size) : 0;
+  if (LIKELY(present != 0))
+    return present;
+  const uint32_t line = units_for(CACHE_LINE_BYTES);
+  const uint32_t made = (allocate(recording, size + 2 * CACHE_LINE_BYTES) + line - 1) / line * line;
   return made != 0 && atomic_compare_exchange_strong(place, &present, made) ? made : present;
 }
 
 struct tally *recording_tally(struct recording *recording, uint32_t reference) {
-  struct recorded_entry *entry = recording_at(recording, reference);
-  if (LOAD_RELAXED(entry->tally.count) < BUSY_COUNT)
-    return &entry->tally;
+  struct recorded_item *item = recording_at(recording, reference);
+  if (LOAD_RELAXED(item->tally.of[COUNT_THROWS]) < BUSY_COUNT)
+    return &item->tally;
   const uint32_t table =
-      allocate_once(recording, &entry->stripes, RECORDING_STRIPES * sizeof(uint32_t));
+      allocate_once(recording, &item->stripes, RECORDING_STRIPES * sizeof(uint32_t));
   if (table == 0)
-    return &entry->tally;
+    return &item->tally;
   _Atomic uint32_t *stripes = recording_at(recording, table);
   const uint32_t stripe = allocate_once(
       recording, &stripes[(unsigned)sched_getcpu() % RECORDING_STRIPES], sizeof(struct tally));
-  return stripe != 0 ? recording_at(recording, stripe) : &entry->tally;
+  return stripe != 0 ? recording_at(recording, stripe) : &item->tally;
 }

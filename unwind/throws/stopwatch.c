@@ -5,36 +5,50 @@
 
 #include "unwind/core/base/system.h"
 
-/* About 50 and 200 microseconds. The first bounds the error in a throw longer than the second. */
-enum { FRESH_TICKS = 1 << 17, LONG_TICKS = 1 << 19 };
-
-static NOINLINE struct thread_usage read_usage(void) {
+static NOINLINE void read_usage(struct stopwatch *watch, const struct recording *recording) {
   struct rusage usage = {0};
+  const uint64_t start = cpu_tick();
   system_call(SYS_getrusage, RUSAGE_THREAD, address_of(&usage), 0, 0, 0);
   const uint64_t cpu_nanoseconds = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-  return (struct thread_usage){thread_pointer(), current_tick(), cpu_nanoseconds,
-                               (uint64_t)usage.ru_nvcsw};
+  watch->start_tick = cpu_tick();
+  watch->recent = (struct thread_usage){thread_pointer(), watch->start_tick, cpu_nanoseconds,
+                                        (uint64_t)usage.ru_nvcsw};
+  if (watch->start_tick - start < recording->long_ticks)
+    watch->own_ticks += watch->start_tick - start;
 }
 
-void stopwatch_start(struct stopwatch *watch) {
-  watch->start_tick = current_tick();
+/* The age of the last reading bounds the error in a long lap. */
+static void start_at(struct stopwatch *watch, const struct recording *recording, uint64_t now) {
+  watch->start_tick = now;
   if (watch->recent.thread != thread_pointer() ||
-      watch->start_tick - watch->recent.tick > FRESH_TICKS) {
-    watch->recent = read_usage();
-    watch->start_tick = watch->recent.tick;
-  }
+      now - watch->recent.tick > recording->long_ticks / 2)
+    read_usage(watch, recording);
 }
 
-uint64_t stopwatch_ticks(const struct stopwatch *watch, const struct recording *recording) {
-  const int64_t elapsed = (int64_t)(current_tick() - watch->start_tick);
-  if (LIKELY(elapsed < LONG_TICKS))
-    return elapsed > 0 ? (uint64_t)elapsed : 1; /* Two CPUs' counters may disagree a little. */
-  const struct thread_usage before = watch->recent, now = read_usage();
-  if (now.thread != before.thread || now.sleeps != before.sleeps ||
-      now.cpu_nanoseconds <= before.cpu_nanoseconds)
-    return (uint64_t)elapsed;
+void stopwatch_start(struct stopwatch *watch, const struct recording *recording) {
+  start_at(watch, recording, cpu_tick());
+}
+
+static COLD uint64_t long_lap(struct stopwatch *watch, const struct recording *recording,
+                              uint64_t elapsed, bool counts_sleep) {
+  const struct thread_usage before = watch->recent, *now = &watch->recent;
+  const uint64_t lead = watch->start_tick - before.tick;
+  read_usage(watch, recording);
+  if (now->thread != before.thread || now->cpu_nanoseconds <= before.cpu_nanoseconds ||
+      (counts_sleep && now->sleeps != before.sleeps))
+    return elapsed;
   const double ran =
-      (double)(now.cpu_nanoseconds - before.cpu_nanoseconds) / tick_nanoseconds(recording) -
-      (double)(watch->start_tick - before.tick);
-  return ran < 1 ? 1 : ran < (double)elapsed ? (uint64_t)ran : (uint64_t)elapsed;
+      (double)(now->cpu_nanoseconds - before.cpu_nanoseconds) / tick_nanoseconds(recording) -
+      (double)lead;
+  return ran < 1 ? 1 : ran < (double)elapsed ? (uint64_t)ran : elapsed;
+}
+
+uint64_t stopwatch_lap(struct stopwatch *watch, const struct recording *recording,
+                       bool counts_sleep) {
+  const uint64_t now = cpu_tick();
+  const int64_t elapsed = (int64_t)(now - watch->start_tick);
+  if (UNLIKELY(elapsed >= (int64_t)recording->long_ticks))
+    return long_lap(watch, recording, (uint64_t)elapsed, counts_sleep);
+  watch->start_tick = now;
+  return elapsed > 0 ? (uint64_t)elapsed : 1; /* Two CPUs' counters may disagree a little. */
 }

@@ -4,17 +4,17 @@
 #include "unwind/core/abi/watch.h"
 #include "unwind/include/uncoil/trace.h"
 
-/* The unwinder's own frames take some of the capacity while the stack is taken. */
-enum { OWN_FRAMES = 10 };
+/* Our own frames, and those of a terminate handler, take some of the capacity meanwhile. */
+enum { OWN_FRAMES = 24 };
 
-/* Stores the addresses from the thrower's frame outwards, and returns how many: at least 1. */
-ALWAYS_INLINE uint32_t take_throw_stack(const struct watched_frame *thrower, uint64_t *frames,
-                                        uint32_t capacity, bool *is_cut) {
+/* Stores the addresses from the return address `thrower` outwards, and returns how many: at least 1. */
+ALWAYS_INLINE uint32_t take_throw_stack(uint64_t thrower, uint64_t *frames, uint32_t capacity,
+                                        bool *is_cut) {
   const uint32_t taken = (uint32_t)uncoil_backtrace((void **)frames, (int)capacity);
   uint32_t first = 0, count = 1;
-  while (first < taken && frames[first] != thrower->ip)
+  while (first < taken && frames[first] != thrower)
     first++;
-  frames[0] = thrower->ip;
+  frames[0] = thrower;
   for (; first + count < taken; count++)
     ((volatile uint64_t *)frames)[count] = frames[first + count]; /* Not a sanitizer's memmove. */
   *is_cut = taken == capacity;

@@ -2,9 +2,9 @@
 // out. A program that scribbles on the recording cannot crash the command.
 //
 // RUN: %cxx -O1 %s -o %t
-// RUN: %throws --json -o %t.json %t 12000 && %sites %t.json | FileCheck %s --check-prefix=CUT
-// CUT:      12000 int, thrown branch
-// CUT-NEXT: total 12000
+// RUN: %throws --json -o %t.json %t 24000 && %sites %t.json | FileCheck %s --check-prefix=CUT
+// CUT:      24000 int, thrown branch
+// CUT-NEXT: total 24000
 // CUT:      problem: throws that are counted at their sites, but whose outer frames did not fit
 //
 // RUN: %throws --json -o %t.json %t 300 fill && %sites %t.json | FileCheck %s --check-prefix=FULL
@@ -44,7 +44,7 @@ __attribute__((noinline)) static void throw_along(unsigned first, unsigned count
 }
 
 int main(int, char **argv) {
-  enum { USED_UNITS = 16, UNIT_WORDS = 16, ALL_UNITS = 1 << 19, HEAP_START = 4098 };
+  enum { USED_UNITS = 32, UNIT_WORDS = 4, ALL_UNITS = 1 << 22, HEAP_START = 32792 };
   const unsigned count = atoi(argv[1]);
   throw_along(0, count);
   if (argv[2] == nullptr)

@@ -12,6 +12,8 @@
 // RUN: awk -v id=$(cat %t.id) '$2 == id' /proc/sysvipc/shm | count 0
 //
 // RUN: not env LD_PRELOAD=%dropin %t '%throws --pid $PPID' 2>&1 | grep 'with UNCOIL_THROWS=1'
+// RUN: %cxx -static-libgcc -static-libstdc++ %s -o %t.private
+// RUN: env UNCOIL_THROWS=1 LD_PRELOAD=%dropin %t.private '%throws --pid $PPID' 2>&1 | grep -e -static-libgcc
 // RUN: not %throws --pid 2147483647 2>&1 | grep 'no such process'
 // RUN: env UNCOIL_THROWS=maybe LD_PRELOAD=%dropin %t true 2>&1 | grep 'ignoring UNCOIL_THROWS=maybe'
 // RUN: env UNCOIL_THROWS=segment:$(cat %t.id) LD_PRELOAD=%dropin %t true 2>&1 | \

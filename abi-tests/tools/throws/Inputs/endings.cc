@@ -81,6 +81,12 @@ APART void with_idle_thread() {
   culprit();
 }
 
+APART void with_joinable_thread() {
+  std::thread running([] {});
+  culprit();
+  running.join();
+}
+
 struct Closer {
   APART ~Closer() {
     culprit();
@@ -121,6 +127,13 @@ int main(int, char **argv) {
   const std::string way = argv[1];
   if (way == "unhandled")
     culprit();
+  if (way == "handler") {
+    try {
+      culprit();
+    } catch (...) {
+      std::terminate();
+    }
+  }
   if (way == "forced")
     promised_to_stay();
   try {
@@ -134,6 +147,8 @@ int main(int, char **argv) {
       Closer();
     if (way == "unwinding")
       unwinds_loudly();
+    if (way == "joinable")
+      with_joinable_thread();
     if (way == "specification")
       specified();
     if (way == "tableless")

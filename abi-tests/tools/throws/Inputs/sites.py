@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 
-def place(name: dict[str, Any] | None) -> str:
-    return "-" if name is None else f"{name['function']}:{name['line']}"
+def place(site: dict[str, Any], verb: str) -> str:
+    name = site[f"{verb}_at"]
+    lua = {False: "", True: "Lua under ", None: "Lua or "}[site.get(f"{verb}_in_lua", False)]
+    return "-" if name is None else f"{lua}{name['function']}:{name['line']}"
 
 
 report = json.loads(Path(sys.argv[1]).read_text())
@@ -22,7 +24,7 @@ for site in sorted(sites, key=lambda site: (site["type"], site["rethrow"], site[
     assert (site["nanoseconds"] > 0) == (site["outcome"] == "caught"), site
     print(
         f"{site['count']} {site['type']}, {'rethrown' if site['rethrow'] else 'thrown'}",
-        f"{place(site['thrown_at'])}, {site['outcome']} {place(site['ended_at'])},",
+        f"{place(site, 'thrown')}, {site['outcome']} {place(site, 'ended')},",
         f"{site['frames_crossed']} frames",
     )
 print("total", total["count"], "rethrows", total["rethrows"])

@@ -22,16 +22,16 @@ struct known_frame {
 };
 
 static struct named_file *file_of_frame(struct frame_namer *namer, uint64_t frame) {
-  const uint32_t reference = (uint32_t)(frame >> FRAME_FILE_SHIFT);
+  const uint32_t reference = (uint32_t)(frame >> FRAME_ITEM_SHIFT);
   struct named_file *file = namer->files;
   while (file != NULL && file->reference != reference)
     file = file->next;
-  const struct recorded_entry *entry = snapshot_entry(namer->snapshot, reference, ENTRY_FILE);
-  if (file != NULL || entry == NULL ||
+  const struct recorded_item *item = snapshot_item(namer->snapshot, reference, ITEM_FILE);
+  if (file != NULL || item == NULL ||
       (file = arena_allocate(&namer->arena, 1, sizeof *file)) == NULL)
     return file;
-  *file = (struct named_file){namer->files, reference, (const struct recorded_file *)entry->key,
-                              .path = entry_text(entry, sizeof *file->recorded, &namer->arena)};
+  *file = (struct named_file){namer->files, reference, (const struct recorded_file *)item->key,
+                              .path = item_text(item, sizeof *file->recorded, &namer->arena)};
   return namer->files = file;
 }
 
@@ -75,15 +75,20 @@ static struct object *object_of_file(struct frame_namer *namer, struct named_fil
   const struct search_paths paths = {
       .debug_directories = namer->debug_directories,
       .root = process != NULL ? arena_format(arena, "%s/root", process) : NULL};
-  const int descriptor = held_descriptor(namer->held, file->reference);
   const char *const candidates[] = {
-      descriptor >= 0 ? arena_format(arena, "/proc/self/fd/%d", descriptor) : NULL,
+      listener_kept(namer->listener, file->reference),
       process != NULL ? arena_format(arena, "%s%s", paths.root, file->path) : NULL, file->path,
       process != NULL ? arena_format(arena, "%s/exe", process) : NULL};
   for (size_t i = 0; i < COUNT_OF(candidates); i++)
     if (candidates[i] != NULL && try_file(namer, file, candidates[i], &paths))
       break;
   return file->object;
+}
+
+struct object *object_of_frame(struct frame_namer *namer, uint64_t frame, uint64_t *address) {
+  struct named_file *file = file_of_frame(namer, frame);
+  *address = frame & (file != NULL ? (UINT64_C(1) << FRAME_ITEM_SHIFT) - 1 : ~FRAME_UNKNOWN);
+  return file != NULL ? object_of_file(namer, file) : NULL;
 }
 
 const char *demangled(const char *name, struct arena *arena) {
@@ -123,13 +128,25 @@ static void add_source(struct frame_name *name, const uncoil_source_place *place
   }
 }
 
+static void fill_code_name(struct frame_namer *namer, uint32_t reference, struct frame_name *name) {
+  const struct recorded_item *item = snapshot_item(namer->snapshot, reference, ITEM_CODE);
+  if (item == NULL)
+    return;
+  const struct recorded_code *code = (const void *)item->key;
+  name->is_generated = true;
+  name->address = code->address;
+  name->symbol = namer->listener != NULL
+                     ? listener_kept(namer->listener, reference)
+                     : name_code(&namer->code_namer, code, false, &namer->arena);
+  name->function = name->symbol != NULL ? demangled(name->symbol, &namer->arena) : NULL;
+}
+
 static void fill_name(struct frame_namer *namer, uint64_t frame, bool is_interrupted,
                       struct frame_name *name) {
-  struct named_file *file = file_of_frame(namer, frame);
-  name->address =
-      frame & (file != NULL ? (UINT64_C(1) << FRAME_FILE_SHIFT) - 1 : ~FRAME_WITHOUT_FILE);
+  const struct named_file *file = file_of_frame(namer, frame);
+  struct object *object = object_of_frame(namer, frame, &name->address);
   name->module = file != NULL ? file->path : NULL;
-  struct object *object = file != NULL ? object_of_file(namer, file) : NULL;
+  fill_code_name(namer, (uint32_t)(frame >> FRAME_ITEM_SHIFT), name);
   if (object == NULL)
     return;
   const uint64_t inside = name->address - (is_interrupted ? 0 : 1);
@@ -137,7 +154,10 @@ static void fill_name(struct frame_namer *namer, uint64_t frame, bool is_interru
   struct fde fde;
   if (object_find_symbol(object, inside, &symbol))
     name->function = demangled(name->symbol = symbol.name, &namer->arena);
-  name->is_signal_frame = object_find_fde(object, inside, &fde) == UNCOIL_OK && fde.is_signal_frame;
+  if (object_find_fde(object, inside, &fde) == UNCOIL_OK) {
+    name->is_signal_frame = fde.is_signal_frame;
+    name->has_bare_personality = fde.personality != 0 && fde.lsda == 0;
+  }
   namer->reader.wants_exact_lines = true;
   if (libdw_load() == NULL)
     add_source(name, line_reader_find(&namer->reader, object, &file->opened_path, 1, inside),
@@ -158,6 +178,11 @@ const struct frame_name *name_frame(struct frame_namer *namer, uint64_t frame,
   struct known_frame *const *found = tfind(&sought, &namer->names, compare_frames);
   if (found != NULL)
     return (*found)->name;
+  if (namer->is_closed) {
+    namer->has_refused = true;
+    return &nameless;
+  }
+  namer->name_count++;
   struct known_frame *known = arena_allocate(&namer->arena, 1, sizeof *known);
   struct frame_name *name = arena_allocate(&namer->arena, 1, sizeof *name);
   if (known == NULL || name == NULL)
@@ -171,6 +196,8 @@ const struct frame_name *name_frame(struct frame_namer *namer, uint64_t frame,
 void add_naming_problems(const struct frame_namer *namer, struct arena *arena, const char **lines) {
   if (namer->names != NULL && libdw_load() != NULL)
     arena_add_line(arena, lines, "%s", libdw_load());
+  if (namer->listener != NULL && namer->listener->has_skipped_code)
+    arena_add_line(arena, lines, "some generated code has no name: there was too much to look up");
   for (const struct named_file *file = namer->files; file != NULL; file = file->next) {
     if (file->was_sought && file->object == NULL)
       arena_add_line(arena, lines, "%s: no names, since the file is unreadable, gone or changed",

@@ -1,7 +1,7 @@
 /* Functions and source lines for a recording's frames. */
 #pragma once
 
-#include "unwind/tools/cli/throws/held_files.h"
+#include "unwind/tools/cli/throws/listener.h"
 #include "unwind/tools/lines/debug_info.h"
 
 /* One function at a frame. Each string is null if unknown. */
@@ -10,26 +10,37 @@ struct frame_name {
   const char *file;
   uint32_t line;
   const char *module;
-  uint64_t address;                    /* In the module's file, if there is one. */
-  bool is_signal_frame;                /* The next frame was interrupted, and made no call. */
+  uint64_t address;     /* In the module's file, if there is one. */
+  bool is_signal_frame; /* The next frame was interrupted, and made no call. */
+  bool is_generated;    /* It is in no file. */
+  /* It has a personality but no table for it, as an interpreter's frame has. */
+  bool has_bare_personality;
   const struct frame_name *inlined_at; /* Null for the function that has the frame. */
 };
 
 /* Fill in the first four, and zero the rest. It is never freed, as the command ends with it. */
 struct frame_namer {
   struct snapshot snapshot;
-  const struct held_files *held; /* May be null. */
-  const char *process_directory; /* In /proc, or null. */
-  const char *debug_directories; /* May be null. */
+  const struct listener *listener; /* May be null. */
+  const char *process_directory;   /* In /proc, or null. */
+  const char *debug_directories;   /* May be null. */
 
   struct arena arena;
   struct line_reader reader;
   void *names; /* A tree, by frame. */
+  size_t name_count;
+  /* While `is_closed`, a frame that is new gets no name, and sets `has_refused`. */
+  bool is_closed, has_refused;
   struct named_file *files;
+  struct thrown_type *types; /* By reference. */
+  struct code_namer code_namer;
 };
 
 /* The innermost function at a frame. Never null. */
 const struct frame_name *name_frame(struct frame_namer *namer, uint64_t frame, bool is_interrupted);
+
+/* The file that has a frame, or null; and the frame's address there. */
+struct object *object_of_frame(struct frame_namer *namer, uint64_t frame, uint64_t *address);
 
 /* The path of a frame's file, or null. It opens nothing. */
 const char *module_of_frame(struct frame_namer *namer, uint64_t frame);

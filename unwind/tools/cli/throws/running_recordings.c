@@ -7,7 +7,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "unwind/tools/process/procfs.h"
+#include "unwind/core/base/text.h"
+#include "unwind/tools/elf/proc_files.h"
+#include "unwind/tools/process/process_error.h"
 
 struct mapped_segment {
   uint64_t address;
@@ -39,16 +41,13 @@ static const char *after_fields(const char *text, int count) {
   return text;
 }
 
-/* Takes lines of a maps file up to a segment that may be a recording. Its inode is its id. */
-static bool take_segment(const char **maps, struct arena *arena, struct mapped_segment *segment) {
-  enum { INODE_FIELD = 4 };
-  for (const char *line; (line = arena_take_item(arena, maps, "\n")) != NULL;) {
-    if (strcmp(after_fields(line, INODE_FIELD + 1), "/SYSV00000000 (deleted)") != 0)
-      continue;
-    char *rest;
-    segment->address = strtoull(line, &rest, 16);
-    segment->id = (int)strtol(after_fields(line, INODE_FIELD), NULL, 10);
-    if (strtoull(rest + 1, NULL, 16) - segment->address == RECORDING_BYTES)
+/* Takes lines of a maps file up to a segment that may be a recording. Its inode is its id. Linux
+   calls it "/SYSV00000000 (deleted)", and gVisor "SYSV00000000". */
+static bool take_segment(struct span *maps, struct mapped_segment *segment) {
+  for (struct maps_line line; proc_take_maps_line(maps, &line);) {
+    *segment = (struct mapped_segment){line.start, (int)line.inode};
+    if (text_after(line.path + (line.path[0] == '/'), "SYSV00000000") != NULL &&
+        line.end - line.start >= sizeof(struct recording))
       return true;
   }
   return false;
@@ -79,11 +78,11 @@ static uint64_t cpu_nanoseconds_of_sharers(int id, uint64_t namespace) {
       continue;
     struct arena scratch = {0};
     const char *directory = arena_format(&scratch, "/proc/%s", item->d_name);
-    const char *maps = ipc_namespace(directory, &scratch) == namespace
-                           ? (const char *)proc_read(&scratch, directory, "maps").data
-                           : NULL;
+    struct span maps = ipc_namespace(directory, &scratch) == namespace
+                           ? proc_read(&scratch, directory, "maps")
+                           : (struct span){0};
     bool shares = false;
-    for (struct mapped_segment segment; !shares && take_segment(&maps, &scratch, &segment);)
+    for (struct mapped_segment segment; !shares && take_segment(&maps, &segment);)
       shares = segment.id == id;
     sum += shares ? cpu_nanoseconds_of(directory, &scratch) : 0;
     arena_release(&scratch);
@@ -99,11 +98,11 @@ static int copy_segment(int pid, bool can_attach, struct mapped_segment segment,
   int error = errno = 0;
   const struct recording *recording =
       can_attach ? recording_attach(segment.id, false, &error) : NULL;
-  if (error != 0)
+  if (error == EPROTO || error == EACCES)
     return error;
-  if (can_attach ? snapshot_of_attached(recording, arena, snapshot)
-                 : snapshot_take(&(struct memory){read_other_process, &pid}, segment.address, arena,
-                                 snapshot))
+  if (recording != NULL ? snapshot_of_attached(recording, arena, snapshot)
+                        : snapshot_take(&(struct memory){read_other_process, &pid}, segment.address,
+                                        arena, snapshot))
     return 0;
   return errno != 0 ? errno : EINVAL;
 }
@@ -111,12 +110,12 @@ static int copy_segment(int pid, bool can_attach, struct mapped_segment segment,
 bool read_running_recordings(int pid, struct arena *arena, struct running_recordings *found,
                              uncoil_error *error) {
   const char *directory = arena_format(arena, "/proc/%d", pid);
-  const char *maps = (const char *)proc_read(arena, directory, "maps").data;
-  int number = maps == NULL ? errno : EINVAL;
+  struct span maps = proc_read(arena, directory, "maps");
+  int number = maps.data == NULL ? errno : EINVAL;
   const uint64_t namespace = ipc_namespace(directory, arena);
   const bool can_attach = namespace == ipc_namespace("/proc/self", arena);
   for (struct mapped_segment segment;
-       found->count < MAX_RECORDINGS && take_segment(&maps, arena, &segment);) {
+       found->count < MAX_RECORDINGS && take_segment(&maps, &segment);) {
     const int failure =
         copy_segment(pid, can_attach, segment, arena, &found->snapshots[found->count]);
     if (failure == 0 && found->count++ == 0)

@@ -25,51 +25,51 @@ static const void *part_at(struct snapshot snapshot, uint32_t reference, size_t 
              : NULL;
 }
 
-const struct recorded_entry *snapshot_entry(struct snapshot snapshot, uint32_t reference,
-                                            enum entry_kind kind) {
-  static const size_t smallest[] = {[ENTRY_FILE] = sizeof(struct recorded_file),
-                                    [ENTRY_TYPE] = sizeof(uint64_t),
-                                    [ENTRY_STACK] =
-                                        sizeof(struct recorded_stack) + sizeof(uint64_t),
-                                    [ENTRY_ENDING] = sizeof(struct recorded_ending)};
-  const struct recorded_entry *entry = part_at(snapshot, reference, sizeof *entry);
-  if (entry == NULL || entry->kind != kind)
+const struct recorded_item *snapshot_item(struct snapshot snapshot, uint32_t reference,
+                                          enum item_kind kind) {
+  static const size_t smallest[] = {[ITEM_FILE] = sizeof(struct recorded_file),
+                                    [ITEM_CODE] = sizeof(struct recorded_code),
+                                    [ITEM_TYPE] = sizeof(uint64_t),
+                                    [ITEM_PATH] = sizeof(struct recorded_path) + sizeof(uint64_t),
+                                    [ITEM_DEATH] = sizeof(struct recorded_death)};
+  const struct recorded_item *item = part_at(snapshot, reference, sizeof *item);
+  if (item == NULL || item->kind != kind)
     return NULL;
-  const size_t size = entry->word_count * sizeof(uint64_t);
-  return size >= smallest[kind] ? part_at(snapshot, reference, sizeof *entry + size) : NULL;
+  const size_t size = item->word_count * sizeof(uint64_t);
+  return size >= smallest[kind] ? part_at(snapshot, reference, sizeof *item + size) : NULL;
 }
 
-uint32_t snapshot_next(struct snapshot snapshot, enum entry_kind kind,
-                       struct entry_position *position) {
+uint32_t snapshot_next(struct snapshot snapshot, enum item_kind kind,
+                       struct item_position *position) {
   while (position->steps < RECORDING_UNITS) {
     const uint32_t reference = position->next;
-    const struct recorded_entry *entry = part_at(snapshot, reference, sizeof *entry);
-    if (entry == NULL && position->bucket == RECORDING_BUCKETS)
+    const struct recorded_item *item = part_at(snapshot, reference, sizeof *item);
+    if (item == NULL && position->bucket == RECORDING_BUCKETS)
       break;
-    position->next = entry != NULL ? entry->next : snapshot.recording->buckets[position->bucket++];
-    position->steps += entry != NULL;
-    if (snapshot_entry(snapshot, reference, kind) != NULL)
+    position->next = item != NULL ? item->next : snapshot.recording->buckets[position->bucket++];
+    position->steps += item != NULL;
+    if (snapshot_item(snapshot, reference, kind) != NULL)
       return reference;
   }
   return 0;
 }
 
-struct throw_counts snapshot_counts(struct snapshot snapshot, const struct recorded_entry *entry) {
-  struct throw_counts counts = {entry->tally.count, entry->tally.frames, entry->tally.ticks};
-  const uint32_t *stripes = part_at(snapshot, entry->stripes, RECORDING_STRIPES * sizeof *stripes);
-  for (size_t i = 0; stripes != NULL && i < RECORDING_STRIPES; i++) {
-    const struct tally *tally = part_at(snapshot, stripes[i], sizeof *tally);
-    if (tally == NULL)
-      continue;
-    counts.throws += tally->count;
-    counts.frames += tally->frames;
-    counts.ticks += tally->ticks;
-  }
+static void add_tally(struct throw_counts *counts, const struct tally *tally) {
+  for (size_t i = 0; tally != NULL && i < COUNT_KINDS; i++)
+    counts->of[i] += tally->of[i];
+}
+
+struct throw_counts snapshot_counts(struct snapshot snapshot, const struct recorded_item *item) {
+  struct throw_counts counts = {{0}};
+  add_tally(&counts, &item->tally);
+  const uint32_t *stripes = part_at(snapshot, item->stripes, RECORDING_STRIPES * sizeof *stripes);
+  for (size_t i = 0; stripes != NULL && i < RECORDING_STRIPES; i++)
+    add_tally(&counts, part_at(snapshot, stripes[i], sizeof(struct tally)));
   return counts;
 }
 
-const char *entry_text(const struct recorded_entry *entry, size_t offset, struct arena *arena) {
-  const char *text = (const char *)entry->key + offset;
-  const size_t size = entry->word_count * sizeof(uint64_t);
+const char *item_text(const struct recorded_item *item, size_t offset, struct arena *arena) {
+  const char *text = (const char *)item->key + offset;
+  const size_t size = item->word_count * sizeof(uint64_t);
   return arena_copy_text(arena, text, size > offset ? strnlen(text, size - offset) : 0);
 }

@@ -16,24 +16,24 @@ struct snapshot {
 bool snapshot_take(const struct memory *memory, uint64_t address, struct arena *arena,
                    struct snapshot *snapshot);
 
-/* Null unless the reference is to a whole entry of that kind. */
-const struct recorded_entry *snapshot_entry(struct snapshot snapshot, uint32_t reference,
-                                            enum entry_kind kind);
+/* Null unless the reference is to a whole item of that kind. */
+const struct recorded_item *snapshot_item(struct snapshot snapshot, uint32_t reference,
+                                          enum item_kind kind);
 
 /* Zeroed to begin with. */
-struct entry_position {
+struct item_position {
   uint32_t bucket, next, steps;
 };
 
-/* The reference of another entry of that kind, or 0 after the last. */
-uint32_t snapshot_next(struct snapshot snapshot, enum entry_kind kind,
-                       struct entry_position *position);
+/* The reference of another item of that kind, or 0 after the last. */
+uint32_t snapshot_next(struct snapshot snapshot, enum item_kind kind,
+                       struct item_position *position);
 
 struct throw_counts {
-  uint64_t throws, frames, ticks;
+  uint64_t of[COUNT_KINDS];
 };
 
-struct throw_counts snapshot_counts(struct snapshot snapshot, const struct recorded_entry *entry);
+struct throw_counts snapshot_counts(struct snapshot snapshot, const struct recorded_item *item);
 
-/* A copy of the text that runs from `offset` in an entry's key. */
-const char *entry_text(const struct recorded_entry *entry, size_t offset, struct arena *arena);
+/* A copy of the text that runs from `offset` in an item's key. */
+const char *item_text(const struct recorded_item *item, size_t offset, struct arena *arena);

@@ -2,62 +2,14 @@
 
 #include <stdlib.h>
 
-const struct frame_name *path_frame(const struct throw_path *path, size_t index) {
-  const bool is_interrupted =
-      index > 0 && name_frame(path->namer, path->frames[index - 1], false)->is_signal_frame;
-  return name_frame(path->namer, path->frames[index], is_interrupted);
-}
+enum { NAMED_FRAMES = 4000 }; /* When few sites are shown. */
 
-static const struct frame_name *own_function(const struct frame_name *name,
-                                             enum throw_language language) {
-  while (name != NULL && is_runtime_function(name, language))
-    name = name->inlined_at;
-  return name;
-}
-
-/* From a frame outwards. Null if the runtime has them all. */
-static const struct frame_name *first_own_function(const struct throw_path *path, size_t index) {
-  const struct frame_name *name = NULL;
-  for (; name == NULL && index < path->frame_count; index++)
-    if (!is_runtime_module(module_of_frame(path->namer, path->frames[index])))
-      name = own_function(path_frame(path, index), path->type.language);
-  return name;
+static int compare_numbers(uint64_t left, uint64_t right) {
+  return (left > right) - (left < right);
 }
 
 static int compare_texts(const char *left, const char *right) {
   return left == right ? 0 : strcmp(left != NULL ? left : "", right != NULL ? right : "");
-}
-
-/* GCC may give the code of a `catch` no line, and it then has that of whatever lies before it. */
-static bool follows_call(const struct frame_name *clause, const struct frame_name *call) {
-  for (; call != NULL; call = call->inlined_at)
-    if (compare_texts(call->function, clause->function) == 0 &&
-        compare_texts(call->file, clause->file) == 0)
-      return clause->line >= call->line;
-  return false;
-}
-
-static const struct frame_name *find_catcher(const struct throw_path *path, uint64_t frame,
-                                             int32_t clause_offset) {
-  const enum throw_language language = path->type.language;
-  const struct frame_name *call = name_frame(path->namer, frame, false), *name = call;
-  const struct frame_name *clause = name_frame(path->namer, frame + (uint64_t)clause_offset, false);
-  /* Any function of the frame may have the try block, but for those inside Rust's catch_unwind. */
-  while (name->inlined_at != NULL &&
-         (name->function == NULL || strstr(name->function, "std::panic::catch_unwind") == NULL))
-    name = name->inlined_at;
-  if (clause_offset != 0 && follows_call(clause, call)) {
-    /* Clang may give it the line at which the last handler ends. */
-    const struct frame_name *body = name_frame(path->namer, frame + (uint64_t)clause_offset, true);
-    name = body->line < clause->line && follows_call(body, call) && follows_call(clause, body)
-               ? body
-               : clause;
-  }
-  const struct frame_name *own = own_function(name, language);
-  /* Their handlers are always in the runtime, which the program has asked to catch. */
-  if (own == NULL && (language == LANGUAGE_RUST || language == LANGUAGE_LUA))
-    own = first_own_function(path, path->end_index + 1);
-  return own != NULL ? own : name;
 }
 
 static void add_cost(struct throw_cost *sum, struct throw_cost cost) {
@@ -66,39 +18,16 @@ static void add_cost(struct throw_cost *sum, struct throw_cost cost) {
   sum->nanoseconds += cost.nanoseconds;
 }
 
-/* Per stack and per type of one recording, by reference. */
-struct entry_summary {
-  uint64_t ended_throws;
-  struct thrown_type type;
-};
-
-static bool begin_path(struct frame_namer *namer, uint32_t reference,
-                       struct entry_summary *summaries, struct throw_path *path) {
-  const struct recorded_entry *entry = snapshot_entry(namer->snapshot, reference, ENTRY_STACK);
-  const struct recorded_stack *stack = entry != NULL ? (const void *)entry->key : NULL;
-  const struct recorded_entry *type =
-      stack != NULL ? snapshot_entry(namer->snapshot, stack->type, ENTRY_TYPE) : NULL;
-  if (type == NULL)
-    return false;
-  if (summaries[stack->type].type.name == NULL)
-    summaries[stack->type].type = describe_type(type, stack->is_forced != 0, &namer->arena);
-  *path = (struct throw_path){.type = summaries[stack->type].type,
-                              .outcome = stack->is_forced != 0 ? OUTCOME_FORCED : OUTCOME_UNKNOWN,
-                              .is_cut = stack->is_cut != 0,
-                              .namer = namer,
-                              .frames = stack->frames,
-                              .frame_count = entry->word_count - 1U,
-                              .end_index = entry->word_count - 1U};
-  /* A sanitizer may stand between the runtime and the unwinder. */
-  const bool is_cxx = path->type.language == LANGUAGE_CXX;
-  for (size_t i = 0; is_cxx && i < 2 && i < path->frame_count; i++)
-    path->is_rethrow |= is_rethrowing_function(path_frame(path, i));
-  if ((path->thrower = first_own_function(path, is_cxx ? 1 : 0)) == NULL)
-    path->thrower = path_frame(path, path->frame_count > 1 ? 1 : 0);
-  return true;
+/* The frame that called the unwinder is the runtime's, and is not counted. */
+static struct throw_cost cost_of(const struct recorded_path *path, uint64_t throws,
+                                 uint64_t nanoseconds) {
+  return (struct throw_cost){throws, throws * (path->end_index - (path->end_index != 0)),
+                             nanoseconds};
 }
 
 static bool keep_path(struct throw_report *report, const struct throw_path *path) {
+  if (path->cost.throws == 0)
+    return true;
   struct throw_path *paths =
       arena_grow(&report->arena, report->paths, report->path_count, sizeof *paths);
   if (paths == NULL)
@@ -107,84 +36,104 @@ static bool keep_path(struct throw_report *report, const struct throw_path *path
   paths[report->path_count++] = *path;
   add_cost(&report->total, path->cost);
   report->rethrows += path->is_rethrow ? path->cost.throws : 0;
-  report->cut_throws += path->is_cut ? path->cost.throws : 0;
   return true;
 }
 
-static void end_path(struct throw_path *path, const struct recorded_entry *entry) {
-  const struct recorded_ending *ending = (const void *)entry->key;
-  path->outcome = ending->outcome <= OUTCOME_BAD_FRAME ? ending->outcome : OUTCOME_UNKNOWN;
-  path->status = ending->status;
-  if (ending->frame == 0)
-    return;
-  for (path->end_index = 0; path->end_index < path->frame_count; path->end_index++)
-    if (path->frames[path->end_index] == ending->frame)
-      break;
-  path->ender = path->outcome == OUTCOME_CAUGHT
-                    ? find_catcher(path, ending->frame, (int32_t)entry->note)
-                    : name_frame(path->namer, ending->frame, false);
+/* A throw is caught only if it is seen to reach the handler that the search found. */
+static bool keep_endings(struct throw_report *report, struct throw_path *path,
+                         const struct recorded_path *recorded, struct throw_counts counts,
+                         uint64_t nanoseconds) {
+  const uint64_t throws = counts.of[COUNT_THROWS];
+  uint64_t landed = counts.of[COUNT_LANDINGS] < throws ? counts.of[COUNT_LANDINGS] : throws;
+  uint64_t unlanded = throws - landed;
+  for (size_t i = 0; i < report->death_count; i++) {
+    const struct throw_path *ended = death_ended_path(&report->deaths[i]);
+    uint64_t *count = report->deaths[i].exceptions[0].has_landed ? &landed : &unlanded;
+    if (ended == NULL || ended->reference != path->reference || *count == 0)
+      continue;
+    --*count;
+    struct throw_path copy = *ended;
+    copy.cost = cost_of(recorded, 1, 0);
+    if (!keep_path(report, &copy))
+      return false;
+  }
+  if (path->outcome != OUTCOME_CAUGHT) {
+    path->cost = cost_of(recorded, landed + unlanded, 0);
+    return keep_path(report, path);
+  }
+  struct throw_path unfinished = *path;
+  unfinished.outcome = OUTCOME_UNFINISHED;
+  unfinished.cost = cost_of(recorded, unlanded, 0);
+  path->cost = cost_of(recorded, landed, nanoseconds);
+  return keep_path(report, path) && keep_path(report, &unfinished);
 }
 
-/* libstdc++'s terminate handler rethrows to itself for what(), which is not the program's doing. */
-static bool is_terminate_handlers(const struct throw_path *path) {
-  enum { HANDLER = 1, FARTHEST_CALLER = 4 };
-  if (!path->is_rethrow || path->end_index != HANDLER || path->frame_count <= HANDLER ||
-      !is_runtime_function(path_frame(path, HANDLER), LANGUAGE_CXX))
-    return false;
-  for (size_t i = HANDLER + 1; i <= FARTHEST_CALLER && i < path->frame_count; i++)
-    if (is_terminating_function(path_frame(path, i)))
-      return true;
-  return false;
+static bool add_path(struct throw_report *report, struct frame_namer *namer, uint32_t reference,
+                     double tick) {
+  const struct recorded_item *item = snapshot_item(namer->snapshot, reference, ITEM_PATH);
+  if (item == NULL)
+    return true;
+  const struct recorded_path *recorded = (const void *)item->key;
+  const struct throw_counts counts = snapshot_counts(namer->snapshot, item);
+  const uint64_t nanoseconds =
+      (uint64_t)((double)(counts.of[COUNT_SEARCH_TICKS] + counts.of[COUNT_UNWIND_TICKS]) * tick);
+  report->recorder_nanoseconds += (uint64_t)((double)counts.of[COUNT_OWN_TICKS] * tick);
+  report->cut_throws += recorded->is_cut != 0 ? counts.of[COUNT_THROWS] : 0;
+  struct throw_path path;
+  namer->is_closed = report->shows_few_sites && namer->name_count >= NAMED_FRAMES &&
+                     counts.of[COUNT_LANDINGS] == counts.of[COUNT_THROWS];
+  namer->has_refused = false;
+  const bool is_read = path_read(namer, reference, &path) && !path_is_terminate_handlers(&path);
+  namer->is_closed = false;
+  if (!namer->has_refused)
+    return !is_read || keep_endings(report, &path, recorded, counts, nanoseconds);
+  const struct throw_cost cost = cost_of(recorded, counts.of[COUNT_THROWS], nanoseconds);
+  add_cost(&report->unnamed, cost);
+  add_cost(&report->total, cost);
+  report->unnamed_paths++;
+  return true;
 }
 
-static const struct throw_path *origin_path(struct frame_namer *namer, uint32_t stack,
-                                            struct entry_summary *summaries) {
-  struct throw_path *origin = arena_allocate(&namer->arena, 1, sizeof *origin);
-  return origin != NULL && begin_path(namer, stack, summaries, origin) ? origin : NULL;
+static int compare_ticks(const void *one, const void *other) {
+  return compare_numbers(((const struct counted_path *)other)->ticks,
+                         ((const struct counted_path *)one)->ticks);
+}
+
+static void add_deaths(struct throw_report *report, struct frame_namer *namer) {
+  const struct recording *recording = namer->snapshot.recording;
+  for (size_t i = 0; i < COUNT_OF(recording->deaths); i++)
+    if (report->death_count < COUNT_OF(report->deaths))
+      report->death_count +=
+          death_read(namer, recording->deaths[(i + 1) % COUNT_OF(recording->deaths)],
+                     &report->deaths[report->death_count]);
+  if (recording->death_count > RECORDED_DEATHS)
+    report->unshown_deaths += recording->death_count - RECORDED_DEATHS;
 }
 
 bool throw_report_add(struct throw_report *report, struct frame_namer *namer) {
   const struct snapshot snapshot = namer->snapshot;
-  const struct recording *recording = snapshot.recording;
-  const double tick = tick_nanoseconds(recording);
-  struct entry_summary *summaries =
-      arena_allocate(&report->arena, RECORDING_UNITS, sizeof *summaries);
-  if (summaries == NULL)
+  const double tick = tick_nanoseconds(snapshot.recording);
+  struct counted_path *paths = arena_allocate(&report->arena, RECORDING_UNITS, sizeof *paths);
+  if (paths == NULL)
     return false;
-  struct throw_path path;
-  struct entry_position position = {0};
-  for (uint32_t reference; (reference = snapshot_next(snapshot, ENTRY_ENDING, &position)) != 0;) {
-    const struct recorded_entry *entry = snapshot_entry(snapshot, reference, ENTRY_ENDING);
-    const uint32_t stack = ((const struct recorded_ending *)entry->key)->stack;
-    const struct throw_counts counts = snapshot_counts(snapshot, entry);
-    if (counts.throws == 0 || !begin_path(namer, stack, summaries, &path))
-      continue;
-    end_path(&path, entry);
-    path.cost =
-        (struct throw_cost){counts.throws, counts.frames, (uint64_t)((double)counts.ticks * tick)};
-    summaries[stack].ended_throws += counts.throws;
-    if (outcome_is_failure(path.outcome) && entry->note != stack)
-      path.origin = origin_path(namer, entry->note, summaries);
-    if (!is_terminate_handlers(&path) && !keep_path(report, &path))
-      return false;
+  size_t count = 0;
+  struct item_position position = {0};
+  for (uint32_t reference; (reference = snapshot_next(snapshot, ITEM_PATH, &position)) != 0;) {
+    const struct throw_counts counts =
+        snapshot_counts(snapshot, snapshot_item(snapshot, reference, ITEM_PATH));
+    paths[count++] =
+        (struct counted_path){reference, counts.of[COUNT_LANDINGS],
+                              counts.of[COUNT_SEARCH_TICKS] + counts.of[COUNT_UNWIND_TICKS]};
   }
-  position = (struct entry_position){0};
-  for (uint32_t stack; (stack = snapshot_next(snapshot, ENTRY_STACK, &position)) != 0;) {
-    const uint64_t begun =
-        snapshot_counts(snapshot, snapshot_entry(snapshot, stack, ENTRY_STACK)).throws;
-    if (begun <= summaries[stack].ended_throws || !begin_path(namer, stack, summaries, &path))
-      continue;
-    path.cost.throws = begun - summaries[stack].ended_throws;
-    if (!keep_path(report, &path))
+  qsort(paths, count, sizeof *paths, compare_ticks);
+  add_deaths(report, namer);
+  for (size_t i = 0; i < count; i++)
+    if (!add_path(report, namer, paths[i].reference, tick))
       return false;
-  }
-  report->lost_throws += recording->lost_throws;
-  report->total.throws += recording->lost_throws;
+  saving_add(&report->saving, namer, paths, count);
+  report->lost_throws += snapshot.recording->lost_throws;
+  report->total.throws += snapshot.recording->lost_throws;
   return true;
-}
-
-static int compare_numbers(uint64_t left, uint64_t right) {
-  return (left > right) - (left < right);
 }
 
 /* Copies of one source line are one site, wherever they were inlined. */
@@ -204,6 +153,8 @@ static int compare_kinds(const struct throw_path *left, const struct throw_path 
   order = order != 0 ? order : compare_sites(left->thrower, right->thrower);
   order = order != 0 ? order : compare_sites(left->ender, right->ender);
   order = order != 0 ? order : compare_numbers(left->outcome, right->outcome);
+  order = order != 0 ? order : compare_numbers(left->thrown_in_lua, right->thrown_in_lua);
+  order = order != 0 ? order : compare_numbers(left->ended_in_lua, right->ended_in_lua);
   return order != 0 ? order : compare_numbers(left->is_rethrow, right->is_rethrow);
 }
 

@@ -1,25 +1,31 @@
 /* uncoil throws: records a program's throws, or reads a running one's, and reports on them. */
-#include "unwind/tools/cli/throws/throws_command.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/shm.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "unwind/core/base/spelling.h"
+#include "unwind/throws/crash/crash.h"
+#include "unwind/tools/cli/reach.h"
 #include "unwind/tools/cli/run/launch.h"
+#include "unwind/tools/cli/stack/signal_name.h"
 #include "unwind/tools/cli/throws/running_recordings.h"
+#include "unwind/tools/cli/throws/throws_print.h"
+#include "unwind/tools/cli/throws/throws_supervisor.h"
 
-enum { TABLE_SITES = 10 };
+enum { TABLE_SITES = 10, FEW_SITES = 100 };
 
 static const char usage[] =
     "usage: uncoil throws [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
     "       uncoil throws [OPTION...] --pid PID\n"
-    "Shows where a program throws, what, how often and at what cost, and why a throw ended in\n"
-    "std::terminate. The report goes to stderr when the program ends; with --pid, to stdout.\n"
+    "Shows where a program throws, how often, and how much time uncoil saves it. If the program\n"
+    "dies, shows the dying thread's stack and the exceptions that it had in flight. The report "
+    "goes\n"
+    "to stderr when the program ends. With --pid it goes to stdout at once.\n"
     "\n"
     "  --pid PID          read a running process that was started with UNCOIL_THROWS=1\n"
     "  --stacks           show the whole stacks of each site\n"
@@ -131,6 +137,13 @@ static void add_problems(const struct throws_request *request, struct throw_repo
         arena, &report->problems,
         "throws that are counted at their sites, but whose outer frames did not fit: %lu",
         report->cut_throws);
+  if (report->unnamed_paths != 0)
+    arena_add_line(arena, &report->problems,
+                   "only the costliest calls were looked up, so a site that was inlined in many "
+                   "places may have more throws; --top 0 looks up all");
+  if (report->unshown_deaths != 0)
+    arena_add_line(arena, &report->problems, "other children that crashed: %lu",
+                   report->unshown_deaths);
   check_debug_directories(&(struct search_paths){.debug_directories = request->debug_directories},
                           arena, &report->problems);
   for (size_t i = 0; i < count; i++)
@@ -139,6 +152,14 @@ static void add_problems(const struct throws_request *request, struct throw_repo
 
 static bool print_report(const struct throws_request *request, struct throw_report *report,
                          struct frame_namer *namers, size_t count) {
+  FILE *output = request->output;
+  const bool is_table = !request->is_json && !request->is_folded;
+  const size_t limit = request->top != 0                       ? request->top
+                       : is_table && request->top_text == NULL ? TABLE_SITES
+                                                               : SIZE_MAX;
+  static char buffer[BUFSIZ];
+  setvbuf(stderr, buffer, _IOLBF, sizeof buffer);
+  report->shows_few_sites = is_table && limit <= FEW_SITES;
   bool has_memory = true;
   for (size_t i = 0; i < count; i++)
     has_memory = has_memory && throw_report_add(report, &namers[i]);
@@ -146,17 +167,12 @@ static bool print_report(const struct throws_request *request, struct throw_repo
     complain("cannot make the report: out of memory");
     return false;
   }
-  FILE *output = request->output;
-  const bool is_table = !request->is_json && !request->is_folded;
-  const size_t limit = request->top != 0                       ? request->top
-                       : is_table && request->top_text == NULL ? TABLE_SITES
-                                                               : SIZE_MAX;
   /* What a tool will read on stderr must have nothing of ours around it. */
   const bool may_speak = is_table || output != stderr;
   if (request->pid == 0 && output != stderr)
-    throws_print_failures(stderr, report, TABLE_SITES);
+    throws_print_endings(stderr, report, TABLE_SITES);
   if (is_table) {
-    throws_print_failures(output, report, limit);
+    throws_print_endings(output, report, limit);
     throws_print_table(output, report, limit, request->shows_stacks);
   } else if (request->is_folded) {
     throws_print_folded(output, report, request->weighs_time);
@@ -164,21 +180,26 @@ static bool print_report(const struct throws_request *request, struct throw_repo
     throws_print_json(output, report, limit, request->shows_stacks);
   }
   add_problems(request, report, namers, count);
-  if (request->is_json)
+  fflush(output);
+  if (may_speak)
+    complain_of_each("", report->problems);
+  if (is_table)
+    throws_print_summary(output, report);
+  else if (request->is_json)
     throws_finish_json(output, report->problems);
   const bool is_written = fflush(output) == 0 && !ferror(output);
   if (!is_written)
     complain("cannot write the report: %s", strerror(errno));
-  if (may_speak)
-    complain_of_each("", report->problems);
   return is_written || output == stderr;
 }
 
 static int report_on_process(struct throws_request *request) {
   struct running_recordings found = {0};
   uncoil_error error;
+  const char *misses = why_process_misses_uncoil(&request->arena, (int)request->pid);
   if (!read_running_recordings((int)request->pid, &request->arena, &found, &error)) {
     complain("process %u: %s", request->pid, error.message);
+    complain_of_each("", misses);
     return EXIT_FAILURE;
   }
   struct frame_namer namers[MAX_RECORDINGS];
@@ -187,24 +208,40 @@ static int report_on_process(struct throws_request *request) {
                                      .process_directory =
                                          arena_format(&request->arena, "/proc/%u", request->pid),
                                      .debug_directories = request->debug_directories};
-  struct throw_report report = {.cpu_nanoseconds = found.cpu_nanoseconds};
+  struct throw_report report = {.cpu_nanoseconds = found.cpu_nanoseconds, .problems = misses};
   return open_output(request) && print_report(request, &report, namers, found.count) ? EXIT_SUCCESS
                                                                                      : EXIT_FAILURE;
 }
 
-static bool report_on_run(struct throws_request *request, const struct held_files *held, int id,
-                          uint64_t cpu_nanoseconds) {
-  struct frame_namer namer = {.held = held, .debug_directories = request->debug_directories};
-  struct throw_report report = {.cpu_nanoseconds = cpu_nanoseconds};
-  if (!snapshot_of_attached(held->recording, &request->arena, &namer.snapshot)) {
+static void explain_unseen_death(struct throw_report *report, int number) {
+  arena_add_line(&report->arena, &report->problems,
+                 "the program died of %s, with no stack to show: %s",
+                 signal_name(number, &report->arena),
+                 number == SIGKILL ? "no handler can run for that signal"
+                                   : "the signal was blocked, or the program's own handler had it");
+}
+
+/* A recording that nobody else has any longer need not be copied. */
+static bool report_on_run(struct throws_request *request, const struct listener *listener, int id,
+                          struct supervised_run run) {
+  const struct recording *recording = listener->recording;
+  struct frame_namer namer = {.snapshot = {recording, RECORDING_BYTES},
+                              .listener = listener,
+                              .debug_directories = request->debug_directories};
+  struct throw_report report = {.cpu_nanoseconds = run.cpu_nanoseconds};
+  struct shmid_ds segment;
+  const bool is_shared = shmctl(id, IPC_STAT, &segment) == 0 && segment.shm_nattch > 1;
+  if (recording->magic != RECORDING_MAGIC ||
+      (is_shared && !snapshot_of_attached(recording, &request->arena, &namer.snapshot))) {
     complain("the program has overwritten the recording");
     return false;
   }
-  struct shmid_ds segment;
-  if (held->recording->processes == 0)
+  if (recording->processes == 0)
     arena_add_line(&report.arena, &report.problems,
                    "the program did not load uncoil, so no throw was seen");
-  if (shmctl(id, IPC_STAT, &segment) == 0 && segment.shm_nattch > 1)
+  else if (WIFSIGNALED(run.status) && recording->deaths[0] == 0)
+    explain_unseen_death(&report, WTERMSIG(run.status));
+  if (is_shared)
     arena_add_line(
         &report.arena, &report.problems,
         "%lu of the program's children still ran when it ended; later throws are not counted",
@@ -224,19 +261,19 @@ static int run_and_report(struct throws_request *request, char *const *command) 
              strerror(recording == NULL ? error : errno));
     return LAUNCH_FAILED;
   }
-  struct held_files held;
+  struct listener listener;
   struct supervised_run run;
-  if (!throws_supervise(command, recording, &held, &run))
+  if (!throws_supervise(command, recording, &listener, &run))
     return LAUNCH_FAILED;
   const int code = WIFEXITED(run.status) ? WEXITSTATUS(run.status) : -1;
   if (recording->processes == 0 && (code == LAUNCH_CANNOT_EXECUTE || code == LAUNCH_NOT_FOUND))
     return code;
-  const bool is_reported = report_on_run(request, &held, id, run.cpu_nanoseconds);
+  const bool is_reported = report_on_run(request, &listener, id, run);
   return !is_reported && code == EXIT_SUCCESS ? LAUNCH_FAILED : throws_end_as(run.status);
 }
 
 int throws_command(int argc, char **argv) {
-  struct throws_request request = {0};
+  struct throws_request request = {.launch.companion = CRASH_LIBRARY_NAME};
   if (!parse_options(argc, argv, &request))
     return LAUNCH_FAILED;
   if (request.wants_help)

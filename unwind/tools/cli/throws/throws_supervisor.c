@@ -2,22 +2,24 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "unwind/tools/cli/commands.h"
 #include "unwind/tools/cli/run/launch.h"
-#include "unwind/tools/cli/throws/throws_command.h"
-#include "unwind/tools/cli/throws/throws_witness.h"
+#include "unwind/tools/cli/throws/bystander.h"
+#include "unwind/tools/cli/throws/throws_supervisor.h"
 
 static bool is_job_control_stop(int number) {
   return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
 /* A program that has made its own group, as `timeout` does, would have kept one that we lead. */
-static bool must_pass_on(const siginfo_t *info, pid_t child, struct witness witness) {
-  const bool is_for_group = witness_has_seen(witness, info);
+static bool must_pass_on(const siginfo_t *info, pid_t child, struct bystander bystander) {
+  const bool is_for_group = bystander_has_seen(bystander, info);
   if (info->si_code <= 0 && info->si_pid == child)
     return false;
   return !is_for_group || (getpgrp() == getpid() && getpgid(child) != getpid());
@@ -37,13 +39,13 @@ static uint64_t nanoseconds_in(struct timeval time) {
   return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
 }
 
-static void await_end(pid_t child, struct witness witness, const sigset_t *all,
+static void await_end(pid_t child, struct bystander bystander, const sigset_t *all,
                       struct supervised_run *run) {
   for (;;) {
     siginfo_t info;
     struct rusage usage;
     const int number = sigwaitinfo(all, &info);
-    if (number > 0 && number != SIGCHLD && must_pass_on(&info, child, witness)) {
+    if (number > 0 && number != SIGCHLD && must_pass_on(&info, child, bystander)) {
       if (info.si_code == SI_QUEUE)
         sigqueue(child, number, info.si_value);
       else
@@ -68,7 +70,7 @@ static void release_streams(void) {
       dup2(nothing, stream);
 }
 
-bool throws_supervise(char *const *command, struct recording *recording, struct held_files *held,
+bool throws_supervise(char *const *command, struct recording *recording, struct listener *listener,
                       struct supervised_run *run) {
   sigset_t all, inherited;
   sigfillset(&all);
@@ -80,6 +82,7 @@ bool throws_supervise(char *const *command, struct recording *recording, struct 
     /* SIGKILL cannot be passed on. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
       raise(SIGKILL);
+    recording->program = (uint32_t)getpid();
     signal(SIGCHLD, on_child);
     sigprocmask(SIG_SETMASK, &inherited, NULL);
     _exit(launch_execute(command));
@@ -89,11 +92,11 @@ bool throws_supervise(char *const *command, struct recording *recording, struct 
     return false;
   }
   release_streams();
-  const struct witness witness = witness_start(command);
-  held_files_start(held, recording);
-  await_end(child, witness, &all, run);
-  witness_stop(witness);
-  held_files_stop(held);
+  const struct bystander bystander = bystander_start(command);
+  listener_start(listener, recording);
+  await_end(child, bystander, &all, run);
+  bystander_stop(bystander);
+  listener_stop(listener);
   /* What was meant for the program must not cut the report short, but a new Ctrl-C may. */
   while (sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
     continue;

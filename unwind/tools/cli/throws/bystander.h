@@ -5,15 +5,15 @@
 #include <signal.h>
 #include <stdbool.h>
 
-struct witness {
+struct bystander {
   pid_t pid; /* Negative if it could not be started. It then sees nothing. */
   int socket;
 };
 
 /* All signals must be blocked. `command` is the end of main's arguments. */
-struct witness witness_start(char *const *command);
+struct bystander bystander_start(char *const *command);
 
 /* To be asked once for each signal that is taken. */
-bool witness_has_seen(struct witness witness, const siginfo_t *signal_info);
+bool bystander_has_seen(struct bystander bystander, const siginfo_t *signal_info);
 
-void witness_stop(struct witness witness);
+void bystander_stop(struct bystander bystander);

@@ -1,4 +1,4 @@
-#include "unwind/tools/cli/throws/throws_witness.h"
+#include "unwind/tools/cli/throws/bystander.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -12,7 +12,7 @@ enum { NO_SENDER = -1, PATIENCE_MILLISECONDS = 100 };
 
 /* A signal that is sent to the command by name must not come here too. */
 static void change_name(char *const *command) {
-  static const char name[] = "signal-witness";
+  static const char name[] = "idle-bystander";
   while (command[1] != NULL)
     command++;
   const char *end = strchr(*command, '\0');
@@ -33,10 +33,10 @@ static void answer_questions(int socket) {
   }
 }
 
-struct witness witness_start(char *const *command) {
+struct bystander bystander_start(char *const *command) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-    return (struct witness){-1, -1};
+    return (struct bystander){-1, -1};
   const pid_t pid = fork();
   if (pid == 0) {
     close(ends[0]);
@@ -45,21 +45,21 @@ struct witness witness_start(char *const *command) {
     _exit(0);
   }
   close(ends[1]);
-  return (struct witness){pid, ends[0]};
+  return (struct bystander){pid, ends[0]};
 }
 
-bool witness_has_seen(struct witness witness, const siginfo_t *signal_info) {
-  if (send(witness.socket, &signal_info->si_signo, sizeof(int), MSG_NOSIGNAL) < 0)
+bool bystander_has_seen(struct bystander bystander, const siginfo_t *signal_info) {
+  if (send(bystander.socket, &signal_info->si_signo, sizeof(int), MSG_NOSIGNAL) < 0)
     return false;
   /* The group may have been stopped, and only the command continued. */
-  while (poll(&(struct pollfd){witness.socket, POLLIN, 0}, 1, PATIENCE_MILLISECONDS) == 0)
-    kill(witness.pid, SIGCONT);
+  while (poll(&(struct pollfd){bystander.socket, POLLIN, 0}, 1, PATIENCE_MILLISECONDS) == 0)
+    kill(bystander.pid, SIGCONT);
   pid_t sender;
-  return recv(witness.socket, &sender, sizeof sender, 0) > 0 && sender == signal_info->si_pid;
+  return recv(bystander.socket, &sender, sizeof sender, 0) > 0 && sender == signal_info->si_pid;
 }
 
-void witness_stop(struct witness witness) {
-  if (witness.pid > 0 && kill(witness.pid, SIGKILL) == 0)
-    waitpid(witness.pid, NULL, 0);
-  close(witness.socket);
+void bystander_stop(struct bystander bystander) {
+  if (bystander.pid > 0 && kill(bystander.pid, SIGKILL) == 0)
+    waitpid(bystander.pid, NULL, 0);
+  close(bystander.socket);
 }

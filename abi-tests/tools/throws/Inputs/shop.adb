@@ -1,0 +1,12 @@
+procedure Shop is
+   Refused : exception;
+   procedure Parse (N : Integer) is begin if N > 0 then raise Refused; end if; end;
+   procedure Price (N : Integer) is Small : Positive := N; begin Small := Small - N; end;
+begin
+   for I in 1 .. 30 loop
+      begin
+         if I mod 3 = 0 then Price (I); else Parse (I); end if;
+      exception when others => null;
+      end;
+   end loop;
+end Shop;

@@ -1,0 +1,33 @@
+/* The processes that a signal killed, each with its dying thread's stack and exceptions. */
+#pragma once
+
+#include "unwind/tools/cli/throws/throw_path.h"
+
+struct live_exception {
+  struct throw_path path;
+  const struct frame_name *handler; /* Null if none was found. */
+  uint64_t asked_frame;
+  bool has_landed;  /* Its handler was running. Otherwise it was still being thrown. */
+  bool terminates;  /* std::terminate was called for it, or while it was the newest. */
+  const char *what; /* Null if it has none, or that could not be had. */
+};
+
+struct death {
+  const struct recorded_death *recorded;
+  struct named_stack stack;
+  size_t terminate_caller; /* The frame that called std::terminate, or 0. */
+  struct live_exception exceptions[DEATH_EXCEPTIONS]; /* The newest first. */
+  size_t exception_count;
+};
+
+/* False if the reference is not to a death. */
+bool death_read(struct frame_namer *namer, uint32_t reference, struct death *death);
+
+/* The path of a throw whose end the death tells better than its search did, or null. */
+static inline const struct throw_path *death_ended_path(const struct death *death) {
+  const struct throw_path *path = &death->exceptions[0].path;
+  return death->exception_count != 0 &&
+                 (path->is_seen_to_stop || path->outcome == OUTCOME_TERMINATED)
+             ? path
+             : NULL;
+}
