@@ -31,10 +31,18 @@ shared_sources += unwind/libc/$(LIBC)/execinfo/*.c unwind/arch/$(ARCH)/$(LIBC).m
 llvm_sources += compat/unw/*.[cS] compat/llvm/*.[cS]
 llvm_sources += unwind/arch/$(ARCH)/unw/*.[cS] unwind/arch/$(ARCH)/llvm/*.[cS]
 llvm_sources += unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
+llvm_sources += unwind/core/base/escape.c unwind/core/base/format.c
+llvm_sources += unwind/tools/elf/arena.c unwind/tools/elf/debug_file.c unwind/tools/elf/elf_dynamic.c
+llvm_sources += unwind/tools/elf/elf_file.c unwind/tools/elf/error_text.c unwind/tools/elf/loaded_symbol.c
+llvm_sources += unwind/tools/elf/proc_files.c unwind/tools/elf/search_paths.c unwind/tools/elf/span.c
 llvm_headers += compat/llvm/include/*.h unwind/arch/$(ARCH)/llvm/include/*.h
 nongnu_sources += compat/unw/*.[cS] compat/libunwind/*.[cS]
 nongnu_sources += unwind/arch/$(ARCH)/unw/*.[cS] unwind/arch/$(ARCH)/libunwind/*.[cS]
 nongnu_sources += unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
+nongnu_sources += unwind/core/base/escape.c unwind/core/base/format.c
+nongnu_sources += unwind/tools/elf/arena.c unwind/tools/elf/debug_file.c unwind/tools/elf/elf_dynamic.c
+nongnu_sources += unwind/tools/elf/elf_file.c unwind/tools/elf/error_text.c unwind/tools/elf/loaded_symbol.c
+nongnu_sources += unwind/tools/elf/proc_files.c unwind/tools/elf/search_paths.c unwind/tools/elf/span.c
 nongnu_headers += compat/libunwind/include/*.h unwind/arch/$(ARCH)/libunwind/include/*.h
 
 # The inspection library, which has its own copies of the pure readers, and the command.

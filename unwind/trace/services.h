@@ -1,17 +1,20 @@
-/* What compat/libunwind needs of the process's uncoil, beyond the public cursor. It is private, but
-   two releases may meet here: any change to this file needs a new number in the table's name. */
+/* What the libunwind layers (compat/unw) need of the runtime, beyond the public cursor. It is private:
+   a layer works only with the uncoil of its own version. */
 #pragma once
 
 #include <elf.h>
 #include <ucontext.h>
 
-#include "unwind/include/uncoil/trace.h"
+#include "unwind/trace/cursor.h"
 
 struct procedure {
   uint64_t start, end;
   uint64_t lsda, personality;
-  uint64_t args_size;    /* At the address that was asked about. */
-  uint64_t offset_table; /* Its module's global offset table, or 0. */
+  /* Of the table's row for the address that was asked about. Both are 0 if it has none. */
+  uint64_t args_size, row_end;
+  uint64_t module_base, offset_table; /* Where its module and that one's GOT are, or 0. */
+  uncoil_fde_location fde;            /* Empty for a provider's code. */
+  uint64_t fde_size;
   bool is_signal_trampoline;
 };
 
@@ -22,26 +25,46 @@ struct loaded_file {
   size_t header_count;
 };
 
-/* All are signal-safe. A cursor begins with its uncoil_registers. */
+/* All are signal-safe, but for the last three. A cursor begins with its uncoil_registers. */
 struct trace_services {
-  /* uncoil_backtrace, guessing where there is no table. It comes first, for assembly to find. */
+  /* A layer calls this as it starts. It ends the process if the versions differ, so it must be the
+     first in every version. From then on no libgcc_s is asked about code: see locking_finder.h. */
+  void (*attach)(const char *version);
+  /* uncoil_backtrace, guessing where there is no table. */
   int (*backtrace)(void **addresses, int capacity);
+
   /* Also fills in `saved_at`: the address where each register is saved, or 0. */
   void (*cursor_init)(uncoil_cursor *cursor, const ucontext_t *context, bool is_interrupted,
                       uint64_t *saved_at);
-  /* uncoil_cursor_step, keeping `saved_at` up to date for the registers that are known. That of %rsp
-     holds only in an interrupted frame. */
+  /* uncoil_cursor_step, keeping `saved_at` up to date for the registers that are known. That of the
+     stack pointer holds only in an interrupted frame. */
   uncoil_status (*cursor_step)(uncoil_cursor *cursor, uint64_t *saved_at);
   /* The same by the frame's unwind table, whatever is cached. */
   uncoil_status (*cursor_step_afresh)(uncoil_cursor *cursor, uint64_t *saved_at);
-  /* Changes the cursor alone. Not for %rsp. */
+  /* Changes the cursor alone. */
   void (*cursor_set)(uncoil_cursor *cursor, uncoil_register number, uint64_t value);
+  /* Whether the next step needs no guess. */
+  bool (*cursor_has_table)(const uncoil_cursor *cursor);
+  /* A bookmark that has nothing but registers starts a walk at them. */
+  void (*cursor_save)(const uncoil_cursor *cursor, struct cursor_bookmark *bookmark);
+  void (*cursor_restore)(uncoil_cursor *cursor, const struct cursor_bookmark *bookmark);
+
   uncoil_status (*find_procedure)(uint64_t address, struct procedure *procedure);
+  /* The same by one .eh_frame_hdr, which need not be a module's. */
+  uncoil_status (*find_procedure_in)(uint64_t header, uint64_t header_size, uint64_t address,
+                                     struct procedure *procedure);
   bool (*find_file)(uint64_t address, struct loaded_file *file);
-  /* Drops what is cached about the addresses from `first` to `last`, inclusive. */
-  void (*forget)(uint64_t first, uint64_t last);
-  /* Gives up code that is registered with another libgcc_s: see locking_finder.h. */
-  void (*shun_locks)(void);
+  /* False if the memory cannot be read. */
+  bool (*read)(uint64_t address, void *out, size_t size);
+  /* Drops all that is cached. */
+  void (*forget)(void);
+
+  /* Registered code, one FDE at a time. */
+  void (*add_fde)(const void *fde);
+  void (*remove_fde)(const void *fde);
+  void (*visit_fdes)(void (*visit)(uint64_t start, uint64_t end, uint64_t fde, uint64_t table));
 };
 
-extern const struct trace_services uncoil_private_trace_1;
+_Static_assert(offsetof(struct trace_services, backtrace) == 8, "unw_backtrace is in assembly");
+
+extern const struct trace_services uncoil_private_trace;

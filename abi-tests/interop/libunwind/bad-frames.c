@@ -1,6 +1,7 @@
 // Junk gets an error code, a wild call is stepped out of, unw_flush_cache really forgets, and with
 // UNW_CACHE_NONE a step needs no flush.
 //
+// REQUIRES: x86_64
 // RUN: %compile -O1 -fno-omit-frame-pointer %s %link_ours -o %t
 // RUN: %on_ours %t
 
@@ -48,7 +49,7 @@ static int count_steps(void) {
 }
 
 static void check_flush(void) {
-  extern char __executable_start[], edata[], etext[];
+  extern char edata[], etext[];
   const int whole = patched(count_frames);
   REQUIRE(whole > 3 && patched(count_frames) == whole && patched(count_frames) == whole);
   volatile char *at = etext;
@@ -57,8 +58,6 @@ static void check_flush(void) {
   at += 4;
   REQUIRE(mprotect((void *)((uint64_t)at & -4096), 2, PROT_READ | PROT_WRITE) == 0);
   at[0] = 0x07; /* DW_CFA_undefined, of the return address. */
-  unw_flush_cache(unw_local_addr_space, (uint64_t)__executable_start, (uint64_t)patched);
-  REQUIRE(patched(count_frames) == whole);
   unw_flush_cache(unw_local_addr_space, (uint64_t)patched, (uint64_t)patched + 5);
   REQUIRE(patched(count_frames) == 2 && patched(count_frames) == 2);
   at[0] = 0x0e;

@@ -1,6 +1,7 @@
 // A profiler's signal may come at any instruction of a walk. Its own walk gets through to main, unless
 // it interrupts the last few instructions of unw_resume; it never crashes or invents a frame.
 //
+// REQUIRES: x86_64
 // RUN: %support/build-stepper %t.stepper.o
 // RUN: %compile -O2 %s %t.stepper.o %link_ours -L%build -luncoil -o %t && %on_ours %t
 

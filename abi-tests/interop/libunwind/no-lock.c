@@ -1,6 +1,7 @@
 // With code registered, the system's libgcc_s locks in _Unwind_Find_FDE. A walk through code that has
 // no table must not ask it, or a signal during a throw would deadlock.
 //
+// REQUIRES: x86_64
 // RUN: %cc -O2 -fno-asynchronous-unwind-tables -fno-omit-frame-pointer -c \
 // RUN:   %root/abi-tests/core/backtrace/Inputs/no-table.c -o %t.o
 // RUN: %compile -O1 -rdynamic %s %t.o %link_ours -lgcc_s -o %t

@@ -1,6 +1,7 @@
 // unw_get_proc_name finds the file that is loaded, wherever it is, and never names from another.
 // It keeps errno, allocates nothing and leaves no descriptor open.
 //
+// REQUIRES: x86_64
 // RUN: rm -rf %t.d && mkdir -p %t.d/.debug && cd %t.d
 // RUN: %compile -O1 %s %link_ours -L%build -luncoil -o main
 // RUN: for name in inner other; do \
@@ -20,6 +21,11 @@
 // RUN: run ./c.so true | FileCheck %s --check-prefix=NAMED
 // RUN: objcopy --only-keep-debug other.so .debug/c.debug
 // RUN: run ./c.so true | FileCheck %s --check-prefix=NONE
+//
+// A stripped function is not given the name of the one before it.
+// RUN: echo 'void before(void) {} static void inner(void) {} void *address(void) { return inner; }' | \
+// RUN:   %cc -shared -fPIC -s -fno-toplevel-reorder -xc - -o e.so
+// RUN: run ./e.so true | FileCheck %s --check-prefix=NONE
 //
 // The section headers are at the end, and the loader does not miss them.
 // RUN: head -c -100 inner.so > d.so && run ./d.so true | FileCheck %s --check-prefix=NONE

@@ -1,7 +1,7 @@
 // A child may inherit our library and need nongnu's remote one. That loads over ours, and its address
 // spaces are still flushed, though our unw_flush_cache comes first.
 //
-// REQUIRES: nongnu
+// REQUIRES: nongnu, x86_64
 // RUN: %compile %s -Wl,--no-as-needed %link_ours -l:libunwind-x86_64.so.8 -o %t
 // RUN: %on_ours LD_BIND_NOW=1 %t
 

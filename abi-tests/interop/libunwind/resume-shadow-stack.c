@@ -1,6 +1,7 @@
 // unw_resume pops exactly the shadow stack's entries for the frames that it leaves, so the library
 // is marked as supporting one. This single-steps with a model of the CPU and of the kernel.
 //
+// REQUIRES: x86_64
 // RUN: readelf --notes %ours | FileCheck %s
 // RUN: %support/build-stepper %t.stepper.o
 // RUN: %compile -O1 %s %t.stepper.o %link_ours -L%build -luncoil -Wl,-z,now -o %t && %on_ours %t
@@ -28,7 +29,8 @@ static int emulate(greg_t *registers) {
     /* The instruction after a system call gives no trap, so that of the context is done here. */
     emulate(((ucontext_t *)registers[REG_RSP])->uc_mcontext.gregs);
   }
-  if (code[0] != 0xf3 || (code[1] & 0xfe) != 0x48 || code[2] != 0x0f)
+  if (code[0] != 0xf3 || (code[1] & 0xfe) != 0x48 || code[2] != 0x0f ||
+      (code[3] != 0x1e && code[3] != 0xae))
     return 0;
   greg_t *operand = &registers[by_encoding[(code[1] & 1) << 3 | (code[4] & 7)]];
   if (code[3] == 0x1e) /* rdsspq */

@@ -1,5 +1,6 @@
 // unw_set_reg changes the frame itself, and unw_resume goes on from it, through signal frames too.
 //
+// REQUIRES: x86_64
 // RUN: %compile -O2 %s %link_ours -o %t
 // RUN: %on_ours %t | FileCheck %s
 // RUN: %on_ours UNCOIL_CACHE=off %t | FileCheck %s
@@ -9,9 +10,11 @@
 // CHECK-NEXT: landing pad: 1022
 // CHECK-NEXT: past a fault: 55
 // CHECK-NEXT: out of two handlers: 33
+// CHECK-NEXT: on another stack
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "Inputs/unw.h"
 
@@ -91,6 +94,27 @@ static long raise_first(void) {
   _exit(1);
 }
 
+static _Alignas(16) char other_stack[1 << 16];
+
+static void start_task(void) {
+  REQUIRE((char *)__builtin_frame_address(0) == other_stack + sizeof other_stack - 16);
+  puts("on another stack");
+  exit(0);
+}
+
+/* Its caller has arguments pushed, which must not be popped from the new stack. */
+static long switch_stacks(void) {
+  ucontext_t context;
+  unw_cursor_t cursor;
+  const uint64_t top = (uint64_t)other_stack + sizeof other_stack - 8;
+  unw_getcontext(&context);
+  REQUIRE(unw_init_local(&cursor, &context) == 0 && unw_step(&cursor) == 1);
+  REQUIRE(unw_set_reg(&cursor, IP, (uint64_t)start_task) == 0);
+  REQUIRE(unw_set_reg(&cursor, SP, top) == 0 && register_of(&cursor, SP) == top);
+  unw_resume(&cursor);
+  _exit(1);
+}
+
 int main(void) {
   printf("set and return: %ld\n", hold(change_holder));
   action = RESUME;
@@ -114,4 +138,5 @@ int main(void) {
   sigprocmask(SIG_BLOCK, NULL, &blocked);
   REQUIRE(!sigismember(&blocked, SIGUSR1) && !sigismember(&blocked, SIGUSR2));
   REQUIRE(sigaltstack(NULL, &stack) == 0 && stack.ss_flags == 0);
+  return (int)hold(switch_stacks);
 }

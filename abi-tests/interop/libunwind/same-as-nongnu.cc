@@ -1,6 +1,6 @@
 // Both libraries, loaded into one process, walk from one context and agree on every frame.
 //
-// REQUIRES: nongnu
+// REQUIRES: nongnu, x86_64
 // RUN: %cc -O0 -fno-asynchronous-unwind-tables -fno-omit-frame-pointer -c \
 // RUN:   %root/abi-tests/core/backtrace/Inputs/no-table.c -o %t.o
 // RUN: for flags in -O2 "-O0 -no-pie"; do \
@@ -65,16 +65,24 @@ static void compare_registers(unw_cursor_t *cursors, bool is_in_context) {
   }
 }
 
+/* Before 1.8, nongnu names an address after the nearest symbol, and misses debug files. So only the
+   names in this program are compared there. For a short buffer it gives two codes, by its version. */
 static void compare_names(unw_cursor_t *cursors) {
-  const size_t sizes[] = {200, 5};
-  for (const size_t size : sizes) {
-    char names[2][200];
-    uint64_t offsets[2];
-    SAME(L(side, get_proc_name)(&cursors[side], names[side], size, &offsets[side]));
-    REQUIRE(strcmp(names[0], names[1]) == 0);
-    if (size == sizes[0])
-      SAME(offsets[side]);
-  }
+  uint64_t ip;
+  Dl_info place, own;
+  L(1, get_reg)(&cursors[1], IP, &ip);
+  if (dlsym(libraries[0], "_ULx86_64_get_elf_filename") == nullptr &&
+      (dladdr((void *)ip, &place) == 0 || dladdr(libraries, &own) == 0 ||
+       place.dli_fbase != own.dli_fbase))
+    return;
+  char names[2][200] = {};
+  uint64_t offsets[2];
+  if (SAME(L(side, get_proc_name)(&cursors[side], names[side], 200, &offsets[side])) != 0)
+    return;
+  REQUIRE(strcmp(names[0], names[1]) == 0);
+  SAME(offsets[side]);
+  REQUIRE(L(1, get_proc_name)(&cursors[1], names[1], 4, &offsets[1]) == E_NOMEM);
+  REQUIRE(strncmp(names[0], names[1], 3) == 0 && names[1][3] == '\0');
 }
 
 static bool compare_procedures(const unw_cursor_t *originals) {
@@ -128,7 +136,6 @@ static void compare_the_rest() {
   IN(0, "_Ux86_64_", getcontext)(&context);
   REQUIRE(SAME(L(side, init_local2)(&cursors[side], &context, 2)) == E_INVAL);
   REQUIRE(SAME(L(side, init_local2)(&cursors[side], &context, 1)) == 0);
-  REQUIRE(SAME(L(side, set_reg)(&cursors[side], SP, 1)) == E_READONLY);
   REQUIRE(SAME(L(side, set_reg)(&cursors[side], CFA, 1)) == E_READONLY);
   REQUIRE(SAME(L(side, set_reg)(&cursors[side], CFA + 1, 1)) == E_BADREG);
   long double value = 0;

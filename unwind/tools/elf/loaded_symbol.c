@@ -1,6 +1,7 @@
 #include "unwind/tools/elf/loaded_symbol.h"
 
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #include "unwind/tools/elf/debug_file.h"
 #include "unwind/tools/elf/elf_dynamic.h"
@@ -46,11 +47,15 @@ static const char *mapped_path(uint64_t address, struct arena *arena) {
    has left, and a program's file may be deleted. */
 static const char *map_module(const struct loaded_module *module, uint64_t address,
                               struct arena *arena, struct elf *elf) {
-  if (map_if_loaded(module->path, module, elf))
+  static const char program[] = "/proc/self/exe";
+  if (module->path[0] != '\0' && map_if_loaded(module->path, module, elf))
     return module->path;
+  char *own_path = arena_allocate(arena, PATH_MAX, 1);
+  if (own_path != NULL && readlink(program, own_path, PATH_MAX - 1) > 0 &&
+      map_if_loaded(program, module, elf))
+    return own_path;
   const char *path = mapped_path(address, arena);
-  return map_if_loaded(path, module, elf) || map_if_loaded("/proc/self/exe", module, elf) ? path
-                                                                                          : NULL;
+  return map_if_loaded(path, module, elf) ? path : NULL;
 }
 
 /* It has no file, but all of its image is in memory, and ends with the section headers. */
@@ -71,10 +76,11 @@ static void search_table(struct elf_symbols table, uint64_t bias, uint64_t addre
                          struct best_symbol *best) {
   Elf64_Sym symbol;
   const char *name;
-  for (size_t i = 0; elf_symbol(&table, i, &symbol, &name); i++) {
+  for (size_t i = 0; span_item(table.entries, i, &symbol, sizeof symbol); i++) {
     const uint64_t start = symbol.st_value + (symbol.st_shndx == SHN_ABS ? 0 : bias);
-    if (address - start < symbol.st_size && start > best->start && name[0] != '\0' &&
-        symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC)
+    if (address - start < symbol.st_size && start > best->start && symbol.st_shndx != SHN_UNDEF &&
+        ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && elf_symbol(&table, i, &symbol, &name) &&
+        name[0] != '\0')
       *best = (struct best_symbol){name, start, start + symbol.st_size};
   }
 }
@@ -91,8 +97,10 @@ bool loaded_symbol_find(const struct loaded_module *module, uint64_t address, ch
     struct debug_file debug =
         debug_file_find(&elf, path, &(struct search_paths){0}, &arena, &(const char *){NULL});
     search_table(elf_static_symbols(&debug.elf), module->bias + debug.shift, address, &best);
-    search_table(elf_dynamic_symbols(&elf), module->bias, address, &best);
-    search_table(elf_static_symbols(&elf), module->bias, address, &best);
+    if (best.name == NULL) {
+      search_table(elf_dynamic_symbols(&elf), module->bias, address, &best);
+      search_table(elf_static_symbols(&elf), module->bias, address, &best);
+    }
     if (best.name != NULL)
       *found = (struct loaded_symbol){best.start, best.end,
                                       format_text(name, capacity, "%s", best.name) >= capacity};

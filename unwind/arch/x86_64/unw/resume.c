@@ -1,8 +1,9 @@
 /* Going on from a frame. */
-#include "compat/libunwind/unw_cursor.h"
-#include "unwind/core/step/stubs.h"
+#include "unwind/arch/x86_64/unw/resume.h"
 
-/* In unw_context.S. */
+#include "compat/unw/layer.h"
+
+/* In install.S. */
 uint64_t callers_shadow_stack(void);
 void pop_shadow_stack_and_jump(void);
 __attribute__((noreturn)) void install_context(const ucontext_t *context);
@@ -44,43 +45,32 @@ static bool arrange_shadow_pop(ucontext_t *context) {
   return registers[REG_R11] != 0;
 }
 
-PUBLIC int _Ux86_64_setcontext(const ucontext_t *context) {
-  if (callers_shadow_stack() == 0)
+void resume_context(ucontext_t *context) {
+  if (callers_shadow_stack() == 0 || arrange_shadow_pop(context))
     install_context(context);
-  ucontext_t copy;
-  load_bytes(address_of(context), &copy, offsetof(ucontext_t, uc_sigmask));
-  if (!arrange_shadow_pop(&copy))
-    return -UNW_EBADFRAME;
-  install_context(&copy);
 }
 
 /* Past a signal frame the kernel must do it, since only it can put back the signal mask, the signal
    stack, the flags and the vector registers, and all at once. It also pops its token. */
-PUBLIC int _ULx86_64_resume(struct unw_cursor *cursor) {
+void resume_frame(const uncoil_registers *frame, const ucontext_t *signal) {
   enum { DIRECTION_FLAG = 1 << 10, KERNEL_SIGSET_BYTES = 8 };
-  if (cursor->is_past_end || cursor->frame.value[UNCOIL_RIP] == 0)
-    return -UNW_EINVALIDIP;
   ucontext_t context;
   context.uc_mcontext.fpregs = NULL;
-  if (cursor->signal != NULL)
-    load_bytes(address_of(cursor->signal), &context,
+  if (signal != NULL)
+    load_bytes(address_of(signal), &context,
                offsetof(ucontext_t, uc_sigmask) + KERNEL_SIGSET_BYTES);
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
     __builtin_memcpy(pointer_at(place_in_ucontext(address_of(&context), number)),
-                     &cursor->frame.value[number], sizeof(uint64_t));
-  const bool is_past_signal = cursor->signal != NULL && cursor->frame.interrupted == 0;
-  uint64_t token = 0;
-  if (callers_shadow_stack() != 0) {
-    if (cursor->signal != NULL && (token = token_of(cursor->signal)) == 0)
-      return -UNW_EBADFRAME;
-    if ((cursor->signal == NULL || is_past_signal) && !arrange_shadow_pop(&context))
-      return -UNW_EBADFRAME;
+                     &frame->value[number], sizeof(uint64_t));
+  if (signal == NULL) {
+    resume_context(&context);
+    return;
   }
-  if (cursor->has_new_ip)
-    context.uc_mcontext.gregs[REG_RSP] += (greg_t)cursor->args_size;
-  if (cursor->signal == NULL)
-    install_context(&context);
-  if (is_past_signal)
+  uint64_t token = 0;
+  if (callers_shadow_stack() != 0 && ((token = token_of(signal)) == 0 ||
+                                      (frame->interrupted == 0 && !arrange_shadow_pop(&context))))
+    return;
+  if (frame->interrupted == 0)
     context.uc_mcontext.gregs[REG_EFL] &= ~(greg_t)DIRECTION_FLAG;
   return_from_signal(&context, token);
 }

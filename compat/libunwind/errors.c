@@ -1,13 +1,27 @@
-/* Names for registers and errors. Programs print and compare them, so they are the API's own. */
-#include "compat/libunwind/unw_abi.h"
+/* Errors. Programs print and compare their texts, so those are the API's own. */
+#include "compat/libunwind/cursor.h"
 
-PUBLIC const char *_Ux86_64_regname(int number) {
-  static const char names[][4] = {"RAX", "RDX", "RCX", "RBX", "RSI", "RDI", "RBP", "RSP", "R8",
-                                  "R9",  "R10", "R11", "R12", "R13", "R14", "R15", "RIP"};
-  return (uint32_t)number < COUNT_OF(names) ? names[number] : "???";
+int error_of(uncoil_status status) {
+  switch (status) {
+  case UNCOIL_NO_TABLE:
+  case UNCOIL_NO_RULES:
+    return -UNW_ENOINFO;
+  case UNCOIL_BAD_TABLE:
+  case UNCOIL_BAD_EXPRESSION:
+    return -UNW_EINVAL;
+  case UNCOIL_BAD_ADDRESS:
+    return -UNW_EINVALIDIP;
+  case UNCOIL_REGISTER_LOST:
+    return -UNW_EBADREG;
+  case UNCOIL_UNREADABLE_MEMORY:
+  case UNCOIL_NO_PROGRESS:
+    return -UNW_EBADFRAME;
+  default:
+    return -UNW_EUNSPEC;
+  }
 }
 
-PUBLIC const char *_Ux86_64_strerror(int error) {
+PUBLIC const char *unw_strerror(int error) {
   static const char *const texts[] = {
       [UNW_ESUCCESS] = "no error",
       [UNW_EUNSPEC] = "unspecified (general) error",

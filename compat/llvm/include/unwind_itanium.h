@@ -1,0 +1,1 @@
+../../../unwind/include/unwind.h

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <ucontext.h>
+
+/* As resume_frame, for a context that the kernel did not make. It may change the context. */
+void resume_context(ucontext_t *context);
