@@ -9,8 +9,6 @@
 
 extern const char machine_name[]; /* As the kernel spells it. */
 
-extern const uint32_t usual_return_column; /* Where compilers put the return address's rule. */
-
 /* For a DWARF register number. Never null. */
 const char *register_name(uint64_t number);
 

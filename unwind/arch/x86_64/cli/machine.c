@@ -3,7 +3,6 @@
 #include "unwind/tools/cli/platform.h"
 
 const char machine_name[] = "x86_64";
-const uint32_t usual_return_column = UNCOIL_RIP;
 
 const char *register_name(uint64_t number) {
   static const char *const names[UNCOIL_REGISTER_COUNT] = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi",

@@ -63,9 +63,8 @@ static bool print_row(struct arena *arena, const struct fde *fde, uint64_t addre
     const char *rule = rule_text(arena, fde, &rules, number);
     if (rule != NULL)
       print_field("", "%s = %s%s", register_name(number), rule,
-                  number == rules.return_column && number != usual_return_column
-                      ? ", the return address"
-                      : "");
+                  number == rules.return_column && number != UNCOIL_PC ? ", the return address"
+                                                                       : "");
   }
   if (rules.args_size != 0)
     print_field("", "%" PRIu64 " bytes of arguments are pushed", rules.args_size);
