@@ -66,9 +66,9 @@ uncoil_archive(uncoil_static uncoil core static_backtrace)
 target_include_directories(uncoil_uncoil_static SYSTEM INTERFACE "${public_headers}")
 # Not by GCC's name, since GCC's archive must still give what is not unwinder in it.
 uncoil_archive(libgcc_eh uncoil-gcc core-gcc-cfa)
-uncoil_archive(llvm_libunwind unwind core-gcc-cfa llvm static_backtrace)
+uncoil_archive(llvm_libunwind unwind core-gcc-cfa unw llvm static_backtrace)
 uncoil_headers(uncoil_llvm_libunwind llvm)
-uncoil_archive(libunwind unwind core-gcc-cfa nongnu)
+uncoil_archive(libunwind unwind core-gcc-cfa unw nongnu)
 uncoil_headers(uncoil_libunwind nongnu)
 
 uncoil_files(files inspect)

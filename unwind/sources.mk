@@ -27,23 +27,16 @@ dropin_sources += unwind/libc/$(LIBC)/get_cfa/dropin.S unwind/arch/$(ARCH)/dropi
 shared_sources += unwind/package/own.map unwind/libc/$(LIBC)/execinfo/shared.S
 shared_sources += unwind/libc/$(LIBC)/execinfo/*.c unwind/arch/$(ARCH)/$(LIBC).map
 
-# The unw_* interfaces of LLVM's libunwind and of nongnu's. They need the core and trace.
-llvm_sources += compat/unw/*.[cS] compat/llvm/*.[cS]
-llvm_sources += unwind/arch/$(ARCH)/unw/*.[cS] unwind/arch/$(ARCH)/llvm/*.[cS]
-llvm_sources += unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
-llvm_sources += unwind/core/base/escape.c unwind/core/base/format.c
-llvm_sources += unwind/tools/elf/arena.c unwind/tools/elf/debug_file.c unwind/tools/elf/elf_dynamic.c
-llvm_sources += unwind/tools/elf/elf_file.c unwind/tools/elf/error_text.c unwind/tools/elf/loaded_symbol.c
-llvm_sources += unwind/tools/elf/proc_files.c unwind/tools/elf/search_paths.c unwind/tools/elf/span.c
+# The unw_* interfaces of LLVM's libunwind and of nongnu's. Each needs the core, trace and unw.
+llvm_sources += compat/llvm/*.[cS] unwind/arch/$(ARCH)/llvm/*.[cS]
 llvm_headers += compat/llvm/include/*.h unwind/arch/$(ARCH)/llvm/include/*.h
-nongnu_sources += compat/unw/*.[cS] compat/libunwind/*.[cS]
-nongnu_sources += unwind/arch/$(ARCH)/unw/*.[cS] unwind/arch/$(ARCH)/libunwind/*.[cS]
-nongnu_sources += unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
-nongnu_sources += unwind/core/base/escape.c unwind/core/base/format.c
-nongnu_sources += unwind/tools/elf/arena.c unwind/tools/elf/debug_file.c unwind/tools/elf/elf_dynamic.c
-nongnu_sources += unwind/tools/elf/elf_file.c unwind/tools/elf/error_text.c unwind/tools/elf/loaded_symbol.c
-nongnu_sources += unwind/tools/elf/proc_files.c unwind/tools/elf/search_paths.c unwind/tools/elf/span.c
+nongnu_sources += compat/libunwind/*.[cS] unwind/arch/$(ARCH)/libunwind/*.[cS]
 nongnu_headers += compat/libunwind/include/*.h unwind/arch/$(ARCH)/libunwind/include/*.h
+unw_sources += compat/unw/*.[cS] unwind/arch/$(ARCH)/unw/*.[cS] unwind/arch/$(ARCH)/kernel.c
+unw_sources += unwind/core/base/escape.c unwind/core/base/format.c unwind/core/base/system.c
+unw_sources += unwind/tools/elf/arena.c unwind/tools/elf/debug_file.c unwind/tools/elf/elf_dynamic.c
+unw_sources += unwind/tools/elf/elf_file.c unwind/tools/elf/error_text.c unwind/tools/elf/loaded_symbol.c
+unw_sources += unwind/tools/elf/proc_files.c unwind/tools/elf/search_paths.c unwind/tools/elf/span.c
 
 # The inspection library, which has its own copies of the pure readers, and the command.
 inspect_sources += unwind/tools/elf/*.[cS] unwind/tools/lines/*.[cS] unwind/tools/process/*.[cS]

@@ -13,8 +13,8 @@ $(call member,jit): $(call parts,jit)
 $(call member,throws): $(call parts,throws)
 $(call member,backtrace): $(call parts,static_backtrace)
 $(call member,inspect): $(call parts,inspect)
-$(call member,llvm): $(call parts,llvm)
-$(call member,nongnu): $(call parts,nongnu)
+$(call member,llvm): $(call parts,unw llvm)
+$(call member,nongnu): $(call parts,unw nongnu)
 # These have their own copies of some of the core's files, and use only its public names.
 $(call member,inspect llvm nongnu): KEEP_TO_ITSELF := --localize-hidden
 
@@ -39,7 +39,7 @@ endef
 $(BUILD)/libuncoil.a: $(call member,bait core) $(OPTIONAL_MEMBERS) $(BACKTRACE_MEMBER)
 	$(archive)
 
-$(BUILD)/private_names.h: $(call parts,core static gcc_cfa psabi_cfa trace jit throws llvm nongnu \
+$(BUILD)/private_names.h: $(call parts,core static gcc_cfa psabi_cfa trace jit throws unw llvm nongnu \
 		static_backtrace shared inspect) unwind/package/private_names.sh
 	$(call for_script,READELF) sh unwind/package/private_names.sh $(filter %.o,$^) >$@
 

@@ -29,7 +29,7 @@ $(BUILD)/static/libgcc_eh.a: $(subst /members/,/members/hidden/,$(STAND_IN_MEMBE
 $(BUILD)/llvm/libunwind.a: $(STAND_IN_MEMBERS) $(BACKTRACE_MEMBER) $(call member,llvm)
 	$(archive)
 
-$(BUILD)/llvm/libunwind.so.1: $(call runtime_and,gcc_cfa llvm) unwind/package/unversioned.map
+$(BUILD)/llvm/libunwind.so.1: $(call runtime_and,gcc_cfa unw llvm) unwind/package/unversioned.map
 	mkdir -p $(@D)
 	$(call say,LINK)
 	$(LINK_SHARED)
@@ -46,7 +46,7 @@ $(BUILD)/libunwind/libuncoil.so.1: | $(BUILD)/libuncoil.so.1
 	ln -sf ../$(@F) $@
 
 # libgcc_s.so.1 is needed ahead of libuncoil.so.1, so that _Unwind_* bind to it in every scope.
-$(BUILD)/libunwind/libunwind.so.8: $(call parts,nongnu) compat/libunwind/unversioned.map | \
+$(BUILD)/libunwind/libunwind.so.8: $(call parts,unw nongnu) compat/libunwind/unversioned.map | \
 		$(BUILD)/libunwind/libuncoil.so.1
 	$(call say,LINK)
 	$(LINK_SHARED) '-Wl,-rpath,$$ORIGIN' -Wl,-z,now -Wl,--no-as-needed -l:libgcc_s.so.1 \

@@ -16,6 +16,12 @@ foreach(target uncoil uncoil_static libgcc_eh llvm_libunwind libunwind)
   target_link_libraries(with_${target} PRIVATE uncoil::${target} pthread -static-libstdc++)
 endforeach()
 
+configure_file(../walk.txt walk.c COPYONLY)
+foreach(target llvm_libunwind libunwind)
+  add_executable(walks_with_${target} "${CMAKE_CURRENT_BINARY_DIR}/walk.c")
+  target_link_libraries(walks_with_${target} PRIVATE uncoil::${target})
+endforeach()
+
 add_library(plugin SHARED ../server.cc)
 target_link_libraries(plugin PRIVATE uncoil::uncoil_static)
 
