@@ -29,5 +29,11 @@ function unw_backtrace2
   jmp backtrace_from_caller
 end_function unw_backtrace2
 
-jump_function backtrace, backtrace_from_caller
+/* Weak, so that a program's own wins. */
   .weak backtrace
+  .type backtrace, @function
+backtrace:
+  .cfi_startproc
+  _CET_ENDBR
+  jmp backtrace_from_caller
+end_function backtrace
