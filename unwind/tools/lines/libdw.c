@@ -51,6 +51,13 @@ struct empty_file {
   char names[MAX_SECTIONS + 1][MAX_NAME_BYTES];
 };
 
+static void point_at(Elf_Data *data, struct span bytes) {
+  if (data != NULL) {
+    data->d_buf = pointer_at(address_of(bytes.data));
+    data->d_size = bytes.size;
+  }
+}
+
 /* libelf lets its caller say where a section's data is, so nothing is copied. */
 Dwarf *libdw_open_sections(const struct named_bytes *sections, size_t count, struct arena *arena) {
   struct empty_file *file = count <= MAX_SECTIONS ? arena_allocate(arena, 1, sizeof *file) : NULL;
@@ -73,11 +80,10 @@ Dwarf *libdw_open_sections(const struct named_bytes *sections, size_t count, str
   }
   Elf *elf = libdw.elf_memory((char *)file, sizeof *file);
   for (size_t i = 0; i < count; i++) {
-    Elf_Data *data = libdw.elf_getdata(libdw.elf_getscn(elf, i + 2), NULL);
-    if (data != NULL) {
-      data->d_buf = pointer_at(address_of(sections[i].bytes.data));
-      data->d_size = sections[i].bytes.size;
-    }
+    /* Which of the two libdw asks for depends on its version. */
+    Elf_Scn *section = libdw.elf_getscn(elf, i + 2);
+    point_at(libdw.elf_rawdata(section, NULL), sections[i].bytes);
+    point_at(libdw.elf_getdata(section, NULL), sections[i].bytes);
   }
   Dwarf *dwarf = elf != NULL ? libdw.dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
   if (dwarf == NULL)

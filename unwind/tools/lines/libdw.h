@@ -15,7 +15,7 @@
   X(dwarf_getsrclines) X(dwarf_lineaddr) X(dwarf_linebeginstatement) X(dwarf_linecol)              \
   X(dwarf_lineendsequence) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_lowpc) X(dwarf_onesrcline)     \
   X(dwarf_ranges) X(dwarf_setalt) X(dwarf_siblingof) X(dwarf_tag) X(elf_cntl) X(elf_end)           \
-  X(elf_getdata) X(elf_getscn) X(elf_memory)
+  X(elf_getdata) X(elf_getscn) X(elf_memory) X(elf_rawdata)
 /* clang-format on */
 
 #define LIBDW_MEMBER(name) __typeof__(name) *(name);
