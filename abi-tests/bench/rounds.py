@@ -11,7 +11,7 @@ from results import Figure, Result, ratios
 from runner import Runner
 
 # After the fewest rounds, a workload gets more until it has had this long in all.
-FEWEST_ROUNDS, ENOUGH_SECONDS = 5, 3
+FEWEST_ROUNDS, ENOUGH_SECONDS = 5, 2
 # A peer's process that lives this long is steady, and costly.
 LONG_NS, ROUNDS_FOR_LONG_PEERS = 2e9, 3
 # A peer that is this many times slower than the best peer gets only so many rounds. Leads over
