@@ -17,7 +17,7 @@ PUBLIC void unw_flush_cache(unw_addr_space_t space, unw_word_t low, unw_word_t h
     __typeof__(unw_flush_cache) *const next = NEXT_DEFINITION(unw_flush_cache);
     if (next != NULL)
       next(space, low, high);
-  } else if (low < high || high == 0) { /* From 0 to 0 is everything, and no less can be forgotten. */
+  } else if (low < high || high == 0) { /* From 0 to 0 is everything. Any range forgets as much. */
     uncoil_private_trace.forget();
   }
 }
