@@ -147,7 +147,9 @@ static void overlapping() {
   for (int gone : {1, 3, 2}) {
     __deregister_frame(&tables[gone]);
     for (int round = 0; round < 3; round++)
-      REQUIRE(throws_through(write_relay(function(COUNT), frames[gone == 1 ? 3 : gone == 3 ? 2 : 0])));
+      REQUIRE(throws_through(write_relay(function(COUNT), frames[gone == 1   ? 3
+                                                                 : gone == 3 ? 2
+                                                                             : 0])));
   }
   // CHECK-NEXT: overlapping: 1, then 0
   report("overlapping", [] { __deregister_frame(&tables[0]); });

@@ -30,7 +30,8 @@ int main() {
   large.generate(code + SINGLES * RELAY_STRIDE);
   pthread_t thread;
   REQUIRE(pthread_create(&thread, nullptr, hog_the_lock, nullptr) == 0);
-  ENTER_SANDBOX(SANDBOX_KILL, ALLOW_CALL(write), ALLOW_CALL(brk), ALLOW_CALL(mmap), ALLOW_CALL(munmap), ALLOW_CALL(futex), ALLOW_CALL(exit_group));
+  ENTER_SANDBOX(SANDBOX_KILL, ALLOW_CALL(write), ALLOW_CALL(brk), ALLOW_CALL(mmap),
+                ALLOW_CALL(munmap), ALLOW_CALL(futex), ALLOW_CALL(exit_group));
   for (size_t i = 0; i < SINGLES; i++) {
     __register_frame(&singles[i]);
     if (i == SINGLES / 2)

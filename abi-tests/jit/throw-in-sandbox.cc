@@ -20,7 +20,8 @@ int main() {
     order[i] = i;
   shuffle(order, COUNT, 1);
   for (size_t i = 0; i < COUNT; i++)
-    shuffled.fdes[i].describe(shuffled.cie, (uintptr_t)write_relay(code + order[i] * RELAY_STRIDE, 8), 8);
+    shuffled.fdes[i].describe(shuffled.cie,
+                              (uintptr_t)write_relay(code + order[i] * RELAY_STRIDE, 8), 8);
   __register_frame(&shuffled);
 
   static const relay start = write_relay(code + COUNT * RELAY_STRIDE, 24);

@@ -11,7 +11,8 @@
    register those. */
 static bool is_known_already(const struct registration *registration) {
   struct own_table own;
-  if (registration->form != FORM_TABLE || (registration->bases.text | registration->bases.data) != 0)
+  if (registration->form != FORM_TABLE ||
+      (registration->bases.text | registration->bases.data) != 0)
     return false;
   headerless_classify_table(registration->pointer, registration->object != NULL, &own);
   if (own.kind == OWN_TABLE_SEARCHED && registration->object != NULL)

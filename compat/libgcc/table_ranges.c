@@ -40,8 +40,24 @@ static uint32_t at_most(uint64_t value, uint32_t limit) {
   return value < limit ? (uint32_t)value : limit;
 }
 
-/* Adds the next FDE, with those that can share its range and lie before `limit`. A gap of less than
-   a page seldom holds other code. */
+/* Whether an FDE can share a range with those before it. A gap of less than a page seldom holds other
+   code. */
+ALWAYS_INLINE bool adjoins(struct scanned_record fde, uint64_t code_start, uint64_t code_end) {
+  return fde.start >= code_end && fde.start - code_end < PAGE_BYTES &&
+         fde.end - code_start <= UINT16_MAX;
+}
+
+ALWAYS_INLINE bool is_anothers(const struct table_job *job, uint64_t record) {
+  return UNLIKELY(job->stops_at_handles) && handles_find(pointer_at(record)) != NULL;
+}
+
+static NOINLINE struct scanned_record parse_next(struct table_job *job, uint64_t at) {
+  const struct scanned_record none = {0};
+  const struct scanned_record next = job->is_one_fde ? none : table_scan_parse(&job->scan, at);
+  return next.address != 0 && !next.is_cie && is_anothers(job, at) ? none : next;
+}
+
+/* Adds the next FDE, with those that can share its range and lie before `limit`. */
 static bool add_group(struct table_job *job, uint64_t limit) {
   const struct scanned_record first = job->next;
   struct scanned_record next = first;
@@ -49,24 +65,27 @@ static bool add_group(struct table_job *job, uint64_t limit) {
   size_t count = 0;
   uint64_t code_end, records_end;
   do {
-    group.extents[count++] =
-        (struct fde_extent){(uint16_t)(next.start - first.start), (uint16_t)(next.end - first.start),
-                            (uint32_t)(next.address - first.address)};
+    group.extents[count++] = (struct fde_extent){(uint16_t)(next.start - first.start),
+                                                 (uint16_t)(next.end - first.start),
+                                                 (uint32_t)(next.address - first.address)};
     code_end = next.end;
     records_end = next.next;
-    next = job->is_one_fde ? (struct scanned_record){0} : table_scan_next(&job->scan, records_end);
-    if (job->stops_at_handles && handles_find(pointer_at(records_end)) != NULL && !next.is_cie)
-      next = (struct scanned_record){0};
-  } while (count < MAX_GROUP_FDES && first.end != 0 && next.end != 0 && next.start - code_end < PAGE_BYTES &&
-           next.end - first.start <= UINT16_MAX && next.address < limit);
+    if (UNLIKELY(job->is_one_fde || !table_scan_quickly(&job->scan, records_end, &next) ||
+                 is_anothers(job, records_end))) {
+      job->next = parse_next(job, records_end);
+      next = (struct scanned_record){job->next.address, job->next.next, job->next.start,
+                                     job->next.end, job->next.is_cie};
+    }
+  } while (count < MAX_GROUP_FDES && first.end != 0 && adjoins(next, first.start, code_end) &&
+           records_end < limit);
   job->next = next;
   job->end = records_end;
   if (first.end == 0)
     return true;
 
   const bool is_group = count > 1 || has_bases(job->scan.bases);
-  for (size_t i = count > 1 ? count : 0; is_group && i < MAX_GROUP_FDES; i++)
-    group.extents[i] = (struct fde_extent){0};
+  if (count < MAX_GROUP_FDES)
+    group.extents[count > 1 ? count : 0] = (struct fde_extent){0};
   group.bases = job->scan.bases;
   const uint64_t high = job->scan.high > records_end ? job->scan.high : records_end;
   const struct code code = {first.start,
@@ -171,7 +190,8 @@ static bool add_table(struct table_job *job, struct handle *handle) {
   /* A pointer that is registered again stands for what is there now. */
   struct code_range *piece =
       handle->older == NULL ? registry_newest(CODE_KIND_BIT(CODE_RECORDS), table, table + 1) : NULL;
-  return (piece != NULL ? split_piece(job, piece) : add_pieces(job, table, UINT64_MAX)) && uncover_first(&handle->ranges);
+  return (piece != NULL ? split_piece(job, piece) : add_pieces(job, table, UINT64_MAX)) &&
+         uncover_first(&handle->ranges);
 }
 
 static uncoil_status add_list(const struct registration *registration, struct handle *handle) {
@@ -189,7 +209,8 @@ static uncoil_status add_list(const struct registration *registration, struct ha
   }
 }
 
-uncoil_status table_add_ranges(const struct registration *registration, struct handle *handle, bool *begins_at_fde) {
+uncoil_status table_add_ranges(const struct registration *registration, struct handle *handle,
+                               bool *begins_at_fde) {
   if (registration->form == FORM_LIST)
     return add_list(registration, handle);
   struct table_job job;

@@ -5,6 +5,7 @@ enum { MAX_RECORD_BYTES = 64 << 20 };
 /* A probe costs more than all the rest, so the pages that passed are remembered, by a hash. */
 static struct {
   uint64_t removals; /* A page counts only if it was probed since the last. */
+  uint64_t latest;
   struct probed_page {
     uint64_t page, removals;
   } pages[1024];
@@ -12,9 +13,10 @@ static struct {
 
 void table_scan_forget_pages(void) {
   probed.removals++;
+  probed.latest = 0;
 }
 
-bool table_scan_can_read(uint64_t address, uint64_t size) {
+static NOINLINE bool probe(uint64_t address, uint64_t size) {
   if (address < PAGE_BYTES || address + size < address)
     return false;
   for (uint64_t page = page_start(address); page < address + size; page += PAGE_BYTES) {
@@ -23,21 +25,32 @@ bool table_scan_can_read(uint64_t address, uint64_t size) {
         !system_page_is_readable(page))
       return false;
     *known = (struct probed_page){page, probed.removals};
+    probed.latest = page;
   }
   return true;
 }
 
+ALWAYS_INLINE bool can_read(uint64_t address, uint64_t size) {
+  const uint64_t page = probed.latest;
+  return LIKELY(page != 0 && ((address ^ page) | ((address + size - 1) ^ page)) < PAGE_BYTES) ||
+         probe(address, size);
+}
+
+bool table_scan_can_read(uint64_t address, uint64_t size) {
+  return can_read(address, size);
+}
+
 /* The record's size, once all of it is known to be readable; 0 for a terminator. */
 ALWAYS_INLINE bool probe_record(uint64_t address, uint64_t *size) {
-  if (!table_scan_can_read(address, 4))
+  if (!can_read(address, 4))
     return false;
   const uint32_t short_length = (uint32_t)load_int32(address);
   const bool is_long = short_length == UINT32_MAX;
-  if (is_long && !table_scan_can_read(address, 12))
+  if (is_long && !can_read(address, 12))
     return false;
   const uint64_t length = is_long ? load_word(address + 4) : short_length;
   *size = length == 0 ? 0 : length + (is_long ? 12 : 4);
-  return length == 0 || (length <= MAX_RECORD_BYTES && table_scan_can_read(address, *size));
+  return length == 0 || (length <= MAX_RECORD_BYTES && can_read(address, *size));
 }
 
 static void remember(uint64_t latest[2], uint64_t cie) {
@@ -50,27 +63,27 @@ static void remember(uint64_t latest[2], uint64_t cie) {
 /* For indirect pointers. */
 static bool read_probed(void *has_read, uint64_t address, void *out, size_t size) {
   *(bool *)has_read = true;
-  return table_scan_can_read(address, size) && believed_memory.read(NULL, address, out, size);
+  return can_read(address, size) && believed_memory.read(NULL, address, out, size);
 }
 
 /* Prepares table_scan_next for what follows an FDE. Lookups follow indirect pointers unchecked, so
    FDEs that may have one are all parsed in full. */
-static void learn(struct table_scan *scan, const struct fde *fde, bool is_indirect, uint64_t next) {
+static void learn(struct table_scan *scan, const struct fde *fde, bool is_indirect) {
   const uint64_t low = address_of(fde->section.begin), high = address_of(fde->section.end);
   scan->low = scan->high == 0 || low < scan->low ? low : scan->low;
   scan->high = high > scan->high ? high : scan->high;
-  scan->quick_end = page_start(next - 1) + PAGE_BYTES;
   if (is_indirect || (fde->personality != 0 && fde->lsda == 0))
     return;
   const uint8_t encoding = fde->pointer_encoding;
   if (encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4))
     remember(scan->near_cie, address_of(fde->cie_record));
-  else if (encoding == DW_EH_PE_absptr || encoding == DW_EH_PE_udata8 || encoding == DW_EH_PE_sdata8)
+  else if (encoding == DW_EH_PE_absptr || encoding == DW_EH_PE_udata8 ||
+           encoding == DW_EH_PE_sdata8)
     remember(scan->far_cie, address_of(fde->cie_record));
 }
 
 static bool parse_fde(const struct table_scan *scan, uint64_t at, uint64_t size, uint64_t cie,
- const struct memory *memory, struct fde *fde) {
+                      const struct memory *memory, struct fde *fde) {
   uint64_t cie_size = 0;
   if (!probe_record(cie, &cie_size))
     return false;
@@ -94,6 +107,7 @@ struct scanned_record table_scan_parse(struct table_scan *scan, uint64_t at) {
   struct fde fde;
   const enum record_kind kind = dwarf_read_record(&bytes, bytes.begin, &record);
   struct scanned_record scanned = {at, at + size, .is_cie = kind == RECORD_CIE};
+  scan->quick_end = page_start(at + size - 1) + PAGE_BYTES;
   if (scanned.is_cie)
     return scanned;
   bool is_indirect = false;
@@ -101,7 +115,7 @@ struct scanned_record table_scan_parse(struct table_scan *scan, uint64_t at) {
   if (kind != RECORD_FDE || !parse_fde(scan, at, size, record.cie, &memory, &fde)) {
     scan->status = UNCOIL_BAD_TABLE;
   } else if (!fde_is_empty(&fde)) {
-    learn(scan, &fde, is_indirect, scanned.next);
+    learn(scan, &fde, is_indirect);
     scanned.start = fde.start;
     scanned.end = fde.end;
   }

@@ -38,24 +38,29 @@ ALWAYS_INLINE uint64_t load_int32(uint64_t address) {
 /* The layout of an FDE with a 32-bit length, up to the end of its range. */
 enum { FDE_ID_AT = 4, FDE_START_AT = 8, NEAR_FDE_BYTES = 16, FAR_FDE_BYTES = 24 };
 
-/* The same for the record that follows, but of an FDE whose CIE was met just before it reads only
-   the range. */
-ALWAYS_INLINE struct scanned_record table_scan_next(struct table_scan *scan, uint64_t at) {
-  if (LIKELY(at + FDE_START_AT <= scan->quick_end)) {
-    const uint64_t size = FDE_ID_AT + (uint64_t)(uint32_t)load_int32(at);
-    const uint64_t cie = at + FDE_ID_AT - load_int32(at + FDE_ID_AT), field = at + FDE_START_AT;
-    if (size == FDE_ID_AT)
-      return (struct scanned_record){0};
-    const bool is_far = cie == scan->far_cie[0] || cie == scan->far_cie[1];
-    const bool is_near = cie == scan->near_cie[0] || cie == scan->near_cie[1];
-    if (LIKELY(at + size <= scan->quick_end && cie != 0 && (is_far || is_near) &&
-               size >= (is_far ? FAR_FDE_BYTES : NEAR_FDE_BYTES))) {
-      const uint64_t stored = is_far ? load_word(field) : load_int32(field);
-      const uint64_t start = is_far || stored == 0 ? stored : field + stored;
-      const uint64_t length = is_far ? load_word(field + 8) : load_int32(field + 4);
-      if (LIKELY(((start - 1) | (length - 1)) < CODE_ADDRESS_LIMIT / 4))
-        return (struct scanned_record){at, at + size, start, start + length, false};
-    }
-  }
-  return table_scan_parse(scan, at);
+ALWAYS_INLINE bool read_fde_range(uint64_t at, uint64_t size, bool is_far,
+                                  struct scanned_record *fde) {
+  if (size < (is_far ? FAR_FDE_BYTES : NEAR_FDE_BYTES))
+    return false;
+  const uint64_t field = at + FDE_START_AT;
+  const uint64_t stored = is_far ? load_word(field) : load_int32(field);
+  const uint64_t start = is_far || stored == 0 ? stored : field + stored;
+  const uint64_t length = is_far ? load_word(field + 8) : load_int32(field + 4);
+  *fde = (struct scanned_record){at, at + size, start, start + length, false};
+  return ((start - 1) | (length - 1)) < CODE_ADDRESS_LIMIT / 4;
+}
+
+/* Reads only the range of the next record, if that is a usual FDE whose CIE was met just before. */
+ALWAYS_INLINE bool table_scan_quickly(const struct table_scan *scan, uint64_t at,
+                                      struct scanned_record *fde) {
+  if (UNLIKELY(at + FDE_START_AT > scan->quick_end))
+    return false;
+  const uint64_t size = FDE_ID_AT + (uint64_t)(uint32_t)load_int32(at);
+  const uint64_t cie = at + FDE_ID_AT - load_int32(at + FDE_ID_AT);
+  if (UNLIKELY(at + size > scan->quick_end || cie == 0))
+    return false;
+  if (cie == scan->far_cie[0] || cie == scan->far_cie[1])
+    return read_fde_range(at, size, true, fde);
+  return (cie == scan->near_cie[0] || cie == scan->near_cie[1]) &&
+         read_fde_range(at, size, false, fde);
 }

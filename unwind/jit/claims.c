@@ -8,7 +8,8 @@ bool claim_prepare(const void *start, size_t size, struct code *code) {
 }
 
 struct code_range *claim_at(enum code_kind kind, const void *start) {
-  struct code_range *range = registry_newest(CODE_KIND_BIT(kind), address_of(start), address_of(start) + 1);
+  struct code_range *range =
+      registry_newest(CODE_KIND_BIT(kind), address_of(start), address_of(start) + 1);
   return range != NULL && range->code.start == address_of(start) ? range : NULL;
 }
 

@@ -54,12 +54,12 @@ static void begin_image(struct image *image) {
 }
 
 static void add_symbol(struct image *image, const char *name, uint64_t start, uint64_t size) {
-  const Elf64_Sym symbol = {
-      .st_name = add_name(image, name),
-      .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
-      .st_shndx = (uint16_t)(FIRST_PLACE + image->places.size / sizeof(Elf64_Shdr)),
-      .st_value = start,
-      .st_size = size};
+  const Elf64_Sym symbol = {.st_name = add_name(image, name),
+                            .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
+                            .st_shndx =
+                                (uint16_t)(FIRST_PLACE + image->places.size / sizeof(Elf64_Shdr)),
+                            .st_value = start,
+                            .st_size = size};
   const Elf64_Shdr place = {.sh_name = image->code_name,
                             .sh_type = SHT_NOBITS,
                             .sh_flags = SHF_ALLOC | SHF_EXECINSTR,

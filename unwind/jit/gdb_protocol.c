@@ -48,7 +48,7 @@ static struct gdb_listing *new_listing(const struct writer *image) {
   struct gdb_listing *listing = image->failed ? NULL : store_take(sizeof *listing + image->size);
   if (listing != NULL)
     *listing = (struct gdb_listing){.image = memcpy(listing + 1, image->data, image->size),
-                                .image_size = image->size};
+                                    .image_size = image->size};
   return listing;
 }
 

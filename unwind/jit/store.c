@@ -28,9 +28,10 @@ struct slab {
 enum { FIRST_CELL = CIE_ROOM + sizeof(struct slab *) };
 
 static struct pool_storage first_slabs;
-static struct pool slab_pool = {.cell_size = sizeof(struct slab), .outlasts_code = true, .storage = &first_slabs};
+static struct pool slab_pool = {
+    .cell_size = sizeof(struct slab), .outlasts_code = true, .storage = &first_slabs};
 static struct slab *open_slabs[OPEN_LISTS]; /* By a hash of the cell size and the CIE. */
-static struct slab *spare_slabs[33];        /* By the logarithm of their size. They hold no pages. */
+static struct slab *spare_slabs[33]; /* By the logarithm of their size. They hold no pages. */
 
 /* An empty slab that has touched few pages keeps them, so that adding and removing functions in turn
    makes no system call. Only the latest few do: kinds of slab are as many as personalities. */

@@ -67,7 +67,9 @@ static void play(const Style &style, const Order &in, const Order &out, const st
   std::vector<RelayFde> fdes(count + 1);
   Cie &shared_cie = *new (&sections[0]) Cie;
   const bool is_in_one = style.layout >= Style::ONE_SECTION && style.layout != Style::ONE_POINTER;
-  const auto section = [&](size_t i) { return &sections[style.layout == Style::ONE_POINTER ? 0 : i]; };
+  const auto section = [&](size_t i) {
+    return &sections[style.layout == Style::ONE_POINTER ? 0 : i];
+  };
   const auto fde = [&](size_t i) { return is_in_one ? &fdes[i] : section(i)->fdes; };
   const auto pointer = [&](size_t i) {
     return is_in_one || style.layout == Style::OWN_TERMINATOR ? (void *)fde(i) : section(i);

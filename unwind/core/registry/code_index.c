@@ -75,9 +75,9 @@ ALWAYS_INLINE uint64_t greater(uint64_t one, uint64_t other) {
 ALWAYS_INLINE bool review(struct code_node *node) {
   const uint64_t low = LOAD_RELAXED(node->child[0]), high = LOAD_RELAXED(node->child[1]);
   const uint64_t end = greater(bounds_of(low).end, bounds_of(high).end);
-  const uint64_t stamp = (greater(bounds_of(low).stamp, bounds_of(high).stamp) & -(uint64_t)STAMP_STEP) |
-                         (has_bare(low) || has_bare(high) ? NODE_HAS_BARE : 0) |
-                         node_bit(node->bounds.stamp);
+  const uint64_t stamp =
+      (greater(bounds_of(low).stamp, bounds_of(high).stamp) & -(uint64_t)STAMP_STEP) |
+      (has_bare(low) || has_bare(high) ? NODE_HAS_BARE : 0) | node_bit(node->bounds.stamp);
   if (stamp == node->bounds.stamp && end == node->bounds.end)
     return false;
   store_word(&node->bounds.stamp, stamp);
@@ -134,23 +134,38 @@ ALWAYS_INLINE uint32_t parting_bit(struct code_bounds one, struct code_bounds ot
                                   : highest_bit((one.stamp ^ other.stamp) / STAMP_STEP);
 }
 
+/* The key's bits from that one upwards, within its word. */
+ALWAYS_INLINE uint64_t key_from(struct code_bounds key, uint32_t bit) {
+  if (UNLIKELY(bit < FIRST_ADDRESS_BIT))
+    return key.stamp / STAMP_STEP >> bit;
+  return key.start >> bit % 64;
+}
+
 ALWAYS_INLINE size_t side_of(struct code_bounds key, uint32_t bit) {
-  return ((bit >= FIRST_ADDRESS_BIT ? key.start : key.stamp / STAMP_STEP) >> bit % 64) % 2;
+  return key_from(key, bit) % 2;
+}
+
+ALWAYS_INLINE bool is_beneath(struct code_bounds key, struct code_bounds node) {
+  const uint32_t bit = node_bit(node.stamp);
+  if (UNLIKELY(bit < FIRST_ADDRESS_BIT))
+    return parting_bit(key, node) <= bit;
+  return (key.start ^ node.start) >> bit % 64 <= 1;
 }
 
 /* The nodes on the way are widened first, so that their bounds hold at every instant. */
-static void insert(uint64_t new_link, struct code_node *new_node) {
+static NOINLINE void insert(uint64_t new_link, struct code_node *new_node) {
   const struct code_bounds key = bounds_of(new_link);
+  const uint64_t rank = key.stamp - key.stamp % STAMP_STEP;
   const uint64_t bareness = is_bare(key.stamp) ? NODE_HAS_BARE : 0;
   code_link *place = &code_index.root;
   uint64_t link;
   while (range_at(link = LOAD_RELAXED(*place)) == NULL) {
     struct code_node *node = pointer_at(link);
     const struct code_bounds bounds = bounds_of(link);
-    if (parting_bit(key, bounds) > node_bit(bounds.stamp))
+    if (!is_beneath(key, bounds))
       break;
-    store_word(&node->bounds.stamp, (greater(key.stamp, bounds.stamp) & -(uint64_t)STAMP_STEP) |
-                                        bounds.stamp % STAMP_STEP | bareness);
+    store_word(&node->bounds.stamp,
+               greater(rank | bounds.stamp % STAMP_STEP, bounds.stamp) | bareness);
     store_word(&node->bounds.end, greater(key.end, bounds.end));
     place = &node->child[side_of(key, node_bit(bounds.stamp))];
   }
@@ -219,7 +234,8 @@ static struct code_node *unlink_range(uint64_t link) {
     publish(&code_index.root, 0);
     return NULL;
   }
-  publish(path[--depth], LOAD_RELAXED(parent->child[1 - side_of(key, node_bit(parent->bounds.stamp))]));
+  publish(path[--depth],
+          LOAD_RELAXED(parent->child[1 - side_of(key, node_bit(parent->bounds.stamp))]));
   while (depth != 0 && review(pointer_at(LOAD_RELAXED(*path[depth - 1]))))
     depth--;
   return parent;
@@ -227,7 +243,8 @@ static struct code_node *unlink_range(uint64_t link) {
 
 void code_index_remove(struct code_range *range) {
   const uint64_t stamp = LOAD_RELAXED(range->stamp);
-  void *group = code_is_group(stamp, &range->code) ? pointer_at(address_of(range->code.owner)) : NULL;
+  void *group =
+      code_is_group(stamp, &range->code) ? pointer_at(address_of(range->code.owner)) : NULL;
   struct code_node *node = unlink_range(address_of(range) + LINK_IS_RANGE);
   STORE_RELAXED(range->stamp, 0);
   atomic_thread_fence(memory_order_release); /* Its owner may now reuse its record. */

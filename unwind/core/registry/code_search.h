@@ -77,40 +77,34 @@ ALWAYS_INLINE void search_range(const struct memory *memory, struct code_search 
     *search->best = found;
 }
 
-/* The greatest stamp that the search could find beneath a link, but for its low bits. */
-ALWAYS_INLINE uint64_t search_prospect(const struct memory *memory,
-                                       const struct code_search *search, uint64_t link) {
-  struct code_bounds bounds = {0};
-  if (link != 0)
-    shared_load(memory, link & ~(uint64_t)LINK_IS_RANGE, &bounds, sizeof bounds);
-  return bounds.start < search->end && bounds.end > search->start ? bounds.stamp : 0;
-}
+/* One of the bounds of whatever a link leads to. */
+#define BOUND_AT(memory, link, field)                                                              \
+  shared_load_word(memory,                                                                         \
+                   ((link) & ~(uint64_t)LINK_IS_RANGE) + offsetof(struct code_bounds, field))
 
 /* It calls itself only where ranges overlap. Bits must fall, so it ends even in a damaged index. */
 static inline void search_beneath(const struct memory *memory, // NOLINT(misc-no-recursion)
                                   struct code_search *search, uint64_t link, uint32_t bit_above) {
+  const uint64_t start = search->start, end = search->end;
   while ((link & LINK_IS_RANGE) == 0) {
-    struct {
-      struct code_bounds bounds;
-      uint64_t child[2];
-    } node;
-    shared_load(memory, link, &node, sizeof node);
-    if (node_bit(node.bounds.stamp) >= bit_above)
+    const uint64_t stamp = BOUND_AT(memory, link, stamp);
+    const uint64_t children = link + offsetof(struct code_node, child);
+    const uint64_t low = shared_load_word(memory, children);
+    const uint64_t high = shared_load_word(memory, children + sizeof low);
+    if (stamp <= search->best->stamp || node_bit(stamp) >= bit_above || low == 0 || high == 0)
       return;
-    bit_above = node_bit(node.bounds.stamp);
-    const uint64_t low = search_prospect(memory, search, node.child[0]);
-    const uint64_t high = search_prospect(memory, search, node.child[1]);
-    uint64_t prospect = high > low ? high : low;
-    link = high > low ? node.child[1] : node.child[0];
-    if (UNLIKELY(low > search->best->stamp && high > search->best->stamp)) {
+    bit_above = node_bit(stamp);
+    if (BOUND_AT(memory, low, end) <= start) {
+      link = high;
+    } else if (BOUND_AT(memory, high, start) >= end || BOUND_AT(memory, high, end) <= start) {
+      link = low;
+    } else {
       if (memory != NULL ? ++search->forks > MAX_FOREIGN_FORKS : !search_is_current(NULL, search))
         return;
-      search_beneath(memory, search, link, bit_above);
-      prospect = high > low ? low : high;
-      link = high > low ? node.child[0] : node.child[1];
+      const bool high_is_newer = BOUND_AT(memory, high, stamp) > BOUND_AT(memory, low, stamp);
+      search_beneath(memory, search, high_is_newer ? high : low, bit_above);
+      link = high_is_newer ? low : high;
     }
-    if (prospect <= search->best->stamp)
-      return;
   }
   search_range(memory, search, link - LINK_IS_RANGE);
 }
@@ -123,7 +117,8 @@ ALWAYS_INLINE bool code_index_search(const struct memory *memory, uint64_t index
     search->best->stamp = 0;
     search->version = shared_load_word(memory, search->version_at);
     const uint64_t root = shared_load_word(memory, index + offsetof(struct code_index, root));
-    if (search_prospect(memory, search, root) != 0)
+    if (root != 0 && BOUND_AT(memory, root, start) < search->end &&
+        BOUND_AT(memory, root, end) > search->start)
       search_beneath(memory, search, root, KEY_BITS);
     if (search_is_current(memory, search))
       return search->best->stamp != 0;

@@ -14,7 +14,7 @@ struct chunk {
   struct mapping mapping;
   struct chunk *next_with_room;
   void *free_cells; /* Linked through their last words. */
-  uint32_t fresh; /* The offset of the first cell never handed out. */
+  uint32_t fresh;   /* The offset of the first cell never handed out. */
   uint32_t in_use;
   uint32_t takeovers;
   bool is_listed;
@@ -79,9 +79,10 @@ static NOINLINE bool add_chunk(struct pool *pool) {
   if (chunk == NULL)
     return false;
   pool->has_used_storage = true;
-  *chunk = (struct chunk){.mapping = {(void *)chunk, is_first ? sizeof *pool->storage : CHUNK_BYTES},
-                          .fresh = FIRST_CELL,
-                          .takeovers = lock_takeovers};
+  *chunk =
+      (struct chunk){.mapping = {(void *)chunk, is_first ? sizeof *pool->storage : CHUNK_BYTES},
+                     .fresh = FIRST_CELL,
+                     .takeovers = lock_takeovers};
   if (!is_first)
     pools_adopt(&chunk->mapping);
   pool->with_room = NULL;
