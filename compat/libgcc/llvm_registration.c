@@ -29,11 +29,10 @@ static int try_module(struct dl_phdr_info *info, size_t size, void *data) {
     return true;
   const struct module module = {
       .bias = info->dlpi_addr, .headers = info->dlpi_phdr, .header_count = info->dlpi_phnum};
-  const Elf64_Sym *symbol = dynamic_symbol(dynamic_of(&module), search->name);
+  const uint64_t function = dynamic_definition(dynamic_of(&module), search->name);
   /* Every copy of uncoil has the note. */
-  if (symbol != NULL && symbol->st_shndx != SHN_UNDEF &&
-      module_note(&module, NOTE_NAME, NOTE_CODE_INDEX).failed)
-    search->found = (table_call *)pointer_at(module.bias + symbol->st_value);
+  if (function != 0 && module_note(&module, NOTE_NAME, NOTE_CODE_INDEX).failed)
+    search->found = (table_call *)pointer_at(function);
   return search->found != NULL;
 }
 

@@ -29,6 +29,8 @@ PUBLIC const void *_Unwind_Find_FDE(void *address, struct dwarf_eh_bases *bases)
   return find_fde(address_of(address), bases);
 }
 
+__attribute__((alias("_Unwind_Find_FDE"))) fde_finder own_fde_finder;
+
 PUBLIC void *_Unwind_FindEnclosingFunction(void *return_address) {
   struct dwarf_eh_bases bases;
   return find_fde(address_of(return_address) - 1, &bases) == NULL ? NULL : bases.func;

@@ -9,6 +9,7 @@
 #include "unwind/core/base/status_text.h"
 #include "unwind/jit/claims.h"
 #include "unwind/jit/gdb.h"
+#include "unwind/jit/machine.h"
 #include "unwind/jit/other_unwinders.h"
 #include "unwind/jit/pads.h"
 #include "unwind/jit/perf_map.h"
@@ -24,7 +25,7 @@ PUBLIC uncoil_jit_builder *uncoil_jit_begin(const char *name) {
                                   .blamed_offset = SIZE_MAX};
   builder->frame.instructions =
       writer_in(builder->instruction_storage, sizeof builder->instruction_storage);
-  builder->frame.now.stack_depth = WORD_BYTES;
+  builder->frame.now.stack_depth = jit_machine.first_depth;
   memcpy(builder->name, text, name_size);
   return builder;
 }

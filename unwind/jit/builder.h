@@ -10,7 +10,7 @@ enum { MAX_CODE_SIZE = INT32_MAX };
 struct shape {
   enum { CFA_FROM_STACK, CFA_FROM_FRAME_REGISTER, CFA_FROM_EXPRESSION } cfa;
   uncoil_register frame_register;
-  int64_t frame_depth, stack_depth;    /* To where the frame register and %rsp point. */
+  int64_t frame_depth, stack_depth;    /* To where the frame register and the SP point. */
   uint32_t saved;                      /* A bit for each register that has a slot. */
   uint32_t pushed;                     /* For each whose latest slot was made by a push. */
   int32_t slot[UNCOIL_REGISTER_COUNT]; /* From the CFA. */

@@ -74,20 +74,20 @@ static inline uncoil_status chain_step(const struct chain *chain, const struct m
   uncoil_registers caller = *registers;
   caller.known = (caller.known & CALLEE_SAVED_REGISTERS) | (chain->saved & ALL_REGISTERS);
   caller.interrupted = 0;
-  if (context == 0 || !register_is_known(&caller, UNCOIL_RSP))
+  if (context == 0 || !register_is_known(&caller, UNCOIL_SP))
     return UNCOIL_PROVIDER_FAILED;
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
     if ((chain->saved & REGISTER_BIT(number)) != 0 &&
         !memory_read_word(memory, context + (uint64_t)chain->saved_at[number],
                           &caller.value[number]))
       return UNCOIL_PROVIDER_FAILED;
-  if (!register_is_known(&caller, UNCOIL_RIP) &&
-      !memory_read_word(memory, caller.value[UNCOIL_RSP] - sizeof(uint64_t),
-                        &caller.value[UNCOIL_RIP]))
+  if (!register_is_known(&caller, UNCOIL_PC) &&
+      !memory_read_word(memory, caller.value[UNCOIL_SP] - sizeof(uint64_t),
+                        &caller.value[UNCOIL_PC]))
     return UNCOIL_PROVIDER_FAILED;
-  if (caller.value[UNCOIL_RIP] == 0)
+  if (caller.value[UNCOIL_PC] == 0)
     return UNCOIL_END_OF_STACK;
-  if (caller.value[UNCOIL_RSP] == 0)
+  if (caller.value[UNCOIL_SP] == 0)
     return UNCOIL_PROVIDER_FAILED;
   caller.known |= POSITION_REGISTERS;
   registers_clear_unknown(&caller);

@@ -1,6 +1,7 @@
 #include "unwind/jit/eh_frame_writer.h"
 
 #include "unwind/core/dwarf/rules.h"
+#include "unwind/jit/machine.h"
 
 enum { CIE_VERSION = 1, LENGTH_BYTES = 4, FDE_START_OFFSET = 8 };
 
@@ -13,15 +14,13 @@ static size_t lsda_pointer_size(const struct cie_plan *cie) {
 }
 
 void put_cie(struct writer *out, const struct cie_plan *cie) {
-  static const uint8_t shape_on_entry[] = {DW_CFA_def_cfa, UNCOIL_RSP, WORD_BYTES,
-                                           DW_CFA_offset + (uint8_t)UNCOIL_RIP, 1};
   const size_t begun = begin_length(out);
   put_number(out, 0, LENGTH_BYTES);
   put_byte(out, CIE_VERSION);
   put_string(out, cie->personality != 0 ? "zPLR" : "zR");
   put_uleb128(out, 1); /* Code offsets count bytes. */
   put_sleb128(out, DATA_ALIGNMENT);
-  put_byte(out, UNCOIL_RIP);
+  put_byte(out, column_of_register(RETURN_REGISTER));
   if (cie->personality != 0) {
     put_uleb128(out, 3 + sizeof cie->personality); /* With an encoding for each letter. */
     put_byte(out, DW_EH_PE_absptr);
@@ -31,7 +30,7 @@ void put_cie(struct writer *out, const struct cie_plan *cie) {
     put_uleb128(out, 1);
   }
   put_byte(out, cie->is_near ? DW_EH_PE_pcrel | DW_EH_PE_sdata4 : DW_EH_PE_absptr);
-  put_block(out, shape_on_entry, sizeof shape_on_entry);
+  put_block(out, jit_machine.first_rules, jit_machine.first_rules_size);
   end_length(out, begun);
 }
 

@@ -1,5 +1,5 @@
 /* Writes CIEs and FDEs in .eh_frame's format, for the registry and for GDB. They are not padded:
-   no reader on x86-64 needs that. */
+   none of their readers needs that. */
 #pragma once
 
 #include "unwind/jit/writer.h"

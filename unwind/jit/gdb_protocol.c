@@ -21,9 +21,9 @@ struct gdb_descriptor {
 __attribute__((used)) static struct gdb_descriptor __jit_debug_descriptor = {.version =
                                                                                  PROTOCOL_VERSION};
 
-/* The instruction keeps linkers from folding this with other empty functions. */
+/* Naming the descriptor keeps linkers from folding this with other empty functions. */
 __attribute__((used)) NOINLINE static void __jit_debug_register_code(void) {
-  __asm__ volatile("nopl 0x4a4954(%%rax)" : : : "memory");
+  __asm__ volatile("" : : "r"(&__jit_debug_descriptor) : "memory");
 }
 
 #ifdef HAS_SYMBOL_VERSIONS

@@ -4,7 +4,7 @@
 #include "unwind/core/dwarf/frame.h"
 #include "unwind/include/unwind.h"
 
-/* What a pad finds in %rdx. In the LSDA, the number of a type: ours is that of `catch (...)`. */
+/* What a pad finds in its selector register. In the LSDA, the number of a type: ours is that of `catch (...)`. */
 enum { SELECTOR_CLEANUP = 0, SELECTOR_CATCH = 1 };
 
 /* Follows the call sites of a function that catches. */
@@ -140,8 +140,8 @@ static _Unwind_Reason_Code jit_personality(int version, _Unwind_Action actions,
   const bool is_handler = (actions & _UA_HANDLER_FRAME) != 0;
   if (!is_handler && site.action == ACTION_CATCH)
     return _URC_CONTINUE_UNWIND;
-  _Unwind_SetGR(context, UNCOIL_RAX, address_of(exception));
-  _Unwind_SetGR(context, UNCOIL_RDX, is_handler ? SELECTOR_CATCH : SELECTOR_CLEANUP);
+  _Unwind_SetGR(context, PAD_EXCEPTION_REGISTER, address_of(exception));
+  _Unwind_SetGR(context, PAD_SELECTOR_REGISTER, is_handler ? SELECTOR_CATCH : SELECTOR_CLEANUP);
   _Unwind_SetIP(context, site.landing_pad);
   return _URC_INSTALL_CONTEXT;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "unwind/jit/claims.h"
+#include "unwind/jit/machine.h"
 #include "unwind/jit/perf_map.h"
 #include "unwind/jit/store.h"
 
@@ -13,7 +14,7 @@ static uncoil_status step_by_provider(const struct frame_provider *self,
   const uncoil_provider_frame frame = {registers, memory->read, memory->data};
   uncoil_registers caller = *registers;
   caller.known = (registers->known & CALLEE_SAVED_REGISTERS) | POSITION_REGISTERS;
-  caller.value[UNCOIL_RIP] = caller.value[UNCOIL_RSP] = 0;
+  caller.value[UNCOIL_PC] = caller.value[UNCOIL_SP] = 0;
   caller.interrupted = 0;
 
   const uncoil_status status = provider->step(provider->data, &frame, &caller);
@@ -21,7 +22,7 @@ static uncoil_status step_by_provider(const struct frame_provider *self,
     return status;
   /* Not the provider's own status: UNCOIL_NO_TABLE would invite the cursor to guess. */
   if (status != UNCOIL_OK || (caller.known & POSITION_REGISTERS) != POSITION_REGISTERS ||
-      caller.value[UNCOIL_RIP] == 0 || caller.value[UNCOIL_RSP] == 0)
+      caller.value[UNCOIL_PC] == 0 || caller.value[UNCOIL_SP] == 0)
     return UNCOIL_PROVIDER_FAILED;
   caller.known &= ALL_REGISTERS;
   caller.interrupted = caller.interrupted != 0;
@@ -76,7 +77,7 @@ static bool is_among(uncoil_register reg, uint32_t allowed) {
   return (uint32_t)reg < UNCOIL_REGISTER_COUNT && (allowed & REGISTER_BIT(reg)) != 0;
 }
 
-enum { LASTING_REGISTERS = CALLEE_SAVED_REGISTERS | REGISTER_BIT(UNCOIL_RSP) };
+enum { LASTING_REGISTERS = CALLEE_SAVED_REGISTERS | REGISTER_BIT(UNCOIL_SP) };
 
 static uncoil_status encode_root(const uncoil_context_chain *given, struct chain *chain) {
   chain->root_kind = given->root;
@@ -84,10 +85,12 @@ static uncoil_status encode_root(const uncoil_context_chain *given, struct chain
   case UNCOIL_ROOT_GLOBAL:
     chain->root = address_of(given->variable);
     return given->variable != NULL ? UNCOIL_OK : UNCOIL_INVALID_ARGUMENT;
-  case UNCOIL_ROOT_THREAD_LOCAL: /* Static TLS lies just below the thread pointer. */
+  case UNCOIL_ROOT_THREAD_LOCAL:
     chain->root = address_of(given->variable) - thread_pointer();
-    return given->variable != NULL && -chain->root - 1 < INT32_MAX ? UNCOIL_OK
-                                                                   : UNCOIL_INVALID_ARGUMENT;
+    return given->variable != NULL && (int64_t)chain->root >= jit_machine.lowest_tls &&
+                   (int64_t)chain->root <= jit_machine.highest_tls
+               ? UNCOIL_OK
+               : UNCOIL_INVALID_ARGUMENT;
   case UNCOIL_ROOT_REGISTER:
     chain->root = given->root_register;
     return is_among(given->root_register, LASTING_REGISTERS) ? UNCOIL_OK : UNCOIL_UNKNOWN_REGISTER;
@@ -114,7 +117,7 @@ static uncoil_status encode_chain(const uncoil_context_chain *given, struct chai
     chain->saved |= REGISTER_BIT(reg);
     chain->saved_at[reg] = given->saved[i].offset;
   }
-  return is_among(UNCOIL_RSP, chain->saved) ? encode_root(given, chain) : UNCOIL_INVALID_ARGUMENT;
+  return is_among(UNCOIL_SP, chain->saved) ? encode_root(given, chain) : UNCOIL_INVALID_ARGUMENT;
 }
 
 PUBLIC uncoil_status uncoil_jit_add_chain_provider(const void *code, size_t size, const char *name,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "compat/libgcc/locking_finder.h"
+#include "compat/libgcc/interposer.h"
 #include "compat/libgcc/registration.h"
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/text.h"
@@ -18,7 +18,7 @@ static void attach(const char *version) {
             version, UNCOIL_VERSION);
     abort();
   }
-  locking_finder_shun();
+  interposer_shun_unwinders();
 }
 
 static bool read_memory(uint64_t address, void *out, size_t size) {

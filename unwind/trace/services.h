@@ -28,7 +28,7 @@ struct loaded_file {
 /* All are signal-safe, but for the last three. A cursor begins with its uncoil_registers. */
 struct trace_services {
   /* A layer calls this as it starts. It ends the process if the versions differ, so it must be the
-     first in every version. From then on no libgcc_s is asked about code: see locking_finder.h. */
+     first in every version. From then on no libgcc_s is asked about code: see interposer.h. */
   void (*attach)(const char *version);
   /* uncoil_backtrace, guessing where there is no table. */
   int (*backtrace)(void **addresses, int capacity);

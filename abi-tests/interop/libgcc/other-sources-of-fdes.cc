@@ -4,11 +4,24 @@
 // RUN: %cxx -O2 %s -o %t.section && %preloaded %t.section | FileCheck %s
 // RUN: %cxx -O2 -DINTERPOSE %s -o %t.interposer && %preloaded %t.interposer | FileCheck %s
 // RUN: %cxx -O2 -DINTERPOSE -DLONG_LENGTH %s -o %t.long && %preloaded %t.long | FileCheck %s
+//
+// It is believed over a table that we have too, and asking it makes no system call.
+// RUN: %cxx -O2 %include -DINTERPOSE -DOVERRIDE %s -o %t.override && env LD_PRELOAD=%dropin %t.override | FileCheck %s
+//
+// It may be in a library, which a preloaded uncoil then comes before.
+// RUN: %cxx -O2 -DINTERPOSE -Dmain=library_main -shared -fPIC %s -o %t.so
+// RUN: echo 'int library_main(); int main() { return library_main(); }' > %t.main.cc
+// RUN: %cxx %t.main.cc %t.so -Wl,--no-as-needed -lgcc_s -o %t.in-library
+// RUN: %unwound LD_PRELOAD=%build/libuncoil.so.1 %t.in-library | FileCheck %s
 // CHECK: caught through 3 functions
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
 #include <sys/mman.h>
+
+#ifdef OVERRIDE
+#include "sandbox.h"
+#endif
 
 constexpr int kFunctions = 3;
 constexpr uint8_t kCode[] = {0x50, 0xff, 0xd7, 0x58, 0xc3}; // push; call *%rdi; pop; ret
@@ -58,6 +71,16 @@ int main() {
   __register_frame(&section.fdes[1]);
   __deregister_frame(&section.fdes[1]);
 #endif
+#ifdef OVERRIDE
+  static auto wrong = section;
+  for (int i = 0; i < kFunctions; i++) {
+    wrong.fdes[i] = section.fdes[i];
+    wrong.fdes[i].rules[3] = 64;
+  }
+  __register_frame(&wrong);
+  std::puts("entering the sandbox");
+  ENTER_SANDBOX(SANDBOX_KILL, ALLOW_CALL(write), ALLOW_CALL(exit_group));
+#endif
   int caught = 0;
   for (Fde &fde : section.fdes) {
     try {
@@ -67,4 +90,5 @@ int main() {
     }
   }
   std::printf("caught through %d functions\n", caught);
+  return 0;
 }

@@ -44,9 +44,9 @@ static uncoil_status caller_without_table(const uncoil_registers *frame,
 }
 
 uncoil_status local_lookup(const uncoil_registers *frame, struct lookup *lookup) {
-  const uncoil_status status = lookup_code(lookup_address(frame), lookup);
-  if (status == UNCOIL_NO_TABLE)
-    return hook_lookup_by_interposer(lookup_address(frame), lookup);
+  const uint64_t address = lookup_address(frame);
+  const uncoil_status status =
+      hook_consult_interposer(address, lookup_code(address, lookup), lookup);
   if (status != UNCOIL_OK || lookup->is_registered || frame->value[UNCOIL_PC] != lookup->fde.end)
     return status;
   const struct memory code = {read_code, &(uint64_t){0}};

@@ -60,8 +60,7 @@ struct start_up_list start_up_next(struct start_up_list list) {
 }
 
 static uint64_t definition_in(const struct link_map *link, const char *name) {
-  const Elf64_Sym *symbol = dynamic_symbol((struct dynamic){link->l_ld, link->l_addr}, name);
-  return symbol != NULL && symbol->st_shndx != SHN_UNDEF ? link->l_addr + symbol->st_value : 0;
+  return dynamic_definition((struct dynamic){link->l_ld, link->l_addr}, name);
 }
 
 uint64_t start_up_definition(const char *name) {
