@@ -13,7 +13,7 @@
 extern char __ehdr_start[], _end[];
 extern const uint8_t built_record[];
 
-struct code_index code_index;
+struct code_index sample_index;
 static struct code_node node;
 static struct code_range entries[2];
 static struct r_debug debug = {.r_version = 1};
@@ -25,7 +25,7 @@ uint64_t __jit_debug_descriptor[3] = {1, 0, (uint64_t)listed[0]};
 enum { MAPPED_AT = 0x70000 };
 
 __asm__(".pushsection .note.uncoil, \"a\", @note\n"
-        ".balign 4; .long 7, 4, 5; .asciz \"uncoil\"; .balign 4; .long code_index - .\n"
+        ".balign 4; .long 7, 4, 5; .asciz \"uncoil\"; .balign 4; .long sample_index - .\n"
         ".section .rodata\n"
         "cie: .long 16, 0; .byte 1, 0, 1, 0x78, 16, 0x0c, 7, 8, 0x90, 1, 0, 0\n"
         "built_record: .long 20, built_record + 4 - cie; .quad 0x1000, 0x100; .asciz \"built\"\n"
@@ -54,7 +54,7 @@ static void describe_process(uint64_t vdso, uint64_t vdso_size) {
   entries[1] = (struct code_range){
       2 * STAMP_STEP | CODE_PROVIDER, {0x2000, 0x2100, built_record, built_record + 24, 0, 30}, 0};
   node = (struct code_node){{2 * STAMP_STEP | 77, 0, 0x2100}, {(uint64_t)&entries[0] + 1, (uint64_t)&entries[1] + 1}};
-  code_index.root = (uint64_t)&node;
+  sample_index.root = (uint64_t)&node;
 
   links[0] = (struct link_map){(uint64_t)__ehdr_start, "", _DYNAMIC, &links[1], NULL};
   links[1] = (struct link_map){0x5000, "libgone.so", (void *)0x6000, NULL, &links[0]};
