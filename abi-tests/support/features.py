@@ -17,6 +17,7 @@ PROGRAMS = [
     "luajit",
     "mold",
     "rustc",
+    "spin",
     "strace",
     "valgrind",
 ]

@@ -1,6 +1,6 @@
-/* Describing generated code once, for exceptions, backtraces and GDB. Any thread may call these
-   functions, but only the two that give names are signal-safe. The manual is
-   unwind/jit/README.md. */
+/* Lets exceptions, backtraces and GDB pass through code that a program generates. Any thread may call
+   these functions, but only uncoil_jit_name and uncoil_jit_frame_name are safe in a signal handler.
+   unwind/jit/README.md has a tutorial. */
 #ifndef UNCOIL_JIT_H
 #define UNCOIL_JIT_H
 
@@ -12,41 +12,51 @@ extern "C" {
 
 struct _Unwind_Exception;
 
-/* One function's description, used by one thread at a time. The calls that fill it in return
-   nothing: it keeps the first error, and uncoil_jit_commit returns that. They copy what they are
-   given. Offsets count bytes from the start of the code. */
+/* A builder collects the description of one function, on one thread at a time. The calls that fill
+   it in return nothing: it keeps the first error, and uncoil_jit_commit returns that. They copy the
+   names and expressions that they are given. Offsets count bytes from the start of the code. */
 typedef struct uncoil_jit_builder uncoil_jit_builder;
 
 /* Starts a description. Null if out of memory; every function below accepts that null, and
    committing it gives UNCOIL_NO_MEMORY. A null name is UNCOIL_INVALID_ARGUMENT. */
 uncoil_jit_builder *uncoil_jit_begin(const char *name);
 
-/* Registers the `size` bytes at `code`, which it does not read, and frees the builder. If it fails,
-   nothing is registered. Besides the builder's first error it gives UNCOIL_OFFSET_OUT_OF_RANGE,
-   UNCOIL_OVERLAP, UNCOIL_NO_MEMORY, or UNCOIL_INVALID_ARGUMENT for code that is null, empty or
-   2 GiB long. */
+/* Registers the `size` bytes at `code` as the function that was described, and frees the builder. It
+   does not read the code. If it fails, nothing is registered, and it returns the builder's first error
+   or one of these:
+
+   UNCOIL_OFFSET_OUT_OF_RANGE   An offset lies beyond the code.
+   UNCOIL_BAD_FRAME_SHAPE       An epilogue was begun and not ended.
+   UNCOIL_OVERLAP               Part of the range is registered already.
+   UNCOIL_INVALID_ARGUMENT      The code is null or empty, or is 2 GiB or longer.
+   UNCOIL_NO_MEMORY */
 uncoil_status uncoil_jit_commit(uncoil_jit_builder *builder, const void *code, size_t size);
 
-/* The same, and stores the offset that was wrong, or the one given to the call that failed. It is
-   SIZE_MAX if the commit worked, or if the error is about no offset. */
+/* The same, but it also stores the offset that the error is about, unless `bad_offset` is null. That
+   is SIZE_MAX if the commit worked, or if the error has no offset. */
 uncoil_status uncoil_jit_commit_explained(uncoil_jit_builder *builder, const void *code,
                                           size_t size, size_t *bad_offset);
 
 /* Frees a builder that will not be committed. Cannot fail. */
 void uncoil_jit_discard(uncoil_jit_builder *builder);
 
-/* Removes the function that starts at `code`, or gives UNCOIL_NOT_REGISTERED. No stack that can
-   still be unwound may hold a frame of it. Other threads may be unwinding other code. It waits for
-   none of them, and when it returns the code and its data may be freed or reused. */
+/* Removes the function that starts at `code`, or returns UNCOIL_NOT_REGISTERED. No stack that can
+   still be unwound may hold a frame of it, but other threads may be unwinding other code. When it
+   returns, the code and its data may be freed or reused. It never fails for lack of memory. */
 uncoil_status uncoil_jit_remove(const void *code);
 
-/* The frame's shape. On entry the return address is on top of the stack, so the CFA is %rsp + 8.
-   Each `offset` is where the instruction that makes the change ends, and none may be lower than the
-   one before. Errors: UNCOIL_OFFSET_OUT_OF_ORDER, UNCOIL_UNKNOWN_REGISTER, and
-   UNCOIL_BAD_FRAME_SHAPE for a change that cannot follow the earlier ones. */
+/* The next calls say what an instruction does to the frame. Places in a frame are given from its CFA
+   (canonical frame address), which is %rsp in the caller just before the call: %rsp + 8 on entry.
+   Each `offset` is where the instruction ends. The errors are:
 
-/* `push reg`, which saves the caller's value unless that is saved already. If the word is given
-   back without a pop, `reg` must have that value again. */
+   UNCOIL_OFFSET_OUT_OF_ORDER   The offset is lower than the one before.
+   UNCOIL_UNKNOWN_REGISTER      There is no such register, or it is %rsp or %rip where they cannot serve.
+   UNCOIL_BAD_FRAME_SHAPE       The change cannot follow the earlier ones: more is freed than was
+                                allocated, pops do not mirror the pushes, or a slot is not a multiple
+                                of 8. */
+
+/* `push reg`. It saves the caller's value, unless that is saved already. If the code later frees
+   that word without a pop, `reg` must hold the caller's value again by then. */
 void uncoil_jit_push(uncoil_jit_builder *builder, size_t offset, uncoil_register reg);
 
 /* `pop reg`, which restores the caller's value if this is where it was saved. */
@@ -81,8 +91,8 @@ void uncoil_jit_set_cfa_indirect(uncoil_jit_builder *builder, size_t offset, unc
 void uncoil_jit_set_cfa_expression(uncoil_jit_builder *builder, size_t offset,
                                    const void *expression, size_t size);
 
-/* Around the changes of an epilogue that has more code after it. From `offset`, where its `ret` or
-   jump ends, the shape is what it was before the epilogue. Epilogues do not nest. */
+/* Call these before and after describing an epilogue that has more code after it. From `offset`, where
+   its `ret` or jump ends, the frame is as it was before the epilogue. Epilogues do not nest. */
 void uncoil_jit_begin_epilogue(uncoil_jit_builder *builder);
 void uncoil_jit_end_epilogue(uncoil_jit_builder *builder, size_t offset);
 
@@ -91,29 +101,30 @@ void uncoil_jit_end_epilogue(uncoil_jit_builder *builder, size_t offset);
 void uncoil_jit_line(uncoil_jit_builder *builder, size_t offset, const char *file, uint32_t line);
 
 typedef enum uncoil_pad_kind {
-  UNCOIL_PAD_CLEANUP = 1, /* Entered for every unwind; ends by calling _Unwind_Resume. */
-  UNCOIL_PAD_CATCH = 2,   /* Entered to catch an exception, and never for a forced unwind. */
+  UNCOIL_PAD_CLEANUP = 1, /* Runs for every exception, and ends by calling _Unwind_Resume. */
+  UNCOIL_PAD_CATCH = 2,   /* Catches an exception, but never a thread's cancellation. */
   UNCOIL_PAD_CATCH_OR_CLEANUP = 3 /* Catches what it can, and cleans up for the rest. */
 } uncoil_pad_kind;
 
-/* Calls from `begin` up to `end` unwind to the offset `pad`. It gets the exception in %rax, and in
+/* An exception in a call from `begin` up to `end` goes to the landing pad at the offset `pad`. It gets the exception in %rax, and in
    %rdx 1 to catch or 0 to clean up; %rsp and the callee-saved registers are as at the call. Errors:
    UNCOIL_OFFSET_OUT_OF_ORDER unless ranges ascend, are disjoint and are not empty,
    UNCOIL_OFFSET_OUT_OF_RANGE for pad 0, and UNCOIL_INVALID_ARGUMENT for an unknown kind. */
 void uncoil_jit_landing_pad(uncoil_jit_builder *builder, size_t begin, size_t end, size_t pad,
                             uncoil_pad_kind kind);
 
-/* Whether the pad at the address `pad` catches `exception`. Called in the search phase. */
+/* Whether the pad at the address `pad` catches `exception`. Called before any destructor runs. */
 typedef bool (*uncoil_catch_filter)(struct _Unwind_Exception *exception, const void *pad);
 
-/* Narrows what the function's pads catch; with no filter they catch everything. Only the default
-   personality asks it, so together with another it is UNCOIL_INVALID_ARGUMENT. */
+/* Narrows what the function's pads catch. With no filter they catch everything. Together with
+   uncoil_jit_set_personality, it is UNCOIL_INVALID_ARGUMENT. */
 void uncoil_jit_set_catch_filter(uncoil_jit_builder *builder, uncoil_catch_filter filter);
 
-/* Replaces the default personality by any other, cast. _Unwind_GetLanguageSpecificData gives it
-   `data`, which is not copied, or else the landing pads as an LSDA in GCC's format. A null
-   personality, or both data and pads, is UNCOIL_INVALID_ARGUMENT. It is not asked about a forced
-   unwind at a pad that catches: that follows the pad's kind. */
+/* Sets the personality: the routine that the unwinder asks what a frame does with an exception. Cast it
+   to this type. _Unwind_GetLanguageSpecificData gives it `data`, which is not copied. If that is null,
+   it gives the landing pads in GCC's format, which __gxx_personality_v0 and __gcc_personality_v0 can
+   read. A null personality, or both data and pads, is UNCOIL_INVALID_ARGUMENT. A forced unwind, such as
+   a cancellation, follows the kind of a pad that catches, and does not ask the personality. */
 void uncoil_jit_set_personality(uncoil_jit_builder *builder, void (*personality)(void),
                                 const void *data);
 
@@ -125,7 +136,7 @@ typedef struct uncoil_provider_frame {
   void *memory;
 } uncoil_provider_frame;
 
-/* Unwinds code that has no fixed shape. Its functions must be signal-safe and change nothing:
+/* A provider unwinds code whose frames have no fixed layout. Its functions must be signal-safe and change nothing:
    they run on any thread, and more than once for a frame. */
 typedef struct uncoil_provider {
   size_t size; /* sizeof(uncoil_provider) */
@@ -189,7 +200,7 @@ typedef struct uncoil_context_chain {
 uncoil_status uncoil_jit_add_chain_provider(const void *code, size_t size, const char *name,
                                             const uncoil_context_chain *chain);
 
-/* Removes the provider whose range starts at `code`, on the terms of uncoil_jit_remove. */
+/* Removes the provider whose range starts at `code`, under the same rules as uncoil_jit_remove. */
 uncoil_status uncoil_jit_remove_provider(const void *code);
 
 /* Copies the name of the function or provider's range that holds `address`, cut to fit, and stores
