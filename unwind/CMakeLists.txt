@@ -70,6 +70,7 @@ uncoil_archive(llvm_libunwind unwind core-gcc-cfa unw llvm static_backtrace)
 uncoil_headers(uncoil_llvm_libunwind llvm)
 uncoil_archive(libunwind unwind core-gcc-cfa unw nongnu)
 uncoil_headers(uncoil_libunwind nongnu)
+target_link_libraries(uncoil_libunwind INTERFACE dl)
 
 uncoil_files(files inspect)
 uncoil_files(runtime core)
