@@ -92,6 +92,13 @@ static uint64_t evaluate(struct machine *machine, Dwarf_CFI *cfi, uint64_t colum
   return pop(machine);
 }
 
+bool libdw_has_row(Dwarf_CFI *cfi, uint64_t address) {
+  Dwarf_Frame *row = NULL;
+  const bool has = dwarf_cfi_addrframe(cfi, address, &row) == 0;
+  free(row);
+  return has;
+}
+
 bool is_undefined(Dwarf_CFI *cfi, const uncoil_registers *frame, uint64_t column) {
   Dwarf_Frame *row = NULL;
   Dwarf_Op room[3], *ops = NULL;

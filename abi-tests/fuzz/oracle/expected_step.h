@@ -17,4 +17,8 @@ struct expected_step {
 bool expect_step(Dwarf_CFI *cfi, const struct span *span, const uncoil_registers *frame,
                  struct expected_step *step);
 
+/* libdw refuses a CIE that has DW_CFA_restore, which GNU as can write, and readelf ignores that
+   instruction there. libgcc takes it to remove the rule, and so does uncoil. */
+bool libdw_has_row(Dwarf_CFI *cfi, uint64_t address);
+
 bool is_undefined(Dwarf_CFI *cfi, const uncoil_registers *frame, uint64_t column);

@@ -23,7 +23,7 @@ static size_t our_fde_count;
 static Dwarf_CFI *cfi;
 static bool takes_every_address;
 static struct {
-  uint64_t fdes, rows, addresses, overlapped, unjudged, differences, steps[ROUTE_COUNT];
+  uint64_t fdes, rows, addresses, overlapped, unlisted, unjudged, differences, steps[ROUTE_COUNT];
 } count;
 
 /* Indirect pointers are not compared, and a file has not had them relocated. */
@@ -113,13 +113,28 @@ static const char *wrong_register(const struct route *route, const uncoil_regist
   return NULL;
 }
 
+/* BOLT leaves a function out of its table if an empty one has the same address. */
+static bool linker_left_out(const struct fde *fde) {
+  if (table.encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+    return false;
+  for (uint64_t i = 0; i < table.count; i++) {
+    int32_t pair[2];
+    memcpy(pair, table.pairs + i * sizeof pair, sizeof pair);
+    if (table.base + (uint64_t)pair[1] == section_address(&frames, fde->record))
+      return false;
+  }
+  return true;
+}
+
 static void compare_search(const struct fde *fde, uint64_t address) {
   struct fde found;
-  if (dwarf_search_table(&table, &frames, address, &found) != UNCOIL_OK ||
-      !fde_covers(&found, address))
+  if (dwarf_search_table(&table, &frames, address, &found) == UNCOIL_OK &&
+      fde_covers(&found, address))
+    count.overlapped += found.record != fde->record;
+  else if (linker_left_out(fde))
+    count.unlisted++;
+  else
     report(address, "the search", "no FDE");
-  else if (found.record != fde->record)
-    count.overlapped++;
 }
 
 static void compare_at(const struct span *span, const struct fde *fde, uint64_t address) {
@@ -142,6 +157,10 @@ static void compare_at(const struct span *span, const struct fde *fde, uint64_t 
                            ? wrong_register(&routes[i], &frame, &caller, &expected)
                        : outcome == ROUTE_FAILED ? "it fails"
                                                  : NULL;
+    if (what != NULL && outcome == ROUTE_STEPPED && cfi != NULL && !libdw_has_row(cfi, address)) {
+      count.unjudged++;
+      return;
+    }
     if (what != NULL)
       report(address, routes[i].name, what);
   }
@@ -187,6 +206,7 @@ int main(int argc, char **argv) {
     print_count(count.steps[i], "steps by ", routes[i].name);
   print_count(count.overlapped, "addresses where the search finds another FDE that covers them",
               "");
+  print_count(count.unlisted, "addresses whose FDE the file's own search table omits", "");
   print_count(count.unjudged, "addresses that the other readers cannot judge", "");
   print_count(count.differences, "differences", "");
   return count.differences != 0;
