@@ -26,9 +26,10 @@ unversioned_for_lld = echo 'void _dl_find_object(void) {}' | $(CC) -xc - -shared
 # A child on an older glibc gets the crash library too, and has these in other files.
 CRASH_IMPORTS := dlsym pthread_key_create pthread_getspecific pthread_setspecific
 $(BUILD)/libuncoil-crash.so: private LIBC_LIBRARIES = -Wl,--no-as-needed -l:libdl.so.2 -l:libpthread.so.0 -lc
+$(BUILD)/libuncoil-crash.so: private LINK_SHARED += -Wl,-z,undefs
 $(BUILD)/obj/crash.o: $(call parts,crash)
 	$(PARTIAL_LINK) $^ -o $@
-	$(if $(LINKER_IS_LLD),,$(OBJCOPY) $(foreach name,$(CRASH_IMPORTS),--weaken-symbol=$(name)@ --redefine-sym=$(name)=$(name)@) $@)
+	$(if $(LINKER_IS_LLD),,$(OBJCOPY) $(foreach name,$(CRASH_IMPORTS),--redefine-sym=$(name)=$(name)@) $@)
 CRASH_OBJECTS := $(BUILD)/obj/crash.o
 
 LINKER_IS_LLD = $(shell $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--version 2>/dev/null | grep -w LLD)
