@@ -12,11 +12,11 @@ static uint32_t predict(enum personality_kind kind, const struct module *module,
                         struct site *site) {
   if (site->lsda == 0)
     return 0;
-  if (!module_holds(module, site->lsda, 1)) /* Then nothing says how long it lasts. */
-    return system_page_is_readable(site->lsda) ? SITE_ASK : SITE_BROKEN;
   struct local_lsda lsda;
   const uncoil_status status =
       local_find_call_site(module, site->lsda, site->function_start, address, &lsda);
+  if (lsda.section.begin == NULL) /* It is not the module's, so nothing says how long it lasts. */
+    return system_page_is_readable(site->lsda) ? SITE_ASK : SITE_BROKEN;
   if (status == UNCOIL_BAD_LSDA)
     return SITE_BROKEN;
   if (status == UNCOIL_NO_TABLE) /* In C++ and Rust this ends the program. */

@@ -14,7 +14,8 @@
    RETURN_REGISTER          The one whose rule gives the return address in a usual frame.
    PAD_EXCEPTION_REGISTER, PAD_SELECTOR_REGISTER   What a landing pad is given.
    RED_ZONE_BYTES           How much below the stack pointer a signal leaves alone.
-   CONTEXT_COLUMNS          How many columns libgcc's struct _Unwind_Context has. */
+   CONTEXT_COLUMNS          How many columns libgcc's struct _Unwind_Context has.
+   INSTRUCTION_ALIGNMENT    In bytes. */
 
 typedef __typeof__(((uncoil_registers *)0)->known) register_set;
 #define REGISTER_BIT(number) ((register_set)1 << (number))
@@ -31,10 +32,15 @@ ALWAYS_INLINE const uint64_t *registers_in_columns(const uint64_t *columns, uint
    twenty registers, their order and their depth. The port also defines:
 
    struct saves             What has been saved so far, while an FDE is read. All zeros is nothing.
+   ENTRY_INSTRUCTIONS       The bytes of the usual CIE's program, which describes a function's entry:
+   ENTRY_SAVES, ENTRY_CFA_OFFSET   ...as these saves, and this offset from the stack pointer.
    SHAPE_OVERHANG_BYTES     How far below its frame's stack pointer a shape can read. */
 
 enum { SHAPE_FLAG_BITS = 12, SLOT_BYTES = 8 };
 struct saves;
+
+/* Whether a CIE's factors are ones that compilers use. The first is then a small number. */
+ALWAYS_INLINE bool alignments_are_usual(uint64_t code_alignment, uint64_t data_alignment);
 
 /* `distance` is in bytes below the CFA, or 0 for not saved. False if no shape can say that. */
 ALWAYS_INLINE bool saves_set(struct saves *saves, uint64_t number, uint64_t distance);
@@ -59,8 +65,8 @@ ALWAYS_INLINE uint32_t outline_of_shape(uint64_t shape, uint32_t cfa_offset);
 ALWAYS_INLINE uint64_t outline_cfa_offset(uint32_t outline);
 ALWAYS_INLINE uint64_t outline_depth(uint32_t outline);
 
-/* The step for arrays, from the register that the CFA is based on. Gives the return address. */
-ALWAYS_INLINE uint64_t outline_step(uint32_t outline, uint64_t base, uint64_t *fp);
+/* The step for arrays. Gives the return address. */
+ALWAYS_INLINE uint64_t outline_step(uint32_t outline, uint64_t cfa, uint64_t *fp);
 
 /* ---- The kernel */
 

@@ -13,6 +13,7 @@ struct array_walk {
   bool has_descended; /* A signal's context has led down to another stack. */
   struct stack_reach reach;
   struct checked_stamps checked;
+  struct open_module open;
 };
 
 enum array_outcome {
@@ -29,6 +30,7 @@ ALWAYS_INLINE void array_walk_begin(struct array_walk *walk) {
   checked_init(&walk->checked);
   walk->tag = tag_of_stamp(walk->checked.permanent);
   walk->has_descended = false;
+  walk->open.code_size = 0;
 }
 
 /* Goes on through the cached, ordinary frames of the modules that have `tag`. True at the stack's or
@@ -40,9 +42,10 @@ ALWAYS_INLINE bool follow_usual_steps(struct array_walk *walk) {
   uint64_t pc = walk->pc, sp = walk->sp, fp = walk->fp;
   step_hint hint = walk->hint;
   struct step step;
+  uint64_t cfa_offset;
   if (UNLIKELY(limit == 0 || tag == 0))
     return false;
-  while (LIKELY(step_recall(&hint, pc, false, &step))) {
+  while (LIKELY(step_recall(&hint, pc, &step, &cfa_offset))) {
     uint64_t base = sp;
     if (UNLIKELY(step.tag != tag + STEP_FROM_SP)) {
       if (step.tag == tag + STEP_OUTERMOST) {
@@ -54,11 +57,11 @@ ALWAYS_INLINE bool follow_usual_steps(struct array_walk *walk) {
         break;
       base = fp;
     }
-    const uint64_t cfa = base + outline_cfa_offset(step.outline);
+    const uint64_t cfa = base + cfa_offset;
     if (UNLIKELY(cfa > limit))
       break;
     *at++ = pointer_at(pc);
-    pc = outline_step(step.outline, base, &fp);
+    pc = outline_step(step.outline, cfa, &fp);
     sp = cfa;
     if (UNLIKELY(at == end))
       break;

@@ -159,7 +159,6 @@ ALWAYS_INLINE uncoil_status step(struct cursor *cursor, uint64_t *saved_at) {
   const uint64_t pc = shape_return_address(shape, cfa);
   site_hint hint = walk->hint;
   struct site next;
-  site_correct_hint(&hint, pc);
   if (UNLIKELY(!site_recall(&hint, pc, false, &walk->checked, SITE_PART_STEP, &next, NULL)))
     return step_any(cursor, saved_at);
   walk->hint = hint;

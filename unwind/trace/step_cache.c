@@ -2,10 +2,8 @@
 
 #include "unwind/core/base/settings.h"
 
-/* The key of an entry that is being written. A writer who finds it there gives up. */
-#define KEY_BUSY (UINT64_C(1) << 63)
-
 struct step_memory step_memory;
+_Atomic uint8_t guessed_offsets[GUESSED_OFFSETS];
 START_UP_DATA struct ring_counts step_counts;
 _Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint64_t steps_overwritten;
 
@@ -27,20 +25,18 @@ struct step step_of_site(const struct site *site, uint64_t stamp) {
 bool step_keep(uint64_t key, struct step step, step_hint *hint) {
   if (step.tag <= STEP_KIND_MASK || !settings_allow_caching())
     return false;
-  struct step_entry *entry = ring_entry_for(&steps, key);
-  const uint64_t old_key = atomic_exchange_explicit(&entry->key, KEY_BUSY, memory_order_acquire);
-  if (old_key == KEY_BUSY)
+  bool had_key;
+  struct step_entry *entry = ring_begin_writing(&steps, key, &had_key);
+  if (entry == NULL)
     return true;
-  if (old_key != 0) {
-    /* A reader who has the new count cannot match the old key, and one who has the new step gets the
-       new count at its end. */
+  if (had_key) {
     atomic_fetch_add_explicit(&steps_overwritten, 1, memory_order_release);
     atomic_thread_fence(memory_order_release);
   }
   STORE_RELAXED(entry->outline, step.outline);
   STORE_RELAXED(entry->tag, step.tag);
-  atomic_store_explicit(&entry->key, key, memory_order_release);
-  ring_relist(&steps, entry, old_key, key);
+  ring_end_writing(entry, key);
+  STORE_RELAXED(*guessed_offset(key), (uint8_t)(outline_cfa_offset(step.outline) / SLOT_BYTES));
   *hint = entry + 1;
   return true;
 }

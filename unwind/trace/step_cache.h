@@ -1,9 +1,8 @@
 /* The cache of array backtraces, which follow only the program counter and the stack and frame
    pointers. Such a step takes a quarter of the room that a site does. Throws never touch it.
 
-   Readers check nothing for each entry but its key and stamp. Instead, a count rises whenever an entry
-   is overwritten, and they compare that at the walk's end. What they misread meanwhile does no harm,
-   since every read of the stack is bounded. */
+   One count of overwritten entries serves for all (ring.h), and readers compare it at a walk's end.
+   What they misread meanwhile does no harm, since every read of the stack is bounded. */
 #pragma once
 
 #include "unwind/core/cache/sites.h"
@@ -25,7 +24,7 @@ struct step {
 };
 
 struct step_entry {
-  _Atomic uint64_t key; /* As a site's. Stored last, with release order. */
+  _Atomic uint64_t key; /* As a site's. */
   _Atomic uint32_t outline, tag;
 };
 
@@ -69,18 +68,34 @@ ALWAYS_INLINE step_hint step_home(uint64_t key) {
   return ring_home(steps, key);
 }
 
-ALWAYS_INLINE bool step_entry_has(const struct step_entry *entry, uint64_t key) {
-  return atomic_load_explicit(&entry->key, memory_order_acquire) == key;
+/* A small table that stays near the CPU, of the CFA offset in slots that was last seen in each stretch
+   of code. It is only a guess, which lets a walk on a new path run ahead of its lookups. */
+enum { GUESSED_STRETCH_BYTES = 32, GUESSED_OFFSETS = 1 << 14 };
+extern HIDDEN _Atomic uint8_t guessed_offsets[GUESSED_OFFSETS];
+
+ALWAYS_INLINE _Atomic uint8_t *guessed_offset(uint64_t key) {
+  return &guessed_offsets[key / GUESSED_STRETCH_BYTES % GUESSED_OFFSETS];
 }
 
-/* Tries `*hint`, then the key's home, and if `is_thorough` all else. Moves `*hint` past the entry. */
-ALWAYS_INLINE bool step_recall(step_hint *hint, uint64_t key, bool is_thorough, struct step *step) {
+/* Tries `*hint` first, and moves it past the entry.
+   `*cfa_offset` is the outline's. */
+ALWAYS_INLINE bool step_recall(step_hint *hint, uint64_t key, struct step *step,
+                               uint64_t *cfa_offset) {
   const struct step_entry *entry = *hint;
-  if (UNLIKELY(!step_entry_has(entry, key)) && !step_entry_has(entry = step_home(key), key) &&
-      !(is_thorough && step_entry_has(entry = ring_find(&steps, key), key)))
+  const bool is_next = LIKELY(entry_has_key(entry, key));
+  if (!is_next && UNLIKELY(!entry_has_key(entry = step_home(key), key)) &&
+      !entry_has_key(entry = ring_find(&steps, key), key))
     return false;
   *step = (struct step){LOAD_RELAXED(entry->outline), LOAD_RELAXED(entry->tag)};
+  *cfa_offset = outline_cfa_offset(step->outline);
   *hint = entry + 1;
+  if (!is_next) {
+    const uint64_t guess = LOAD_RELAXED(*guessed_offset(key)) * (uint64_t)SLOT_BYTES;
+    uint64_t same = guess;
+    __asm__("" : "+r"(same)); /* Or the compiler would use the outline's, which comes later. */
+    if (LIKELY(guess == *cfa_offset))
+      __asm__ volatile("" : "=r"(*cfa_offset) : "0"(same));
+  }
   return true;
 }
 

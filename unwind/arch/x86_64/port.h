@@ -1,7 +1,7 @@
 /* What cpu.h includes for x86-64. */
 #pragma once
 
-#define WALK_BYTES 336
+#define WALK_BYTES 464
 
 #ifdef __ASSEMBLER__
 #include "unwind/arch/x86_64/macros.h"

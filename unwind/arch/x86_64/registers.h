@@ -9,6 +9,7 @@ enum {
   PAD_SELECTOR_REGISTER = UNCOIL_RDX,
   RED_ZONE_BYTES = 128,
   CONTEXT_COLUMNS = 18,
+  INSTRUCTION_ALIGNMENT = 1,
 };
 
 ALWAYS_INLINE uint64_t register_of_column(uint64_t column) {

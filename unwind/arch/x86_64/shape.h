@@ -20,6 +20,15 @@ struct saves {
   bool has_return_address;
 };
 
+/* DW_CFA_def_cfa %rsp, 8; DW_CFA_offset %rip, 1. */
+#define ENTRY_INSTRUCTIONS "\x0c\x07\x08\x90\x01"
+#define ENTRY_SAVES ((struct saves){.has_return_address = true})
+enum { ENTRY_CFA_OFFSET = SLOT_BYTES };
+
+ALWAYS_INLINE bool alignments_are_usual(uint64_t code_alignment, uint64_t data_alignment) {
+  return code_alignment == 1 && data_alignment == (uint64_t)-SLOT_BYTES;
+}
+
 ALWAYS_INLINE bool saves_set(struct saves *saves, uint64_t number, uint64_t distance) {
   if (number >= UNCOIL_RIP) {
     saves->has_return_address = distance == SLOT_BYTES;
@@ -103,8 +112,8 @@ ALWAYS_INLINE uint64_t outline_depth(uint32_t outline) {
   return SLOT_BYTES - outline_rbp_offset(outline);
 }
 
-ALWAYS_INLINE uint64_t outline_step(uint32_t outline, uint64_t base, uint64_t *fp) {
-  const uint64_t return_slot = base + outline_cfa_offset(outline) - SLOT_BYTES;
+ALWAYS_INLINE uint64_t outline_step(uint32_t outline, uint64_t cfa, uint64_t *fp) {
+  const uint64_t return_slot = cfa - SLOT_BYTES;
   const uint64_t rbp_offset = outline_rbp_offset(outline);
   /* Which functions save %rbp is hard to predict, and compilers would make a branch of this. */
   __asm__("testq %1, %1; cmovnzq %2, %0"

@@ -94,7 +94,7 @@ static NOINLINE _Unwind_Reason_Code search(struct walk *walk, struct exception *
 
 /* True at a frame that is known to catch the exception, whose header it has then filled in. */
 ALWAYS_INLINE bool search_warm(struct warm *warm, struct exception *exception) {
-  for (; LIKELY(warm_describe(warm, SITE_PART_STEP)); site_correct_hint(&warm->hint, warm->pc)) {
+  while (LIKELY(warm_describe(warm, SITE_PART_STEP))) {
     if (UNLIKELY((warm->site.shape & SITE_ASK) != 0)) {
       if (UNLIKELY((warm->site.shape & SITE_CLAUSES) == 0))
         break;

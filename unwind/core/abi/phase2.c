@@ -91,7 +91,7 @@ land_warm(const struct warm *warm, const struct exception *exception, uint64_t s
 
 /* Returns if it cannot reach the next landing, at the frame that stopped it. */
 ALWAYS_INLINE void clean_up_warm(struct warm *warm, const struct exception *exception) {
-  for (; LIKELY(warm_describe(warm, SITE_PART_LANDING)); site_correct_hint(&warm->hint, warm->pc)) {
+  while (LIKELY(warm_describe(warm, SITE_PART_LANDING))) {
     if (warm->sp == exception->target) {
       const uint64_t selector = chosen_selector(&warm->site, exception);
       if (UNLIKELY(selector == 0))

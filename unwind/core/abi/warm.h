@@ -38,6 +38,6 @@ ALWAYS_INLINE void warm_leave(const struct warm *warm) {
   walk->registers.value[UNCOIL_SP] = warm->sp;
   walk->registers.value[UNCOIL_PC] = warm->pc;
   walk->depth = warm->depth;
-  walk->hint = warm->hint;
+  walk->hint = site_home(warm->pc);
   walk_complete(walk, true);
 }

@@ -72,8 +72,9 @@ void answer_keep(uint64_t pc, const struct site *site, const void *exception,
     answer = ANSWER_ASK;
     type_stamp = checked->permanent;
   }
+  const uint64_t key = answer_key(pc, answer_type(exception));
   struct cache_entry *entry =
-      stamp == 0 ? NULL : entry_begin_writing(answer_key(pc, answer_type(exception)), stamp);
+      stamp == 0 ? NULL : entry_begin_writing(key, stamp);
   if (entry == NULL)
     return;
   STORE_RELAXED(entry->offset, (uint32_t)pad);
@@ -82,5 +83,5 @@ void answer_keep(uint64_t pc, const struct site *site, const void *exception,
   STORE_RELAXED(entry->answer.type_stamp, type_stamp);
   STORE_RELAXED(entry->answer.vtable, vtable);
   STORE_RELAXED(entry->answer.word, answer);
-  entry_end_writing(entry);
+  ring_end_writing(entry, key);
 }

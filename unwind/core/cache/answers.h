@@ -68,7 +68,7 @@ ALWAYS_INLINE uint64_t answer_recall(uint64_t pc, const void *exception,
   const uint64_t vtable = LOAD_RELAXED(entry->answer.vtable);
   const uint64_t lsda = LOAD_RELAXED(entry->lsda);
   const int32_t pad = (int32_t)LOAD_RELAXED(entry->offset);
-  if (UNLIKELY(!entry_holds(entry, sequence, checked, pc - 1) ||
+  if (UNLIKELY(!entry_holds(entry, sequence, checked, pc) ||
                !module_stamp_holds(checked, type_stamp, type)))
     return ANSWER_NONE;
   if (UNLIKELY(vtable != 0) && load_word(cxx_thrown_object(exception)) != vtable)

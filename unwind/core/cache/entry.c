@@ -5,19 +5,24 @@ _Static_assert(sizeof(struct cache_entry) == CACHE_LINE_BYTES, "an entry is one 
 struct cache_memory cache_memory;
 START_UP_DATA struct ring_counts cache_counts;
 
-struct cache_entry *entry_begin_writing(uint64_t key, uint64_t stamp) {
-  struct cache_entry *entry = ring_entry_for(&cache, key);
-  /* Making it odd is the lock. */
-  if ((atomic_fetch_or_explicit(&entry->sequence, 1, memory_order_acquire) & 1) != 0)
-    return NULL;
-  atomic_thread_fence(memory_order_release);
-  const uint64_t old_key = LOAD_RELAXED(entry->key);
-  STORE_RELAXED(entry->key, key);
-  STORE_RELAXED(entry->stamp, stamp);
-  ring_relist(&cache, entry, old_key, key);
-  return entry;
+bool entry_holds_unchecked(const struct cache_entry *entry, uint32_t sequence,
+                           struct checked_stamps *checked, uint64_t end) {
+  const uint64_t stamp = LOAD_RELAXED(entry->stamp);
+  const struct code_range *range = LOAD_RELAXED(entry->site.range);
+  if (!entry_was_steady(entry, sequence) || stamp == 0)
+    return false;
+  return stamp >= STAMP_PERMANENT
+             ? module_stamp_holds(checked, stamp, end - 1)
+             : atomic_load_explicit(&range->stamp, memory_order_acquire) == stamp;
 }
 
-void entry_end_writing(struct cache_entry *entry) {
+struct cache_entry *entry_begin_writing(uint64_t key, uint64_t stamp) {
+  bool had_key;
+  struct cache_entry *entry = ring_begin_writing(&cache, key, &had_key);
+  if (entry == NULL)
+    return NULL;
   atomic_store_explicit(&entry->sequence, LOAD_RELAXED(entry->sequence) + 1, memory_order_release);
+  atomic_thread_fence(memory_order_release);
+  STORE_RELAXED(entry->stamp, stamp);
+  return entry;
 }

@@ -1,8 +1,7 @@
 /* An entry of the cache of sites and answers, which all threads share. A hit writes nothing.
 
-   An entry counts if its key matches, its sequence number was even and steady while it was read, and
-   its stamp holds. A writer who finds the number odd gives up, so nobody ever waits, in a signal
-   handler or after fork. */
+   An entry counts if its key matches, its sequence number was steady while it was read (ring.h), and
+   its stamp holds. */
 #pragma once
 
 #include "unwind/core/cache/ring.h"
@@ -18,9 +17,8 @@ struct cache_entry {
   union {
     struct {
       _Atomic uint64_t shape, personality;
-      /* From the site's address: 32 bits to its pad, and 24 back to its function's start. Then
-         args_size / 8. */
-      _Atomic uint64_t distances;
+      _Atomic int32_t pad_distance;    /* From the site's address. */
+      _Atomic uint32_t start_and_args; /* 24 bits back to the function's start; args_size / 8. */
       const struct code_range *_Atomic range;
     } site;
     struct {
@@ -35,17 +33,16 @@ static const struct ring cache = {cache_memory.entries, sizeof(struct cache_entr
 
 /* ---- The one read: open an entry, load what is wanted of it, and ask whether that holds. */
 
-/* Tries `*entry` first. False if no entry has the key. */
+ALWAYS_INLINE bool entry_try(const struct cache_entry *entry, uint64_t key, uint32_t *sequence) {
+  *sequence = atomic_load_explicit(&entry->sequence, memory_order_acquire);
+  return LIKELY(entry_has_key(entry, key));
+}
+
+/* Tries `*entry` first, then the key's home, and then all else. False if no entry has the key. */
 ALWAYS_INLINE bool entry_open(const struct cache_entry **entry, uint64_t key, uint32_t *sequence) {
-  *sequence = atomic_load_explicit(&(*entry)->sequence, memory_order_acquire);
-  if (UNLIKELY(LOAD_RELAXED((*entry)->key) != key)) {
-    *entry = ring_find(&cache, key);
-    *sequence = atomic_load_explicit(&(*entry)->sequence, memory_order_acquire);
-    if (LOAD_RELAXED((*entry)->key) != key)
-      return false;
-  }
-  *sequence &= ~UINT32_C(1); /* So that an odd one is never met again. */
-  return true;
+  return entry_try(*entry, key, sequence) ||
+         entry_try(*entry = ring_home(cache, key), key, sequence) ||
+         entry_try(*entry = ring_find(&cache, key), key, sequence);
 }
 
 ALWAYS_INLINE bool entry_was_steady(const struct cache_entry *entry, uint32_t sequence) {
@@ -53,21 +50,17 @@ ALWAYS_INLINE bool entry_was_steady(const struct cache_entry *entry, uint32_t se
   return LIKELY(LOAD_RELAXED(entry->sequence) == sequence);
 }
 
-/* `address` must be in a live frame's code, which cannot be unloaded meanwhile. */
+bool entry_holds_unchecked(const struct cache_entry *entry, uint32_t sequence,
+                           struct checked_stamps *checked, uint64_t end);
+
+/* The byte before `end` must be in a live frame's code, which cannot be unloaded meanwhile. */
 ALWAYS_INLINE bool entry_holds(const struct cache_entry *entry, uint32_t sequence,
-                               struct checked_stamps *checked, uint64_t address) {
+                               struct checked_stamps *checked, uint64_t end) {
   const uint64_t stamp = LOAD_RELAXED(entry->stamp);
-  if (LIKELY(stamp == checked->permanent))
-    return entry_was_steady(entry, sequence);
-  if (stamp - 1 >= STAMP_PERMANENT - 1)
-    return entry_was_steady(entry, sequence) && module_stamp_holds(checked, stamp, address);
-  const struct code_range *range = LOAD_RELAXED(entry->site.range);
-  return entry_was_steady(entry, sequence) &&
-         atomic_load_explicit(&range->stamp, memory_order_acquire) == stamp;
+  return LIKELY(stamp == checked->permanent) || LIKELY(stamp == checked->loaded[0])
+             ? entry_was_steady(entry, sequence)
+             : entry_holds_unchecked(entry, sequence, checked, end);
 }
 
-/* ---- Writing */
-
-/* Takes the entry that has this key, or else the oldest. Null if it is being written. */
+/* Null if the entry is being written. Otherwise ring_end_writing must follow. */
 struct cache_entry *entry_begin_writing(uint64_t key, uint64_t stamp);
-void entry_end_writing(struct cache_entry *entry);

@@ -9,6 +9,9 @@ enum {
   MEDIUM_INDEX = 1 << 12,
 };
 
+/* No address is like this, and no junk is likely to be. */
+#define KEY_TAKEN UINT64_C(0x3b8f5e21c7d4a693)
+
 static _Atomic uint16_t *place_at(const struct ring *ring, int64_t place) {
   return (_Atomic uint16_t *)ring->entries + place;
 }
@@ -28,18 +31,22 @@ void ring_open(const struct ring *ring) {
 }
 
 /* An empty place ends the search. Eviction can leave one before a key, which is then added again. */
-void *ring_find(const struct ring *ring, uint64_t key) {
+ALWAYS_INLINE uint16_t find_number(const struct ring *ring, uint64_t key) {
   const int64_t home = ring_home_place(*ring, key);
   for (int64_t way = 0; way < WAYS; way++) {
     const uint16_t number = LOAD_RELAXED(*place_at(ring, home ^ way));
     if (number == 0 || LOAD_RELAXED(*key_of(ring, number)) == key)
-      return (void *)key_of(ring, number);
+      return number;
   }
-  return ring->entries;
+  return 0;
+}
+
+void *ring_find(const struct ring *ring, uint64_t key) {
+  return (void *)key_of(ring, find_number(ring, key));
 }
 
 /* False if it had to take another key's place. */
-static bool list(const struct ring *ring, uint64_t key, uint16_t number) {
+ALWAYS_INLINE bool list(const struct ring *ring, uint64_t key, uint16_t number) {
   const int64_t home = ring_home_place(*ring, key);
   int64_t way = 0;
   while (way < WAYS && LOAD_RELAXED(*place_at(ring, home ^ way)) != 0)
@@ -63,34 +70,43 @@ static NOINLINE void grow_index(const struct ring *ring, int64_t places) {
     list(ring, LOAD_RELAXED(*key_of(ring, number)), number);
 }
 
-void *ring_entry_for(const struct ring *ring, uint64_t key) {
-  void *entry = ring_find(ring, key);
-  if (entry != ring->entries)
-    return entry;
-  const uint64_t count = atomic_fetch_add_explicit(&ring->counts->taken, 1, memory_order_relaxed);
+static uint16_t take_oldest(const struct ring *ring) {
+  const uint64_t count = LOAD_RELAXED(ring->counts->taken);
+  STORE_RELAXED(ring->counts->taken, count + 1);
   if (UNLIKELY(count == SMALL_INDEX / PLACES_PER_ENTRY))
     grow_index(ring, MEDIUM_INDEX);
   if (UNLIKELY(count == MEDIUM_INDEX / PLACES_PER_ENTRY))
     grow_index(ring, INDEX_PLACES);
-  const uint64_t number = 1 + count % ENTRIES_IN_USE;
-  if (address_of(key_of(ring, number + 1)) % PAGE_BYTES == 0) /* Readers will try the next. */
-    touch(key_of(ring, number + 1));
-  return (void *)key_of(ring, number);
+  const uint16_t number = (uint16_t)(1 + count % ENTRIES_IN_USE);
+  if (address_of(key_of(ring, number + 1U)) % PAGE_BYTES == 0) /* Readers will try the next. */
+    touch(key_of(ring, number + 1U));
+  return number;
 }
 
-void ring_relist(const struct ring *ring, const void *entry, uint64_t old_key, uint64_t key) {
-  const uint16_t number = (uint16_t)((address_of(entry) - address_of(ring->entries)) >>
-                                     __builtin_ctzll(ring->entry_bytes));
-  const int64_t old_home = ring_home_place(*ring, old_key);
-  for (int64_t way = 0; old_key != 0 && way < WAYS; way++)
-    if (LOAD_RELAXED(*place_at(ring, old_home ^ way)) == number)
-      STORE_RELAXED(*place_at(ring, old_home ^ way), 0);
+static void unlist(const struct ring *ring, uint64_t key, uint16_t number) {
+  const int64_t home = ring_home_place(*ring, key);
+  for (int64_t way = 0; way < WAYS; way++)
+    if (LOAD_RELAXED(*place_at(ring, home ^ way)) == number)
+      STORE_RELAXED(*place_at(ring, home ^ way), 0);
+}
+
+void *ring_begin_writing(const struct ring *ring, uint64_t key, bool *had_key) {
+  const uint16_t listed = find_number(ring, key);
+  const uint16_t number = listed != 0 ? listed : take_oldest(ring);
+  const uint64_t old_key =
+      atomic_exchange_explicit(key_of(ring, number), KEY_TAKEN, memory_order_acquire);
+  if (old_key == KEY_TAKEN)
+    return NULL;
+  *had_key = old_key != 0;
+  if (old_key != 0)
+    unlist(ring, old_key, number);
   /* Code at a large regular stride crowds a small index. */
   if (UNLIKELY(!list(ring, key, number)) &&
       LOAD_RELAXED(ring->counts->first_place) != -INDEX_PLACES) {
     grow_index(ring, INDEX_PLACES);
     list(ring, key, number);
   }
+  return (void *)key_of(ring, number);
 }
 
 bool ring_has_room(const struct ring *ring) {

@@ -3,10 +3,14 @@
    Entries are handed out in order, round a ring, so memory is touched only as it is needed, and on a
    path that was walked before, a caller's entry follows its callee's. Readers try that one first,
    which lets the CPU run ahead where a hash would make each step wait for the last. Otherwise an
-   index of 16-bit entry numbers leads to it. The index is only a hint: an entry begins with its key. */
+   index of 16-bit entry numbers leads to it. The index is only a hint: an entry begins with its key.
+
+   Nobody ever waits, in a signal handler or after fork. A writer takes an entry's key away, raises a
+   count, fills the entry in, and stores the new key; one who finds the key taken gives up. A reader
+   loads the count, the key and then the rest, and believes them if the count has not changed. */
 #pragma once
 
-#include "unwind/core/base/compiler.h"
+#include "unwind/arch/cpu.h"
 
 enum { RING_ENTRIES = 1 << 14, INDEX_BITS = 15, INDEX_PLACES = 1 << INDEX_BITS };
 
@@ -14,7 +18,7 @@ struct ring_counts {
   /* Minus the number of the index's places in use, a power of two; 0 before the first walk. Relaxed:
      a stale value only causes a miss. */
   _Atomic int64_t first_place;
-  _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t taken; /* Relaxed: writers lock the entry itself. */
+  _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t taken; /* Writers may race: they lock the entry itself. */
 };
 
 /* The index grows downwards from the middle of a page, and the entries upwards, so that a process
@@ -34,6 +38,7 @@ struct ring {
 /* Places are numbered downwards from the entries, so that one register serves for both. Nearby keys
    never collide, nor do those at a regular stride. */
 ALWAYS_INLINE int64_t ring_home_place(struct ring ring, uint64_t key) {
+  key /= INSTRUCTION_ALIGNMENT;
   return (int64_t)(key ^ key >> INDEX_BITS) | LOAD_RELAXED(ring.counts->first_place);
 }
 
@@ -41,7 +46,7 @@ ALWAYS_INLINE int64_t ring_home_place(struct ring ring, uint64_t key) {
 ALWAYS_INLINE void *ring_home(struct ring ring, uint64_t key) {
   _Atomic uint16_t *index_end = ring.entries;
   __asm__("" : "+r"(index_end)); /* Or GCC adds each offset from the ring by itself. */
-  return (char *)index_end + LOAD_RELAXED(index_end[ring_home_place(ring, key)]) * ring.entry_bytes;
+  return (char *)index_end + atomic_load_explicit(index_end + ring_home_place(ring, key), memory_order_relaxed) * ring.entry_bytes;
 }
 
 ALWAYS_INLINE bool ring_is_open(struct ring ring) {
@@ -54,11 +59,17 @@ COLD void ring_open(const struct ring *ring);
 /* Looks everywhere that the key may be. Gives the empty entry if it is nowhere. */
 void *ring_find(const struct ring *ring, uint64_t key);
 
-/* The entry that has this key, or else the oldest, for the caller to lock. */
-void *ring_entry_for(const struct ring *ring, uint64_t key);
+ALWAYS_INLINE bool entry_has_key(const void *entry, uint64_t key) {
+  return atomic_load_explicit((const _Atomic uint64_t *)entry, memory_order_acquire) == key;
+}
 
-/* Lists a locked entry under `key`, instead of under the one that it had. */
-void ring_relist(const struct ring *ring, const void *entry, uint64_t old_key, uint64_t key);
+/* Takes the entry that has this key, or else the oldest, and lists it under the key. Null if it is
+   being written. Says whether it had a key before. */
+void *ring_begin_writing(const struct ring *ring, uint64_t key, bool *had_key);
+
+ALWAYS_INLINE void ring_end_writing(void *entry, uint64_t key) {
+  atomic_store_explicit((_Atomic uint64_t *)entry, key, memory_order_release);
+}
 
 /* Whether a new entry would evict nothing. */
 bool ring_has_room(const struct ring *ring);

@@ -30,14 +30,14 @@ static NOINLINE uncoil_status site_without_table(const uncoil_registers *frame,
   return local_is_signal_trampoline(frame->value[UNCOIL_PC]) ? UNCOIL_OK : UNCOIL_NO_TABLE;
 }
 
-uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_stamps *checked,
+uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_stamps *checked, struct open_module *open,
                                bool predicts, struct site *site, struct stamp *stamp) {
   if (UNLIKELY(!setting_is_on(SETTINGS_LOADED)))
     settings_load();
   const uint64_t address = lookup_address(frame);
   struct lookup lookup;
   *stamp = (struct stamp){0};
-  uncoil_status status = local_lookup(frame, &lookup);
+  uncoil_status status = local_lookup(frame, open, &lookup);
   if (status == UNCOIL_NO_TABLE)
     return site_without_table(frame, checked, &lookup.module, site, stamp);
   /* The LSDA is read next, and is as far from the CPU as the FDE was. */
@@ -48,14 +48,14 @@ uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_sta
   if (lookup.is_registered) /* Its personality and LSDA are believed, as libgcc believes them. */
     *stamp = (struct stamp){lookup.registered.stamp, lookup.registered.range};
   else
-    stamp->value = stamp_of_load(checked, lookup.module.load);
+    stamp->value = stamp_of_load(checked, open->module.load);
   /* Predicting costs as much as asking, so it is no use for a site that cannot be kept. */
   if ((site->shape & SITE_ASK) == 0 || lookup.is_registered || stamp->value == 0)
     return UNCOIL_OK;
   /* At an interrupted address the stock personalities differ: libstdc++'s looks up the address, and
      libc++abi's the byte before. So there, as with the cache off, it is only checked. */
   if (predicts)
-    predict_personality(&lookup.module, address,
+    predict_personality(&open->module, address,
                         frame->interrupted == 0 && !setting_is_on(SETTING_CACHE_OFF), site);
   else
     site->shape |= SITE_UNPREDICTED;
@@ -72,16 +72,17 @@ void site_keep(const uncoil_registers *frame, const struct site *site, struct st
                     site->args_size % SLOT_BYTES == 0 && (site->shape & SITE_BROKEN) == 0;
   if (!fits || stamp.value == 0 || !settings_allow_caching())
     return;
-  struct cache_entry *entry =
-      entry_begin_writing(site_key(pc, frame->interrupted != 0), stamp.value);
+  const uint64_t key = site_key(pc, frame->interrupted != 0);
+  struct cache_entry *entry = entry_begin_writing(key, stamp.value);
   if (entry == NULL)
     return;
   STORE_RELAXED(entry->offset, site->cfa_offset);
   STORE_RELAXED(entry->lsda, site->lsda);
   STORE_RELAXED(entry->site.shape, site->shape);
   STORE_RELAXED(entry->site.personality, site->personality);
-  STORE_RELAXED(entry->site.distances, (uint32_t)pad | start << 32 | args_slots << 56);
+  STORE_RELAXED(entry->site.pad_distance, (int32_t)pad);
+  STORE_RELAXED(entry->site.start_and_args, (uint32_t)(start << CHAR_BIT | args_slots));
   STORE_RELAXED(entry->site.range, stamp.range);
-  entry_end_writing(entry);
+  ring_end_writing(entry, key);
   *hint = entry + 1;
 }

@@ -12,7 +12,7 @@ ALWAYS_INLINE uint64_t site_key(uint64_t pc, bool is_interrupted) {
   return is_interrupted ? pc ^ KEY_INTERRUPTED : pc;
 }
 
-/* Where a walk's next site is likely to be. */
+/* Where a walk's next site is likely to be: after the last one that was recalled or kept. */
 typedef const struct cache_entry *site_hint;
 
 ALWAYS_INLINE bool cache_is_open(void) {
@@ -31,13 +31,6 @@ ALWAYS_INLINE site_hint site_home(uint64_t key) {
   return ring_home(cache, key);
 }
 
-/* After a site was recalled or kept, a hint leads to the next entry. If that is not `key`'s, this
-   makes it the key's home. */
-ALWAYS_INLINE void site_correct_hint(site_hint *hint, uint64_t key) {
-  if (UNLIKELY(LOAD_RELAXED((*hint)->key) != key))
-    *hint = site_home(key);
-}
-
 /* How much of a site is wanted. Each has those before it too. */
 enum site_part { SITE_PART_STEP, SITE_PART_LANDING, SITE_PART_ALL };
 
@@ -51,19 +44,19 @@ ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted
     return false;
   site->shape = LOAD_RELAXED(entry->site.shape);
   site->cfa_offset = LOAD_RELAXED(entry->offset);
-  const uint64_t distances = part >= SITE_PART_LANDING ? LOAD_RELAXED(entry->site.distances) : 0;
+  const uint32_t packed = part >= SITE_PART_LANDING ? LOAD_RELAXED(entry->site.start_and_args) : 0;
   if (part >= SITE_PART_LANDING) {
-    site->landing_pad = pc + (uint64_t)(int64_t)(int32_t)distances;
-    site->args_size = (distances >> 56) * SLOT_BYTES;
+    site->landing_pad = pc + (uint64_t)(int64_t)LOAD_RELAXED(entry->site.pad_distance);
+    site->args_size = (uint8_t)packed * (uint64_t)SLOT_BYTES;
   }
   if (part == SITE_PART_ALL) {
     site->personality = LOAD_RELAXED(entry->site.personality);
     site->lsda = LOAD_RELAXED(entry->lsda);
-    site->function_start = pc - (distances >> 32 & 0xffffff);
+    site->function_start = pc - (packed >> CHAR_BIT);
   }
   if (stamp != NULL)
     *stamp = LOAD_RELAXED(entry->stamp);
-  if (UNLIKELY(!entry_holds(entry, sequence, checked, pc - !is_interrupted)))
+  if (UNLIKELY(!entry_holds(entry, sequence, checked, pc + is_interrupted)))
     return false;
   *hint = entry + 1;
   return true;
@@ -71,7 +64,7 @@ ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted
 
 /* Works a frame's site out from the tables, and says what it depends on. With UNCOIL_NO_TABLE the
    stamp is 0 unless the address is in a module's code. `predicts` is for throws. */
-uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_stamps *checked,
+uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_stamps *checked, struct open_module *open,
                                bool predicts, struct site *site, struct stamp *stamp);
 
 /* Caches it if it may, and then moves `*hint` past it. */

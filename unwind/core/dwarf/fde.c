@@ -12,7 +12,7 @@ ALWAYS_INLINE void read_personality(struct reader *data, struct fde *fde) {
   const uint8_t encoding = read_byte(data);
   if (encoding != DW_EH_PE_omit)
     fde->personality = read_encoded_address(data, encoding, &fde->section, 0);
-  fde->personality_is_slot = fde->personality != 0 && (encoding & DW_EH_PE_indirect) != 0;
+  fde->personality_is_slot = encoding >= DW_EH_PE_indirect && fde->personality != 0;
 }
 
 /* Returns false at a letter that it does not know. */

@@ -90,8 +90,7 @@ ALWAYS_INLINE uint8_t read_byte(struct reader *reader) {
 
 /* Signed values come back sign-extended in a uint64_t, so that sums on them wrap as DWARF's do. */
 ALWAYS_INLINE uint64_t sign_extend(uint64_t value, size_t bits) {
-  const uint64_t sign = UINT64_C(1) << (bits - 1);
-  return (value ^ sign) - sign;
+  return (uint64_t)((int64_t)(value << (64 - bits)) >> (64 - bits));
 }
 
 ALWAYS_INLINE uint64_t read_signed(struct reader *reader, size_t size) {

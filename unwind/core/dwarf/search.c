@@ -55,6 +55,15 @@ ALWAYS_INLINE uint64_t table_value(const struct fde_table *table, bool is_usual,
   return table->base + (uint64_t)(int64_t)offset;
 }
 
+/* Whether a pair's function starts at or before `address`. */
+ALWAYS_INLINE bool starts_by(const struct fde_table *table, bool is_usual, uint64_t pair,
+                             uint64_t address) {
+  /* Less the base on both sides, which then leaves the loop. */
+  return is_usual ? (int64_t)(table_value(table, true, 2 * pair) - table->base) <=
+                        (int64_t)(address - table->base)
+                  : table_value(table, false, 2 * pair) <= address;
+}
+
 /* By quarters: in a large table each probe misses the CPU's cache, and three can miss at once. No
    branch depends on the address, since none could be predicted. */
 ALWAYS_INLINE uint64_t last_pair_at_or_before(const struct fde_table *table, bool is_usual,
@@ -66,14 +75,14 @@ ALWAYS_INLINE uint64_t last_pair_at_or_before(const struct fde_table *table, boo
 #pragma GCC unroll 3
     for (uint64_t i = 1; i <= 3; i++) {
       uint64_t probe = base + i * quarter;
-      const bool passes = table_value(table, is_usual, 2 * probe) <= address;
+      const bool passes = starts_by(table, is_usual, probe, address);
       __asm__("" : "+r"(probe));
       first = passes ? probe : first;
     }
   }
   uint64_t last = first;
   while (--left != 0)
-    last += table_value(table, is_usual, 2 * (first + left)) <= address;
+    last += starts_by(table, is_usual, first + left, address);
   return last;
 }
 
@@ -89,6 +98,7 @@ uncoil_status dwarf_search_table(const struct fde_table *table, const struct dwa
   /* Empty FDEs may sort after the real one that covers their address. */
   do {
     const uint8_t *record = section_at(frames, table_value(table, is_usual, 2 * last + 1));
+    __builtin_prefetch(pointer_at(address_of(record) + CACHE_LINE_BYTES)); /* Its end, or the next. */
     if (dwarf_parse_fde_in_place(record, fde) != UNCOIL_OK)
       return UNCOIL_BAD_TABLE;
     if (fde_covers(fde, address))

@@ -80,17 +80,24 @@ static inline bool module_has_code_at(const struct module *module, uint64_t addr
   return segment != NULL && (segment->p_flags & PF_X) != 0;
 }
 
-/* The readable segment that holds `address`, as bytes to parse; empty if there is none. Field by
-   field, since a copy of the whole would wait for the stores that made it. */
+/* Part of this process, as bytes to parse. Field by field, since a copy of the whole would wait for
+   the stores that made it. */
+ALWAYS_INLINE void open_bytes(const uint8_t *begin, const uint8_t *end,
+                              struct dwarf_section *bytes) {
+  bytes->begin = begin;
+  bytes->end = end;
+  bytes->bias = bytes->load_bias = bytes->text_base = bytes->data_base = 0;
+  bytes->memory = &probed_memory;
+  bytes->is_debug_frame = false;
+}
+
+/* The readable segment that holds `address`; empty if there is none. */
 ALWAYS_INLINE void module_open_bytes(const struct module *module, uint64_t address,
                                      struct dwarf_section *bytes) {
   const Elf64_Phdr *segment = module_segment(module, address);
   const bool is_readable = segment != NULL && (segment->p_flags & PF_R) != 0;
-  bytes->begin = is_readable ? pointer_at(module->bias + segment->p_vaddr) : NULL;
-  bytes->end = is_readable ? bytes->begin + segment->p_memsz : NULL;
-  bytes->bias = bytes->load_bias = bytes->text_base = bytes->data_base = 0;
-  bytes->memory = &probed_memory;
-  bytes->is_debug_frame = false;
+  const uint8_t *begin = is_readable ? pointer_at(module->bias + segment->p_vaddr) : NULL;
+  open_bytes(begin, is_readable ? begin + segment->p_memsz : NULL, bytes);
 }
 
 static inline struct dwarf_section module_bytes(const struct module *module, uint64_t address) {

@@ -73,18 +73,33 @@ static NOINLINE uncoil_status search_without_table(const struct module *module,
                   : dwarf_search_records(&frames, section_at(&frames, first_record), address, fde);
 }
 
-uncoil_status module_find_fde(const struct module *module, uint64_t address, struct fde *fde) {
+uncoil_status module_find_fde(struct open_module *open, uint64_t address, struct fde *fde) {
+  struct dwarf_section *const frames = &fde->section;
+  if (LIKELY(address - open->code_start < open->code_size)) {
+    open_bytes(open->frames, open->frames_end, frames);
+    return dwarf_search_table(&open->table, frames, address, fde);
+  }
+  struct module *const module = &open->module;
+  open->code_size = 0;
+  if (!module_find(address, module))
+    return UNCOIL_NO_TABLE;
   if (module->frames_header == 0)
     return search_without_table(module, 0, address, fde);
-  struct dwarf_section *const frames = &fde->section;
   module_open_bytes(module, module->frames_header, frames);
   uint64_t first_record;
-  struct fde_table table;
-  if (!dwarf_read_header(frames, module->frames_header, &first_record, &table) || first_record == 0)
+  if (!dwarf_read_header(frames, module->frames_header, &first_record, &open->table) ||
+      first_record == 0)
     return UNCOIL_BAD_TABLE;
-  if (table.pairs == NULL)
+  if (open->table.pairs == NULL)
     return search_without_table(module, first_record, address, fde);
   if (section_at(frames, first_record) == NULL)
-    *frames = module_bytes(module, first_record);
-  return dwarf_search_table(&table, frames, address, fde);
+    module_open_bytes(module, first_record, frames);
+  const Elf64_Phdr *code = module_segment(module, address);
+  if (code != NULL && (~code->p_flags & (PF_R | PF_X)) == 0 && module->load != LOAD_UNKNOWN) {
+    open->code_start = module->bias + code->p_vaddr;
+    open->code_size = code->p_memsz;
+    open->frames = frames->begin;
+    open->frames_end = frames->end;
+  }
+  return dwarf_search_table(&open->table, frames, address, fde);
 }

@@ -4,8 +4,17 @@
 #include "unwind/core/dwarf/search.h"
 #include "unwind/core/modules/module.h"
 
-/* UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_TABLE. */
-uncoil_status module_find_fde(const struct module *module, uint64_t address, struct fde *fde);
+/* A module, with its search table found. A walk keeps the last, since its frames mostly share one. */
+struct open_module {
+  uint64_t code_size, code_start; /* The readable code that it serves for; size 0 for none. */
+  struct module module;
+  struct fde_table table; /* Its `pairs` are null if it has none that can be searched. */
+  const uint8_t *frames, *frames_end; /* The segment that holds the FDEs. */
+};
+
+/* Finds the module at `address`, unless `open` is that one already, and then its FDE. UNCOIL_OK,
+   UNCOIL_NO_TABLE or UNCOIL_BAD_TABLE. */
+uncoil_status module_find_fde(struct open_module *open, uint64_t address, struct fde *fde);
 
 /* For a table that start-up code registers. If it is that of a program that has no
    search table, maps the room for one now, so that the first throw need not ask the kernel. */

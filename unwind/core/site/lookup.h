@@ -17,6 +17,9 @@ struct lookup {
 /* UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_TABLE. Does not call malloc. */
 uncoil_status lookup_code(uint64_t address, struct lookup *lookup);
 
+/* The same for a walk. In place of `lookup->module` it fills in `open`, or uses what is there. */
+uncoil_status lookup_with(struct open_module *open, uint64_t address, struct lookup *lookup);
+
 /* Lets a custom loader that has interposed _Unwind_Find_FDE change that result (compat/libgcc/).
    Nothing vouches for its answer afterwards: it is registered code with a stamp of 0. */
 uncoil_status hook_consult_interposer(uint64_t address, uncoil_status ours, struct lookup *lookup);

@@ -43,13 +43,14 @@ static uncoil_status caller_without_table(const uncoil_registers *frame,
   return caller_of_stub(frame, &code, memory, caller);
 }
 
-uncoil_status local_lookup(const uncoil_registers *frame, struct lookup *lookup) {
+uncoil_status local_lookup(const uncoil_registers *frame, struct open_module *open, struct lookup *lookup) {
   const uint64_t address = lookup_address(frame);
   const uncoil_status status =
-      hook_consult_interposer(address, lookup_code(address, lookup), lookup);
+      hook_consult_interposer(address, lookup_with(open, address, lookup), lookup);
   if (status != UNCOIL_OK || lookup->is_registered || frame->value[UNCOIL_PC] != lookup->fde.end)
     return status;
-  const struct memory code = {read_code, &(uint64_t){0}};
+  uint64_t page = open->code_size != 0 ? page_start(lookup_address(frame)) : 0;
+  const struct memory code = {read_code, &page};
   return is_trampoline_after_function(&lookup->fde, frame, &code) ? UNCOIL_NO_TABLE : UNCOIL_OK;
 }
 
@@ -99,11 +100,11 @@ static void note_slots(const uncoil_registers *frame, const struct memory *memor
 }
 
 /* Not inline, so that its lookup is off the stack while a stub is followed to another. */
-static NOINLINE uncoil_status caller_by_lookup(const uncoil_registers *frame,
+static NOINLINE uncoil_status caller_by_lookup(const uncoil_registers *frame, struct open_module *open,
                                                const struct memory *memory, struct caller *caller,
                                                uint64_t *saved_at) {
   struct lookup lookup;
-  uncoil_status status = local_lookup(frame, &lookup);
+  uncoil_status status = local_lookup(frame, open, &lookup);
   caller->cfa = 0;
   if (status != UNCOIL_OK)
     return status;
@@ -114,9 +115,9 @@ static NOINLINE uncoil_status caller_by_lookup(const uncoil_registers *frame,
   return status;
 }
 
-uncoil_status local_caller_with_slots(const uncoil_registers *frame, const struct memory *memory,
+uncoil_status local_caller_with_slots(const uncoil_registers *frame, struct open_module *open, const struct memory *memory,
                                       struct caller *caller, uint64_t *saved_at) {
-  uncoil_status status = caller_by_lookup(frame, memory, caller, saved_at);
+  uncoil_status status = caller_by_lookup(frame, open, memory, caller, saved_at);
   if (status == UNCOIL_NO_TABLE &&
       (status = caller_without_table(frame, memory, &(uint64_t){0}, caller)) == UNCOIL_OK)
     note_slots(frame, memory, caller, saved_at);

@@ -25,7 +25,7 @@ static void begin_from_here(struct walk *walk) {
   cache_open();
   checked_init(&walk->checked);
   walk->hint = site_home(walk_pc(walk));
-  walk->shadow_stack = walk->depth = walk->cfa_gap = walk->carried = 0;
+  walk->shadow_stack = walk->depth = walk->cfa_gap = walk->open.code_size = walk->carried = 0;
   walk->guard = (struct progress_guard){0};
   if (walk->registers.interrupted != 0)
     reach_follow_signal(&walk->reach, walk_sp(walk));
@@ -65,7 +65,7 @@ static NOINLINE uncoil_status describe_tableless(struct walk *walk, bool is_in_m
 static NOINLINE uncoil_status learn(struct walk *walk, bool for_throw) {
   struct stamp stamp;
   uncoil_status status =
-      site_from_tables(&walk->registers, &walk->checked, for_throw, &walk->site, &stamp);
+      site_from_tables(&walk->registers, &walk->checked, &walk->open, for_throw, &walk->site, &stamp);
   if (status == UNCOIL_OK)
     site_keep(&walk->registers, &walk->site, stamp, &walk->hint);
   else if (status == UNCOIL_NO_TABLE)
@@ -110,7 +110,7 @@ static NOINLINE uncoil_status step_by_rules(struct walk *walk, uint64_t *saved_a
   const uncoil_status status =
       (walk->site.shape & (SITE_SIGNAL | SITE_COMPLEX)) == SITE_SIGNAL
           ? caller_of_signal(&walk->registers, &stack, &caller, saved_at)
-          : local_caller_with_slots(&walk->registers, &stack, &caller, saved_at);
+          : local_caller_with_slots(&walk->registers, &walk->open, &stack, &caller, saved_at);
   if (status != UNCOIL_OK)
     return status;
   if (reach_holds(&reach, caller.return_slot, caller.return_slot + SLOT_BYTES))

@@ -21,6 +21,7 @@ struct walk {
   struct site site;         /* Valid from describing a frame until the next step. */
   register_set carried;     /* As in struct caller. */
   uncoil_found_by found_by; /* By the last step that was not inline. */
+  struct open_module open;
 };
 
 ALWAYS_INLINE uint64_t walk_sp(const struct walk *walk) {
@@ -44,7 +45,7 @@ ALWAYS_INLINE void walk_complete(struct walk *walk, bool is_throw) {
   walk->registers.interrupted = 0;
   reach_begin(&walk->reach, walk_sp(walk), is_throw);
   walk->limit = walk->reach.high;
-  walk->cfa_gap = walk->carried = 0;
+  walk->cfa_gap = walk->open.code_size = walk->carried = 0;
   walk->guard.irregular_steps = walk->guard.expression_steps = 0;
 }
 
@@ -70,7 +71,6 @@ uncoil_status walk_describe_any(struct walk *walk, bool for_throw);
 /* Finds the frame's site. UNCOIL_END_OF_STACK if the last step left the outermost frame. */
 ALWAYS_INLINE uncoil_status walk_describe(struct walk *walk, bool for_throw) {
   site_hint hint = walk->hint;
-  site_correct_hint(&hint, walk_pc(walk));
   if (UNLIKELY(walk->limit == 0 ||
                !site_recall(&hint, walk_pc(walk), false, &walk->checked, SITE_PART_ALL, &walk->site,
                             NULL) ||
@@ -91,17 +91,17 @@ static inline bool is_end_of_frames(uncoil_status status) {
 /* Whether the site's shape leads from `sp` to a CFA above it, and within `limit`. */
 ALWAYS_INLINE bool step_is_usual(const struct site *site, uint64_t sp, const uint64_t *fp,
                                  uint64_t limit, uint64_t *cfa) {
-  *cfa = sp + site->cfa_offset;
+  *cfa = sp + site->cfa_offset; /* No wrapping: if `limit` is not 0, `sp` is on a stack. */
   if (UNLIKELY((site->shape & (SITE_IRREGULAR | SITE_CFA_FROM_FP)) != 0)) {
     *cfa = *fp + site->cfa_offset;
-    if (UNLIKELY((site->shape & SITE_IRREGULAR) != 0 || *fp < sp || *cfa < *fp))
+    if (UNLIKELY((site->shape & SITE_IRREGULAR) != 0 || *fp < sp || *fp > limit))
       return false;
   }
-  return LIKELY(*cfa - 1 < limit);
+  return LIKELY(*cfa <= limit);
 }
 
 ALWAYS_INLINE bool walk_step_is_usual(const struct walk *walk, uint64_t *cfa) {
-  return step_is_usual(&walk->site, walk_sp(walk), &walk->registers.value[UNCOIL_FP], walk->limit,
+  return LIKELY(walk->limit != 0) && step_is_usual(&walk->site, walk_sp(walk), &walk->registers.value[UNCOIL_FP], walk->limit,
                        cfa);
 }
 

@@ -118,8 +118,15 @@ static void survey_serials(struct start_up_list at, const struct link_map *libc,
       link_word(libc, NAMESPACE_WORD) == LM_ID_BASE)
     links[count++] = libc;
   loader->serial_word = count < 2 ? 0 : find_serial_word(links, count);
-  if (loader->serial_word != 0)
-    loader->last_permanent = (uint32_t)link_word(links[count - 1], loader->serial_word);
+  if (loader->serial_word == 0)
+    return;
+  uint64_t last = link_word(links[count - 1], loader->serial_word);
+  /* Whatever the list has before the loader's own record was loaded at start-up too. */
+  struct found_object found;
+  if (LOAD_RELAXED(glibc_find_object)(at.loader_bias, &found) == 0 && found.link->l_prev != NULL &&
+      link_word(found.link->l_prev, loader->serial_word) > last)
+    last = link_word(found.link->l_prev, loader->serial_word);
+  loader->last_permanent = (uint32_t)last;
 }
 
 /* For a program that has its own finder. */
