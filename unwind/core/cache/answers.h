@@ -61,15 +61,17 @@ ALWAYS_INLINE uint64_t answer_recall(uint64_t pc, const void *exception,
   const uint64_t key = answer_key(pc, type);
   const struct cache_entry *entry = ring_home(cache, key);
   uint32_t sequence;
-  if (UNLIKELY(!entry_open(&entry, key, &sequence) || LOAD_RELAXED(entry->answer.type) != type))
+  if (UNLIKELY(!entry_open(&entry, key, checked, pc, &sequence) ||
+               LOAD_RELAXED(entry->answer.type) != type))
+    return ANSWER_NONE;
+  const uint64_t type_stamp = LOAD_RELAXED(entry->answer.type_stamp);
+  if (UNLIKELY(type_stamp != checked->permanent) && !module_stamp_holds(checked, type_stamp, type))
     return ANSWER_NONE;
   const uint64_t answer = LOAD_RELAXED(entry->answer.word);
-  const uint64_t type_stamp = LOAD_RELAXED(entry->answer.type_stamp);
-  const uint64_t vtable = LOAD_RELAXED(entry->answer.vtable);
-  const uint64_t lsda = LOAD_RELAXED(entry->lsda);
-  const int32_t pad = (int32_t)LOAD_RELAXED(entry->offset);
-  if (UNLIKELY(!entry_holds(entry, sequence, checked, pc) ||
-               !module_stamp_holds(checked, type_stamp, type)))
+  const uint64_t vtable = found != NULL ? LOAD_RELAXED(entry->answer.vtable) : 0;
+  const uint64_t lsda = found != NULL ? LOAD_RELAXED(entry->lsda) : 0;
+  const int32_t pad = found != NULL ? (int32_t)LOAD_RELAXED(entry->offset) : 0;
+  if (!entry_was_steady(entry, sequence))
     return ANSWER_NONE;
   if (UNLIKELY(vtable != 0) && load_word(cxx_thrown_object(exception)) != vtable)
     return ANSWER_ASK;

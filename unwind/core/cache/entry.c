@@ -5,7 +5,7 @@ _Static_assert(sizeof(struct cache_entry) == CACHE_LINE_BYTES, "an entry is one 
 struct cache_memory cache_memory;
 START_UP_DATA struct ring_counts cache_counts;
 
-bool entry_holds_unchecked(const struct cache_entry *entry, uint32_t sequence,
+bool entry_stamp_holds(const struct cache_entry *entry, uint32_t sequence,
                            struct checked_stamps *checked, uint64_t end) {
   const uint64_t stamp = LOAD_RELAXED(entry->stamp);
   const struct code_range *range = LOAD_RELAXED(entry->site.range);

@@ -31,18 +31,11 @@ extern HIDDEN struct cache_memory { RING_MEMORY(struct cache_entry); } cache_mem
 extern HIDDEN struct ring_counts cache_counts;
 static const struct ring cache = {cache_memory.entries, sizeof(struct cache_entry), &cache_counts};
 
-/* ---- The one read: open an entry, load what is wanted of it, and ask whether that holds. */
+/* ---- The one read: open an entry, load what is wanted of it, and ask whether it was steady. */
 
 ALWAYS_INLINE bool entry_try(const struct cache_entry *entry, uint64_t key, uint32_t *sequence) {
   *sequence = atomic_load_explicit(&entry->sequence, memory_order_acquire);
   return LIKELY(entry_has_key(entry, key));
-}
-
-/* Tries `*entry` first, then the key's home, and then all else. False if no entry has the key. */
-ALWAYS_INLINE bool entry_open(const struct cache_entry **entry, uint64_t key, uint32_t *sequence) {
-  return entry_try(*entry, key, sequence) ||
-         entry_try(*entry = ring_home(cache, key), key, sequence) ||
-         entry_try(*entry = ring_find(&cache, key), key, sequence);
 }
 
 ALWAYS_INLINE bool entry_was_steady(const struct cache_entry *entry, uint32_t sequence) {
@@ -50,17 +43,24 @@ ALWAYS_INLINE bool entry_was_steady(const struct cache_entry *entry, uint32_t se
   return LIKELY(LOAD_RELAXED(entry->sequence) == sequence);
 }
 
-bool entry_holds_unchecked(const struct cache_entry *entry, uint32_t sequence,
-                           struct checked_stamps *checked, uint64_t end);
+/* For a stamp that the walk has not just checked. */
+bool entry_stamp_holds(const struct cache_entry *entry, uint32_t sequence,
+                       struct checked_stamps *checked, uint64_t end);
 
-/* The byte before `end` must be in a live frame's code, which cannot be unloaded meanwhile. */
-ALWAYS_INLINE bool entry_holds(const struct cache_entry *entry, uint32_t sequence,
-                               struct checked_stamps *checked, uint64_t end) {
-  const uint64_t stamp = LOAD_RELAXED(entry->stamp);
-  return LIKELY(stamp == checked->permanent) || LIKELY(stamp == checked->loaded[0])
-             ? entry_was_steady(entry, sequence)
-             : entry_holds_unchecked(entry, sequence, checked, end);
+/* Tries `*entry` first, then the key's home, and then all else. False unless an entry has the key and
+   a stamp that holds. The byte before `end` is the key's code, and must be a live frame's, which
+   cannot be unloaded meanwhile. */
+ALWAYS_INLINE bool entry_open(const struct cache_entry **entry, uint64_t key,
+                              struct checked_stamps *checked, uint64_t end, uint32_t *sequence) {
+  if (!entry_try(*entry, key, sequence) && !entry_try(*entry = ring_home(cache, key), key, sequence) &&
+      !entry_try(*entry = ring_find(&cache, key), key, sequence))
+    return false;
+  const uint64_t stamp = LOAD_RELAXED((*entry)->stamp);
+  return LIKELY(stamp == checked->permanent) || LIKELY(stamp == checked->loaded[0]) ||
+         entry_stamp_holds(*entry, *sequence, checked, end);
 }
+
+/* ---- Writing */
 
 /* Null if the entry is being written. Otherwise ring_end_writing must follow. */
 struct cache_entry *entry_begin_writing(uint64_t key, uint64_t stamp);

@@ -40,7 +40,7 @@ ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted
                                struct site *site, uint64_t *stamp) {
   const struct cache_entry *entry = *hint;
   uint32_t sequence;
-  if (UNLIKELY(!entry_open(&entry, site_key(pc, is_interrupted), &sequence)))
+  if (UNLIKELY(!entry_open(&entry, site_key(pc, is_interrupted), checked, pc + is_interrupted, &sequence)))
     return false;
   site->shape = LOAD_RELAXED(entry->site.shape);
   site->cfa_offset = LOAD_RELAXED(entry->offset);
@@ -56,7 +56,7 @@ ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted
   }
   if (stamp != NULL)
     *stamp = LOAD_RELAXED(entry->stamp);
-  if (UNLIKELY(!entry_holds(entry, sequence, checked, pc + is_interrupted)))
+  if (UNLIKELY(!entry_was_steady(entry, sequence)))
     return false;
   *hint = entry + 1;
   return true;
