@@ -115,14 +115,20 @@ ALWAYS_INLINE bool search_warm(struct warm *warm, struct exception *exception) {
    that a throw leaves. A preloaded uncoil comes ahead of that wrapper. */
 extern void __asan_handle_no_return(void) __attribute__((weak, visibility("default")));
 
-CALLED_FROM_ASSEMBLY _Unwind_Reason_Code run_search_phase(struct exception *exception,
-                                                          struct walk *walk) {
-  if (UNLIKELY(__asan_handle_no_return != NULL))
+static NOINLINE void announce_throw(const struct exception *exception, const struct walk *walk) {
+  if (__asan_handle_no_return != NULL)
     __asan_handle_no_return();
-  exception->stop = NULL;
   cache_open();
   stats_add(UNCOIL_COUNT_THROWS, 1);
   watch_call(THROW_BEGINS, exception, walk_pc(walk), walk_sp(walk), 0);
+}
+
+CALLED_FROM_ASSEMBLY _Unwind_Reason_Code run_search_phase(struct exception *exception,
+                                                          struct walk *walk) {
+  exception->stop = NULL;
+  if (UNLIKELY(__asan_handle_no_return != NULL || !cache_is_open() ||
+               setting_is_on(SETTING_STATS | SETTING_WATCH | SETTING_LOG)))
+    announce_throw(exception, walk);
   checked_init(&walk->checked);
   struct warm warm = warm_begin(walk, walk_pc(walk), walk_sp(walk), plausible_limit(walk_sp(walk)));
   if (UNLIKELY(!search_warm(&warm, exception))) {
