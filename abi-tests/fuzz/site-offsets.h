@@ -31,7 +31,7 @@ static inline bool usual_parser_agrees(const struct dwarf_section *section, cons
           same_reader(quick.instructions, full.instructions) && quick.start == full.start &&
           quick.end == full.end && quick.lsda == full.lsda &&
           quick.personality == full.personality &&
-          quick.personality_is_slot == full.personality_is_slot &&
+          quick.personality_is_indirect == full.personality_is_indirect &&
           quick.code_alignment == full.code_alignment &&
           quick.data_alignment == full.data_alignment &&
           quick.return_column == full.return_column &&

@@ -34,7 +34,7 @@ static uint64_t psabi_cfa(const struct _Unwind_Context *context) {
   return context->walk == NULL ? 0 : walk_cfa(context->walk);
 }
 
-/* Another unwinder's context does not say whom it is calling. When glibc cancels a thread with the
+/* Another unwinder's context does not say whom it is calling. When libc cancels a thread with the
    system's libgcc, the only calls that reach us are from the frame's personality. */
 static NOINLINE uint64_t personality_of_foreign_context(const struct _Unwind_Context *context) {
   struct walk walk;

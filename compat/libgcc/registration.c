@@ -10,14 +10,14 @@
 /* Whether it is a module's own section, in which a lookup finds the FDEs anyway. Start files
    register those. */
 static bool is_known_already(const struct registration *registration) {
-  struct own_table own;
   if (registration->form != FORM_TABLE ||
       (registration->bases.text | registration->bases.data) != 0)
     return false;
-  headerless_classify_table(registration->pointer, registration->object != NULL, &own);
-  if (own.kind == OWN_TABLE_SEARCHED && registration->object != NULL)
+  const bool is_searched =
+      headerless_table_is_searched(registration->pointer, registration->object != NULL);
+  if (is_searched && registration->object != NULL)
     module_reserve_table(registration->pointer);
-  return own.kind == OWN_TABLE_SEARCHED;
+  return is_searched;
 }
 
 /* A pointer that is registered again stands for what is there now, so only the newest handle keeps

@@ -17,7 +17,8 @@ static NOINLINE struct step learn_step(struct array_walk *walk) {
       hint != NULL && site_recall(&hint, walk->pc, walk->is_interrupted, &walk->checked,
                                   SITE_PART_STEP, &site, &stamp.value);
   const uncoil_status status =
-      was_cached ? UNCOIL_OK : site_from_tables(&frame, &walk->checked, &walk->open, false, &site, &stamp);
+      was_cached ? UNCOIL_OK
+                 : site_from_tables(&frame, &walk->checked, &walk->open, false, &site, &stamp);
   if (!was_cached)
     stats_add(UNCOIL_COUNT_CACHE_MISSES, 1);
   if ((status != UNCOIL_OK && status != UNCOIL_NO_TABLE) || !settings_allow_caching() ||
@@ -115,7 +116,8 @@ enum array_outcome follow_any_steps(struct array_walk *walk) {
     struct step step;
     if (walk->pc == 0 && !walk->is_interrupted)
       return ARRAY_IS_DONE;
-    if (!step_recall(&walk->hint, site_key(walk->pc, walk->is_interrupted), &step, &(uint64_t){0}) ||
+    if (!step_recall(&walk->hint, site_key(walk->pc, walk->is_interrupted), &step,
+                     &(uint64_t){0}) ||
         ((step.tag & ~(uint32_t)STEP_KIND_MASK) != walk->tag &&
          !step_holds(step, &walk->checked, walk->pc - !walk->is_interrupted))) {
       /* Learning may overwrite an entry itself. */

@@ -46,7 +46,7 @@ static void describe_fde(const struct fde *fde, uint64_t address, struct procedu
                                           .section_address = address_of(section->begin)},
                                   .fde_size = (uint64_t)(fde->instructions.end - fde->record),
                                   .is_signal_trampoline = fde->is_signal_frame};
-  if (fde->personality_is_slot && !read_slot(fde->personality, &procedure->personality))
+  if (fde->personality_is_indirect && !read_slot(fde->personality, &procedure->personality))
     procedure->personality = 0;
   struct rules rules;
   if (dwarf_find_rules(fde, address, &rules) == UNCOIL_OK) {

@@ -8,7 +8,7 @@ static _Unwind_Reason_Code ask_stop_function(struct walk *walk, _Unwind_Action a
   if ((actions & _UA_END_OF_STACK) == 0) {
     context_show_frame(&context, walk);
   } else {
-    /* The psABI ends with a null stack pointer. glibc looks for the flag and for GCC's CFA. */
+    /* The psABI ends with a null stack pointer. libc looks for the flag and for GCC's CFA. */
     context_show_siteless_frame(&context, walk);
     context.reg[column_of_register(UNCOIL_SP)] = 0;
   }

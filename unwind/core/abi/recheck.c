@@ -17,8 +17,8 @@ static bool site_is_stale(struct walk *walk) {
                    SITE_PART_ALL, &kept, NULL))
     return false;
   const bool was_predicted = (kept.shape & SITE_UNPREDICTED) == 0;
-  return site_from_tables(&walk->registers, &walk->checked, &walk->open, was_predicted, &fresh, &stamp) !=
-             UNCOIL_OK ||
+  return site_from_tables(&walk->registers, &walk->checked, &walk->open, was_predicted, &fresh,
+                          &stamp) != UNCOIL_OK ||
          fresh.shape != kept.shape || fresh.cfa_offset != kept.cfa_offset ||
          fresh.personality != kept.personality || fresh.lsda != kept.lsda ||
          fresh.function_start != kept.function_start ||

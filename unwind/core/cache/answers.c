@@ -73,8 +73,7 @@ void answer_keep(uint64_t pc, const struct site *site, const void *exception,
     type_stamp = checked->permanent;
   }
   const uint64_t key = answer_key(pc, answer_type(exception));
-  struct cache_entry *entry =
-      stamp == 0 ? NULL : entry_begin_writing(key, stamp);
+  struct cache_entry *entry = stamp == 0 ? NULL : entry_begin_writing(key, stamp);
   if (entry == NULL)
     return;
   STORE_RELAXED(entry->offset, (uint32_t)pad);

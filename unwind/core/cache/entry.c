@@ -6,7 +6,7 @@ struct cache_memory cache_memory;
 START_UP_DATA struct ring_counts cache_counts;
 
 bool entry_stamp_holds(const struct cache_entry *entry, uint32_t sequence,
-                           struct checked_stamps *checked, uint64_t end) {
+                       struct checked_stamps *checked, uint64_t end) {
   const uint64_t stamp = LOAD_RELAXED(entry->stamp);
   const struct code_range *range = LOAD_RELAXED(entry->site.range);
   if (!entry_was_steady(entry, sequence) || stamp == 0)

@@ -52,7 +52,8 @@ bool entry_stamp_holds(const struct cache_entry *entry, uint32_t sequence,
    cannot be unloaded meanwhile. */
 ALWAYS_INLINE bool entry_open(const struct cache_entry **entry, uint64_t key,
                               struct checked_stamps *checked, uint64_t end, uint32_t *sequence) {
-  if (!entry_try(*entry, key, sequence) && !entry_try(*entry = ring_home(cache, key), key, sequence) &&
+  if (!entry_try(*entry, key, sequence) &&
+      !entry_try(*entry = ring_home(cache, key), key, sequence) &&
       !entry_try(*entry = ring_find(&cache, key), key, sequence))
     return false;
   const uint64_t stamp = LOAD_RELAXED((*entry)->stamp);

@@ -18,7 +18,8 @@ struct ring_counts {
   /* Minus the number of the index's places in use, a power of two; 0 before the first walk. Relaxed:
      a stale value only causes a miss. */
   _Atomic int64_t first_place;
-  _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t taken; /* Writers may race: they lock the entry itself. */
+  _Alignas(
+      CACHE_LINE_BYTES) _Atomic uint64_t taken; /* Writers may race: they lock the entry itself. */
 };
 
 /* The index grows downwards from the middle of a page, and the entries upwards, so that a process
@@ -46,7 +47,9 @@ ALWAYS_INLINE int64_t ring_home_place(struct ring ring, uint64_t key) {
 ALWAYS_INLINE void *ring_home(struct ring ring, uint64_t key) {
   _Atomic uint16_t *index_end = ring.entries;
   __asm__("" : "+r"(index_end)); /* Or GCC adds each offset from the ring by itself. */
-  return (char *)index_end + atomic_load_explicit(index_end + ring_home_place(ring, key), memory_order_relaxed) * ring.entry_bytes;
+  return (char *)index_end +
+         atomic_load_explicit(index_end + ring_home_place(ring, key), memory_order_relaxed) *
+             ring.entry_bytes;
 }
 
 ALWAYS_INLINE bool ring_is_open(struct ring ring) {

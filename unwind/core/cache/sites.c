@@ -30,8 +30,9 @@ static NOINLINE uncoil_status site_without_table(const uncoil_registers *frame,
   return local_is_signal_trampoline(frame->value[UNCOIL_PC]) ? UNCOIL_OK : UNCOIL_NO_TABLE;
 }
 
-uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_stamps *checked, struct open_module *open,
-                               bool predicts, struct site *site, struct stamp *stamp) {
+uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_stamps *checked,
+                               struct open_module *open, bool predicts, struct site *site,
+                               struct stamp *stamp) {
   if (UNLIKELY(!setting_is_on(SETTINGS_LOADED)))
     settings_load();
   const uint64_t address = lookup_address(frame);

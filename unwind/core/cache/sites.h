@@ -40,7 +40,8 @@ ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted
                                struct site *site, uint64_t *stamp) {
   const struct cache_entry *entry = *hint;
   uint32_t sequence;
-  if (UNLIKELY(!entry_open(&entry, site_key(pc, is_interrupted), checked, pc + is_interrupted, &sequence)))
+  if (UNLIKELY(!entry_open(&entry, site_key(pc, is_interrupted), checked, pc + is_interrupted,
+                           &sequence)))
     return false;
   site->shape = LOAD_RELAXED(entry->site.shape);
   site->cfa_offset = LOAD_RELAXED(entry->offset);
@@ -64,8 +65,9 @@ ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted
 
 /* Works a frame's site out from the tables, and says what it depends on. With UNCOIL_NO_TABLE the
    stamp is 0 unless the address is in a module's code. `predicts` is for throws. */
-uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_stamps *checked, struct open_module *open,
-                               bool predicts, struct site *site, struct stamp *stamp);
+uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_stamps *checked,
+                               struct open_module *open, bool predicts, struct site *site,
+                               struct stamp *stamp);
 
 /* Caches it if it may, and then moves `*hint` past it. */
 void site_keep(const uncoil_registers *frame, const struct site *site, struct stamp stamp,

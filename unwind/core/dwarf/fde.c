@@ -12,7 +12,7 @@ ALWAYS_INLINE void read_personality(struct reader *data, struct fde *fde) {
   const uint8_t encoding = read_byte(data);
   if (encoding != DW_EH_PE_omit)
     fde->personality = read_encoded_address(data, encoding, &fde->section, 0);
-  fde->personality_is_slot = encoding >= DW_EH_PE_indirect && fde->personality != 0;
+  fde->personality_is_indirect = encoding >= DW_EH_PE_indirect && fde->personality != 0;
 }
 
 /* Returns false at a letter that it does not know. */
@@ -62,7 +62,7 @@ ALWAYS_INLINE bool parse_cie(struct fde *fde, struct fde_layout *layout) {
   fde->return_column = (uint8_t)return_column;
 
   fde->personality = 0;
-  fde->personality_is_slot = fde->is_signal_frame = false;
+  fde->personality_is_indirect = fde->is_signal_frame = false;
   fde->pointer_encoding = DW_EH_PE_absptr;
   *layout = (struct fde_layout){letters[0] == 'z', DW_EH_PE_omit};
   if (layout->has_augmentation_data) {

@@ -22,7 +22,7 @@ struct fde {
   uint64_t code_alignment, data_alignment;
   uint8_t return_column; /* As a register's number. */
   uint8_t pointer_encoding;
-  bool personality_is_slot;
+  bool personality_is_indirect;
   bool is_signal_frame;
 };
 

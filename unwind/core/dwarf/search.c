@@ -98,7 +98,8 @@ uncoil_status dwarf_search_table(const struct fde_table *table, const struct dwa
   /* Empty FDEs may sort after the real one that covers their address. */
   do {
     const uint8_t *record = section_at(frames, table_value(table, is_usual, 2 * last + 1));
-    __builtin_prefetch(pointer_at(address_of(record) + CACHE_LINE_BYTES)); /* Its end, or the next. */
+    __builtin_prefetch(
+        pointer_at(address_of(record) + CACHE_LINE_BYTES)); /* Its end, or the next. */
     if (dwarf_parse_fde_in_place(record, fde) != UNCOIL_OK)
       return UNCOIL_BAD_TABLE;
     if (fde_covers(fde, address))

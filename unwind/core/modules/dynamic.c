@@ -22,7 +22,7 @@ const void *dynamic_pointer(struct dynamic dynamic, int64_t tag) {
   const uint64_t value = entry->d_un.d_ptr;
   if (tag == DT_DEBUG)
     return pointer_at(value);
-  /* glibc relocates these in place, unless the section is read-only as the vDSO's is. */
+  /* Some loaders relocate these in place, unless the section is read-only as the vDSO's is. */
   return pointer_at((int64_t)value >= (int64_t)dynamic.bias ? value : value + dynamic.bias);
 }
 

@@ -37,64 +37,50 @@ static bool soon_leads_to(const struct dwarf_section *frames, uint64_t first,
 
 /* Whether the FDE is in the section that the header describes. Searching the header's table would
    touch a dozen pages of a large one, so that comes last. */
-static enum table_owner owner_by_header(const struct module *module, const Elf64_Phdr *header,
-                                        const struct fde *fde) {
+static bool is_in_headers_table(const struct module *module, const Elf64_Phdr *header,
+                                const struct fde *fde) {
   const uint64_t address = module->bias + header->p_vaddr;
   const struct dwarf_section bytes = module_bytes(module, address);
   uint64_t frames;
   struct fde_table table;
   struct fde listed;
-  if (!dwarf_read_header(&bytes, address, &frames, &table))
-    return OWN_TABLE_UNKNOWN;
-  if (soon_leads_to(&fde->section, frames, fde->record))
-    return table.pairs != NULL ? OWN_TABLE_SEARCHED : OWN_TABLE_UNSEARCHED;
-  const bool is_listed =
-      table.pairs != NULL &&
-      dwarf_search_table(&table, &fde->section, fde->start, &listed) == UNCOIL_OK &&
-      listed.record == fde->record;
-  return is_listed ? OWN_TABLE_SEARCHED : OWN_TABLE_UNKNOWN;
+  if (!dwarf_read_header(&bytes, address, &frames, &table) || table.pairs == NULL)
+    return false;
+  return soon_leads_to(&fde->section, frames, fde->record) ||
+         (dwarf_search_table(&table, &fde->section, fde->start, &listed) == UNCOIL_OK &&
+          listed.record == fde->record);
 }
 
-static void find_code_range(const struct module *module, struct own_table *own) {
-  own->code_start = UINT64_MAX;
-  own->code_end = 0;
-  for (size_t i = 0; i < module->header_count; i++) {
-    const Elf64_Phdr *header = &module->headers[i];
-    const uint64_t start = module->bias + header->p_vaddr, end = start + header->p_memsz;
-    if (header->p_type != PT_LOAD || (header->p_flags & PF_X) == 0)
-      continue;
-    own->code_start = start < own->code_start ? start : own->code_start;
-    own->code_end = end > own->code_end ? end : own->code_end;
-  }
-}
-
-void headerless_classify_table(const void *table, bool may_be_startup, struct own_table *own) {
+bool headerless_table_is_searched(const void *table, bool may_be_startup) {
   const uint64_t address = address_of(table);
   struct module module;
-  own->kind = OWN_TABLE_UNKNOWN;
   if (!may_be_startup && page_start(address) == LOAD_RELAXED(page_of_no_module))
-    return;
+    return false;
   /* Start files give storage. Without it the quick test is enough, which misses a static program. */
   if ((!may_be_startup && module_span_at(address).base == 0) || !module_find(address, &module)) {
     STORE_RELAXED(page_of_no_module, page_start(address));
-    return;
+    return false;
   }
-  own->segment = module_bytes(&module, address);
-  const uint8_t *at = section_at(&own->segment, address);
+  const struct dwarf_section segment = module_bytes(&module, address);
+  const uint8_t *at = section_at(&segment, address);
   struct fde first;
-  if (at == NULL || dwarf_next_fde(&own->segment, &at, &first) != UNCOIL_OK ||
+  if (at == NULL || dwarf_next_fde(&segment, &at, &first) != UNCOIL_OK ||
       !module_has_code_at(&module, first.start))
-    return;
+    return false;
   const Elf64_Phdr *header = module_header(&module, PT_GNU_EH_FRAME);
-  const bool is_static = module.path[0] == '\0' && module_header(&module, PT_DYNAMIC) == NULL;
-  find_code_range(&module, own);
   if (header != NULL)
-    own->kind = owner_by_header(&module, header, &first);
-  else if (may_be_startup && is_static &&
-           atomic_compare_exchange_strong(&startup_table, &(uint64_t){0}, address))
-    own->kind = OWN_TABLE_SEARCHED;
-  else if (may_be_startup && (first.pointer_encoding & DW_EH_PE_BASE_MASK) == DW_EH_PE_pcrel)
-    own->kind = OWN_TABLE_UNSEARCHED;
+    return is_in_headers_table(&module, header, &first);
+  const bool is_static = module.path[0] == '\0' && module_header(&module, PT_DYNAMIC) == NULL;
+  return may_be_startup && is_static &&
+         atomic_compare_exchange_strong(&startup_table, &(uint64_t){0}, address);
+}
+
+static uint64_t code_bytes_in(const struct module *module) {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < module->header_count; i++)
+    if (module->headers[i].p_type == PT_LOAD && (module->headers[i].p_flags & PF_X) != 0)
+      bytes += module->headers[i].p_memsz;
+  return bytes;
 }
 
 struct candidate {
@@ -198,8 +184,6 @@ uint64_t headerless_find_frames(const struct module *program) {
   }
   if (LOAD_RELAXED(has_no_frames))
     return 0;
-  struct own_table code;
-  find_code_range(program, &code);
   /* Beside code only if the linker made no other place. */
   for (uint32_t flags = PF_R; flags <= (PF_R | PF_X) && search.bytes.begin == NULL; flags += PF_X) {
     for (size_t i = 0; i < program->header_count; i++) {
@@ -208,7 +192,7 @@ uint64_t headerless_find_frames(const struct module *program) {
         continue;
       const size_t count = search.best.fde_count;
       search.bytes = module_bytes(program, program->bias + header->p_vaddr);
-      sample_segment(&search, TABLE_BYTES_PER_CODE_BYTE * (code.code_end - code.code_start));
+      sample_segment(&search, TABLE_BYTES_PER_CODE_BYTE * code_bytes_in(program));
       if (search.best.fde_count != count)
         extend_backwards(&search);
     }

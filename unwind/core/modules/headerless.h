@@ -4,20 +4,10 @@
 
 #include "unwind/core/modules/module.h"
 
-struct own_table {
-  enum table_owner {
-    OWN_TABLE_UNKNOWN,    /* Not a module's section, as far as can be told. */
-    OWN_TABLE_SEARCHED,   /* A lookup in the module finds its FDEs already. */
-    OWN_TABLE_UNSEARCHED, /* A module's section, which only its registration makes known. */
-  } kind;
-  /* For the last kind: the segment that holds it, and the range of the module's code. */
-  struct dwarf_section segment;
-  uint64_t code_start, code_end;
-};
-
-/* Says whose a table that is being registered is, from its first FDE alone. If `may_be_startup` and
-   it is a static program's, it is remembered for headerless_find_frames. */
-void headerless_classify_table(const void *table, bool may_be_startup, struct own_table *own);
+/* Whether a lookup in some module already finds the FDEs of a table that is being registered, as far
+   as its first FDE shows. If `may_be_startup` and it is a static program's, it is remembered for
+   headerless_find_frames, and so they will be found. */
+bool headerless_table_is_searched(const void *table, bool may_be_startup);
 
 /* The address of the first record of the program's .eh_frame, or 0. Where there is none it reads a
    few dozen pages, however large the program, and only the first time. */

@@ -26,6 +26,18 @@ bool module_holds_constant(const struct module *module, uint64_t address, uint64
           address - module->bias - relro->p_vaddr <= relro->p_memsz - size);
 }
 
+static bool read_module(void *data, uint64_t address, void *out, size_t size) {
+  (void)data;
+  struct module module;
+  if (!(module_find(address, &module) && module_holds(&module, address, size)) &&
+      !system_range_is_readable(address, size))
+    return false;
+  load_bytes(address, out, size);
+  return true;
+}
+
+const struct memory module_memory = {.read = read_module};
+
 struct reader module_note(const struct module *module, const char *name, uint32_t type) {
   for (size_t i = 0; i < module->header_count; i++) {
     const Elf64_Phdr *header = &module->headers[i];

@@ -80,6 +80,9 @@ static inline bool module_has_code_at(const struct module *module, uint64_t addr
   return segment != NULL && (segment->p_flags & PF_X) != 0;
 }
 
+/* This process's memory. Only what no module holds takes a probe. */
+extern HIDDEN const struct memory module_memory;
+
 /* Part of this process, as bytes to parse. Field by field, since a copy of the whole would wait for
    the stores that made it. */
 ALWAYS_INLINE void open_bytes(const uint8_t *begin, const uint8_t *end,
@@ -87,7 +90,7 @@ ALWAYS_INLINE void open_bytes(const uint8_t *begin, const uint8_t *end,
   bytes->begin = begin;
   bytes->end = end;
   bytes->bias = bytes->load_bias = bytes->text_base = bytes->data_base = 0;
-  bytes->memory = &probed_memory;
+  bytes->memory = &module_memory;
   bytes->is_debug_frame = false;
 }
 

@@ -74,5 +74,6 @@ ALWAYS_INLINE void site_set_function(struct site *site, const struct fde *fde) {
   site->lsda = fde->lsda;
   site->landing_pad = 0;
   if (fde->personality != 0)
-    site->shape |= fde->personality_is_slot ? SITE_ASK | SITE_PERSONALITY_IS_INDIRECT : SITE_ASK;
+    site->shape |=
+        fde->personality_is_indirect ? SITE_ASK | SITE_PERSONALITY_IS_INDIRECT : SITE_ASK;
 }

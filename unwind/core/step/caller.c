@@ -40,14 +40,15 @@ static uncoil_status find_cfa(const struct rules *rules, const struct frame_view
   return UNCOIL_OK;
 }
 
-/* Tables go on naming the slots that an epilogue has popped, and a sample that begins at %rsp does
+/* Tables go on naming the slots that an epilogue has popped, and a sample that begins at the stack
+   pointer does
    not have them. */
 static bool was_popped(const uncoil_registers *frame, uint32_t number, uint64_t slot) {
   return frame->interrupted != 0 && (REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) != 0 &&
          frame->value[UNCOIL_SP] - slot - 1 < RED_ZONE_BYTES;
 }
 
-/* UNCOIL_REGISTER_LOST ends the walk only for the return address and %rsp. */
+/* UNCOIL_REGISTER_LOST ends the walk only for the return address and the stack pointer. */
 static uncoil_status recover(const struct rules *rules, const struct frame_view *view,
                              uint32_t number, struct caller *caller, uint64_t *slot_found) {
   const enum rule_kind kind = rules->kind[number];
@@ -72,7 +73,7 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
     if (!memory_read_word(view->memory, slot, &value)) {
       if (!was_popped(view->registers, number, slot))
         return UNCOIL_UNREADABLE_MEMORY;
-      /* Or else it was saved in the red zone, which is rare. Only %rbp is worth that risk. */
+      /* Or else it was saved in the red zone, which is rare. Only FP is worth that risk. */
       if (number != UNCOIL_FP || !register_is_known(view->registers, number))
         return UNCOIL_REGISTER_LOST;
       value = view->registers->value[number];
@@ -85,9 +86,9 @@ static uncoil_status recover(const struct rules *rules, const struct frame_view 
   return UNCOIL_OK;
 }
 
-/* In a function that realigns its stack, GCC says that %rbp is saved where %rbp points, and the
+/* In a function that realigns its stack, GCC says that FP is saved where FP points, and the
    other registers near it. It goes on saying so after the epilogue has restored them all, which
-   shows in a %rbp that has left the frame. */
+   shows in an FP that has left the frame. */
 static void drop_stale_rules(struct rules *rules, const struct frame_view *view, uint64_t cfa) {
   const uint64_t *value = view->registers->value;
   uint64_t slot;
@@ -199,22 +200,22 @@ uncoil_status progress_check(struct progress_guard *guard, const uncoil_register
                              const struct caller *caller) {
   const uint64_t old_sp = frame->value[UNCOIL_SP];
   const uint64_t sp = caller->registers.value[UNCOIL_SP];
-  const uint64_t ip = caller->registers.value[UNCOIL_PC];
+  const uint64_t pc = caller->registers.value[UNCOIL_PC];
   if (caller->expression_steps > MAX_EXPRESSION_STEPS_IN_WALK - guard->expression_steps)
     return UNCOIL_BAD_EXPRESSION;
   guard->expression_steps += caller->expression_steps;
-  if (ip == 0 || (caller->return_slot >= old_sp && caller->return_slot < sp))
+  if (pc == 0 || (caller->return_slot >= old_sp && caller->return_slot < sp))
     return UNCOIL_OK;
   const bool returns_to_itself =
       caller->found_by == UNCOIL_FOUND_BY_TABLE && caller->return_slot == 0;
-  if (ip == frame->value[UNCOIL_PC] && (sp == old_sp || returns_to_itself))
+  if (pc == frame->value[UNCOIL_PC] && (sp == old_sp || returns_to_itself))
     return UNCOIL_NO_PROGRESS;
-  if ((guard->irregular_steps != 0 && sp == guard->sp && ip == guard->ip) ||
+  if ((guard->irregular_steps != 0 && sp == guard->sp && pc == guard->pc) ||
       ++guard->irregular_steps > MAX_IRREGULAR_STEPS)
     return UNCOIL_NO_PROGRESS;
   if ((guard->irregular_steps & (guard->irregular_steps - 1)) == 0) {
     guard->sp = sp;
-    guard->ip = ip;
+    guard->pc = pc;
   }
   return UNCOIL_OK;
 }

@@ -1,4 +1,4 @@
-/* The plain and complete way from a frame to its caller, over any memory. Every fast path must
+/* The uncached and complete way from a frame to its caller, over any memory. Every fast path must
    agree with it. */
 #pragma once
 
@@ -6,7 +6,7 @@
 #include "unwind/core/dwarf/frame.h"
 
 struct caller {
-  uncoil_registers registers; /* RIP is 0 after the outermost frame. */
+  uncoil_registers registers; /* PC is 0 after the outermost frame. */
   uint64_t cfa;               /* The frame's own. Set even if the step fails later; else 0. */
   uint64_t return_slot;       /* Where the return address was read from, or 0. */
   register_set carried;       /* Of those that are known, the ones that users are not shown. */
@@ -31,7 +31,7 @@ uncoil_status caller_complete_provided(const struct memory *memory, struct calle
 /* Ends walks that would never end. Zero it to start. */
 struct progress_guard {
   uint32_t irregular_steps, expression_steps;
-  uint64_t sp, ip; /* A frame that was seen before, once there has been an irregular step. */
+  uint64_t sp, pc; /* A frame that was seen before, once there has been an irregular step. */
 };
 
 /* Switches of stack, and frames that keep their return address anywhere but in themselves. */

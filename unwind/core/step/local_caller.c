@@ -7,13 +7,11 @@
    read, or 0: outside modules each new one costs a system call. */
 static bool read_code(void *data, uint64_t address, void *out, size_t size) {
   uint64_t *const page = data;
-  struct module module;
-  if ((*page == 0 || page_start(address) != *page || page_start(address + size - 1) != *page) &&
-      !(module_find(address, &module) && module_holds(&module, address, size)) &&
-      !system_range_is_readable(address, size))
+  if (*page != 0 && page_start(address) == *page && page_start(address + size - 1) == *page)
+    load_bytes(address, out, size);
+  else if (!module_memory.read(NULL, address, out, size))
     return false;
   *page = page_start(address);
-  load_bytes(address, out, size);
   return true;
 }
 
@@ -23,7 +21,7 @@ bool local_address_is_mapped(uint64_t address) {
 }
 
 bool local_is_signal_trampoline(uint64_t address) {
-  return is_signal_trampoline(&(struct memory){read_code, &(uint64_t){0}}, address);
+  return is_signal_trampoline(&module_memory, address);
 }
 
 static uncoil_status find_local_fde(const struct program_code *code, uint64_t address,
@@ -43,7 +41,8 @@ static uncoil_status caller_without_table(const uncoil_registers *frame,
   return caller_of_stub(frame, &code, memory, caller);
 }
 
-uncoil_status local_lookup(const uncoil_registers *frame, struct open_module *open, struct lookup *lookup) {
+uncoil_status local_lookup(const uncoil_registers *frame, struct open_module *open,
+                           struct lookup *lookup) {
   const uint64_t address = lookup_address(frame);
   const uncoil_status status =
       hook_consult_interposer(address, lookup_with(open, address, lookup), lookup);
@@ -100,7 +99,8 @@ static void note_slots(const uncoil_registers *frame, const struct memory *memor
 }
 
 /* Not inline, so that its lookup is off the stack while a stub is followed to another. */
-static NOINLINE uncoil_status caller_by_lookup(const uncoil_registers *frame, struct open_module *open,
+static NOINLINE uncoil_status caller_by_lookup(const uncoil_registers *frame,
+                                               struct open_module *open,
                                                const struct memory *memory, struct caller *caller,
                                                uint64_t *saved_at) {
   struct lookup lookup;
@@ -115,8 +115,9 @@ static NOINLINE uncoil_status caller_by_lookup(const uncoil_registers *frame, st
   return status;
 }
 
-uncoil_status local_caller_with_slots(const uncoil_registers *frame, struct open_module *open, const struct memory *memory,
-                                      struct caller *caller, uint64_t *saved_at) {
+uncoil_status local_caller_with_slots(const uncoil_registers *frame, struct open_module *open,
+                                      const struct memory *memory, struct caller *caller,
+                                      uint64_t *saved_at) {
   uncoil_status status = caller_by_lookup(frame, open, memory, caller, saved_at);
   if (status == UNCOIL_NO_TABLE &&
       (status = caller_without_table(frame, memory, &(uint64_t){0}, caller)) == UNCOIL_OK)

@@ -5,15 +5,15 @@
 
 /* The address is given within the file too, ready for addr2line or `uncoil inspect`. */
 static void log_place(const struct walk *walk, const char *what, const char *remark) {
-  const uint64_t ip = walk->registers.value[UNCOIL_PC];
+  const uint64_t pc = walk->registers.value[UNCOIL_PC];
   const uint64_t address = lookup_address(&walk->registers);
   struct module module;
   struct found_code code;
   if (module_find(address, &module))
-    message("%sframe %lu, 0x%lx (%s+0x%lx): %s", what, walk->depth, ip, module_path(&module),
-            ip - module.bias, remark);
+    message("%sframe %lu, 0x%lx (%s+0x%lx): %s", what, walk->depth, pc, module_path(&module),
+            pc - module.bias, remark);
   else
-    message("%sframe %lu, 0x%lx (%s): %s", what, walk->depth, ip,
+    message("%sframe %lu, 0x%lx (%s): %s", what, walk->depth, pc,
             registry_find(address, &code) ? "registered code" : "no module", remark);
 }
 

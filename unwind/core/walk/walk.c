@@ -64,8 +64,8 @@ static NOINLINE uncoil_status describe_tableless(struct walk *walk, bool is_in_m
 
 static NOINLINE uncoil_status learn(struct walk *walk, bool for_throw) {
   struct stamp stamp;
-  uncoil_status status =
-      site_from_tables(&walk->registers, &walk->checked, &walk->open, for_throw, &walk->site, &stamp);
+  uncoil_status status = site_from_tables(&walk->registers, &walk->checked, &walk->open, for_throw,
+                                          &walk->site, &stamp);
   if (status == UNCOIL_OK)
     site_keep(&walk->registers, &walk->site, stamp, &walk->hint);
   else if (status == UNCOIL_NO_TABLE)

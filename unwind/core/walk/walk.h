@@ -101,7 +101,8 @@ ALWAYS_INLINE bool step_is_usual(const struct site *site, uint64_t sp, const uin
 }
 
 ALWAYS_INLINE bool walk_step_is_usual(const struct walk *walk, uint64_t *cfa) {
-  return LIKELY(walk->limit != 0) && step_is_usual(&walk->site, walk_sp(walk), &walk->registers.value[UNCOIL_FP], walk->limit,
+  return LIKELY(walk->limit != 0) &&
+         step_is_usual(&walk->site, walk_sp(walk), &walk->registers.value[UNCOIL_FP], walk->limit,
                        cfa);
 }
 

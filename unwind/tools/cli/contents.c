@@ -84,7 +84,7 @@ static const char *name_of_function(struct object *object, uint64_t address) {
 }
 
 struct referent personality_of(struct object *object, const struct fde *fde) {
-  struct referent personality = fde->personality_is_slot
+  struct referent personality = fde->personality_is_indirect
                                     ? linkage_pointer_at(&object->elf, fde->personality)
                                     : linkage_function_at(&object->elf, fde->personality);
   if (personality.name == NULL && personality.address != 0)
