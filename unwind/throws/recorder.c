@@ -173,10 +173,13 @@ static NOINLINE uint64_t find_call_in_handler(struct recording *recording, uint6
   return FRAME_UNKNOWN;
 }
 
+/* Looking costs as much as a first throw. So once there are many paths, a path must be used twice. */
 static void leave_handler(struct recording *recording, const struct flight *flight) {
+  enum { FEW_UNITS = RECORDING_UNITS / 16 };
   struct recorded_item *path = recording_at(recording, flight->progress.path);
   if (flight->progress.has_landed && flight->progress.path != 0 &&
-      LOAD_RELAXED(path->call_in_handler) == 0)
+      LOAD_RELAXED(path->call_in_handler) == 0 &&
+      (flight->progress.path < FEW_UNITS || path->tally.of[COUNT_THROWS] > 1))
     STORE_RELAXED(path->call_in_handler, find_call_in_handler(recording, flight->handler_sp));
 }
 

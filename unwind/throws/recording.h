@@ -19,7 +19,7 @@
 enum {
   RECORDING_LAYOUT = 2,
   RECORDING_BYTES = 64 << 20,
-  RECORDING_BUCKETS = 1 << 17,
+  RECORDING_BUCKETS = 1 << 18,
   RECORDING_UNIT = 16, /* A reference counts these from the start. 0 is none. */
   RECORDING_UNITS = RECORDING_BYTES / RECORDING_UNIT,
   REFERENCE_BITS = 22,

@@ -44,7 +44,7 @@ __attribute__((noinline)) static void throw_along(unsigned first, unsigned count
 }
 
 int main(int, char **argv) {
-  enum { USED_UNITS = 32, UNIT_WORDS = 4, ALL_UNITS = 1 << 22, HEAP_START = 32792 };
+  enum { USED_UNITS = 32, UNIT_WORDS = 4, ALL_UNITS = 1 << 22, HEAP_START = 65560 };
   const unsigned count = atoi(argv[1]);
   throw_along(0, count);
   if (argv[2] == nullptr)

@@ -1,7 +1,7 @@
 #include "unwind/tools/cli/throws/frame_names.h"
 
-#include <search.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "unwind/core/base/text.h"
@@ -15,10 +15,13 @@ struct named_file {
   struct object *object;
 };
 
+enum { NAME_BUCKETS = 1 << 16 };
+
 struct known_frame {
+  const struct known_frame *next;
   uint64_t frame;
   bool is_interrupted;
-  const struct frame_name *name;
+  struct frame_name name;
 };
 
 static struct named_file *file_of_frame(struct frame_namer *namer, uint64_t frame) {
@@ -164,33 +167,39 @@ static void fill_name(struct frame_namer *namer, uint64_t frame, bool is_interru
                &namer->arena);
 }
 
-static int compare_frames(const void *one, const void *other) {
-  const struct known_frame *left = one, *right = other;
-  if (left->frame != right->frame)
-    return left->frame < right->frame ? -1 : 1;
-  return left->is_interrupted - right->is_interrupted;
+static const struct known_frame *find_known(const struct frame_namer *namer, uint64_t frame,
+                                            bool is_interrupted) {
+  const struct known_frame *known =
+      namer->names != NULL ? namer->names[mix_hash(0, frame) % NAME_BUCKETS] : NULL;
+  while (known != NULL && (known->frame != frame || known->is_interrupted != is_interrupted))
+    known = known->next;
+  return known;
+}
+
+bool frame_is_named(const struct frame_namer *namer, uint64_t frame) {
+  return find_known(namer, frame, false) != NULL;
 }
 
 const struct frame_name *name_frame(struct frame_namer *namer, uint64_t frame,
                                     bool is_interrupted) {
   static const struct frame_name nameless;
-  const struct known_frame sought = {frame, is_interrupted, NULL};
-  struct known_frame *const *found = tfind(&sought, &namer->names, compare_frames);
+  const struct known_frame *found = find_known(namer, frame, is_interrupted);
   if (found != NULL)
-    return (*found)->name;
-  if (namer->is_closed) {
-    namer->has_refused = true;
+    return &found->name;
+  namer->has_refused |= namer->is_closed;
+  if (namer->names == NULL)
+    namer->names = arena_allocate(&namer->arena, NAME_BUCKETS, sizeof(void *));
+  struct known_frame *known = namer->is_closed || namer->names == NULL
+                                  ? NULL
+                                  : arena_allocate(&namer->arena, 1, sizeof *known);
+  if (known == NULL)
     return &nameless;
-  }
+  struct known_frame **bucket = &namer->names[mix_hash(0, frame) % NAME_BUCKETS];
+  *known = (struct known_frame){.next = *bucket, .frame = frame, .is_interrupted = is_interrupted};
+  fill_name(namer, frame, is_interrupted, &known->name);
+  *bucket = known;
   namer->name_count++;
-  struct known_frame *known = arena_allocate(&namer->arena, 1, sizeof *known);
-  struct frame_name *name = arena_allocate(&namer->arena, 1, sizeof *name);
-  if (known == NULL || name == NULL)
-    return &nameless;
-  fill_name(namer, frame, is_interrupted, name);
-  *known = (struct known_frame){frame, is_interrupted, name};
-  tsearch(known, &namer->names, compare_frames);
-  return name;
+  return &known->name;
 }
 
 void add_naming_problems(const struct frame_namer *namer, struct arena *arena, const char **lines) {

@@ -27,7 +27,7 @@ struct frame_namer {
 
   struct arena arena;
   struct line_reader reader;
-  void *names; /* A tree, by frame. */
+  struct known_frame **names; /* A hash table. */
   size_t name_count;
   /* While `is_closed`, a frame that is new gets no name, and sets `has_refused`. */
   bool is_closed, has_refused;
@@ -38,6 +38,9 @@ struct frame_namer {
 
 /* The innermost function at a frame. Never null. */
 const struct frame_name *name_frame(struct frame_namer *namer, uint64_t frame, bool is_interrupted);
+
+/* Whether name_frame has been asked for it, as a return address. */
+bool frame_is_named(const struct frame_namer *namer, uint64_t frame);
 
 /* The file that has a frame, or null; and the frame's address there. */
 struct object *object_of_frame(struct frame_namer *namer, uint64_t frame, uint64_t *address);

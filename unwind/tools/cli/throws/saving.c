@@ -118,8 +118,8 @@ static void advise(struct saving *saving, struct frame_namer *namer,
                    text_base_name(file));
 }
 
-/* Paths are sampled in proportion to their throws. uncoil's two phases take about twice its search,
-   which for a first throw can be as much as the other unwinder's. */
+/* Paths are sampled in proportion to their throws. Where uncoil's second phase takes longer than its
+   search, the rest is taken to be destructors, which cost the same on any unwinder. */
 void saving_add(struct saving *saving, struct frame_namer *namer, const struct counted_path *paths,
                 size_t count) {
   const double tick = tick_nanoseconds(namer->snapshot.recording);
@@ -140,8 +140,9 @@ void saving_add(struct saving *saving, struct frame_namer *namer, const struct c
       saving->unwinder = unwinder_of(namer, (const void *)item->key);
       saving->is_unknown = (unit = time_one_frame(saving->unwinder)) == 0;
     }
-    const double ours =
-        2 * tick * (double)counts.of[COUNT_SEARCH_TICKS] / (double)counts.of[COUNT_THROWS];
+    const uint64_t search = counts.of[COUNT_SEARCH_TICKS], unwind = counts.of[COUNT_UNWIND_TICKS];
+    const double ours = tick * (double)(search + (unwind < search ? unwind : search)) /
+                        (double)counts.of[COUNT_THROWS];
     const double theirs = unit * units_of_throw(namer, item);
     saving->nanoseconds += theirs > ours ? (theirs - ours) * (double)weight : 0;
   }

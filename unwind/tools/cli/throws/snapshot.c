@@ -46,6 +46,9 @@ uint32_t snapshot_next(struct snapshot snapshot, enum item_kind kind,
     const struct recorded_item *item = part_at(snapshot, reference, sizeof *item);
     if (item == NULL && position->bucket == RECORDING_BUCKETS)
       break;
+    /* Items lie in no order, so each would otherwise be a cache miss. */
+    __builtin_prefetch(recording_at(
+        snapshot.recording, snapshot.recording->buckets[(position->bucket + 16) % RECORDING_BUCKETS]));
     position->next = item != NULL ? item->next : snapshot.recording->buckets[position->bucket++];
     position->steps += item != NULL;
     if (snapshot_item(snapshot, reference, kind) != NULL)

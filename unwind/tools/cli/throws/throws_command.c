@@ -159,7 +159,7 @@ static bool print_report(const struct throws_request *request, struct throw_repo
                                                                : SIZE_MAX;
   static char buffer[BUFSIZ];
   setvbuf(stderr, buffer, _IOLBF, sizeof buffer);
-  report->shows_few_sites = is_table && limit <= FEW_SITES;
+  report->shows_few_sites = limit <= FEW_SITES;
   bool has_memory = true;
   for (size_t i = 0; i < count; i++)
     has_memory = has_memory && throw_report_add(report, &namers[i]);
