@@ -130,6 +130,7 @@ int main(int, char **argv) {
 
   // As Rust does it: there is room for one handler, and not for a second.
   // SMALL_STACK: died of SIGABRT
+  // SMALL_STACK: store(int*)
   if (way == "small_stack") {
     const size_t guard = 1 << 16, size = sysconf(_SC_MINSIGSTKSZ) + 4096;
     char *pages = static_cast<char *>(

@@ -3,14 +3,18 @@
 //
 // RUN: %cxx -std=c++17 %s -o %t && %throws --top 1 %t 2>&1 | FileCheck %s
 // CHECK:      20000 {{.*}} char
-// CHECK-NEXT: thrown in void attempt<char, 0>()
+// CHECK-NEXT: thrown in void fail<char, 0>()
 // CHECK:      2187 {{.*}} at up to 2187 other sites
 // CHECK:      --top 0 looks up all
 // CHECK:      Total: 22187 throws
-// RUN: %throws --top 0 %t 2>&1 | grep -c 'thrown in void attempt<int' | grep -x 2187
+// RUN: %throws --top 0 %t 2>&1 | grep -c 'thrown in void fail<int' | grep -x 2187
+template <class Error, int kSite> void fail() {
+  throw Error();
+}
+
 template <class Error, int kSite> void attempt() {
   try {
-    throw Error();
+    fail<Error, kSite>();
   } catch (...) {
   }
 }

@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 /* The program's own handlers may come to run on our stack, so it is generous. */
-enum { GUARD_BYTES = 64 << 10, STACK_BYTES = 256 << 10, NEEDED_BYTES = 32 << 10 };
+enum { GUARD_BYTES = 64 << 10, STACK_BYTES = 256 << 10, NEEDED_BYTES = 20 << 10 };
 
 static last_words_function *_Atomic last_words;
 static pthread_key_t stack_key;
@@ -26,14 +26,15 @@ static _Atomic pid_t dying_process;  /* A child of vfork shares it. */
 
 /* ---- The next definitions. Sanitizers call these wrappers before any constructor has run. */
 
-#define EACH_WRAPPED(X)                                                                            \
-  X(sigaction) X(signal) X(__sysv_signal) X(sigaltstack) X(pthread_create) X(raise) X(abort)
+#define EACH_FUNCTION(X)                                                                            \
+  X(sigaction) X(signal) X(__sysv_signal) X(sigaltstack) X(pthread_create) X(raise) X(abort) \
+  X(getcontext) X(makecontext) X(swapcontext) /* Not wrapped. Some C libraries lack them. */
 #define DECLARE(name) __typeof__(name) *next_##name;
-static struct { EACH_WRAPPED(DECLARE) } next;
+static struct { EACH_FUNCTION(DECLARE) } next;
 
 #define FIND(name) next.next_##name = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);
 static void find_next_definitions(void) {
-  EACH_WRAPPED(FIND)
+  EACH_FUNCTION(FIND)
 }
 
 #define NEXT(name) (next.next_##name == NULL ? find_next_definitions() : (void)0, next.next_##name)
@@ -133,18 +134,37 @@ PUBLIC sighandler_t __sysv_signal(int number, sighandler_t handler) {
   return after_signal(number, handler, NEXT(__sysv_signal)(number, handler));
 }
 
+static void use_our_stack(void) {
+  const stack_t ours = {.ss_sp = pthread_getspecific(stack_key), .ss_size = STACK_BYTES};
+  syscall(SYS_sigaltstack, &ours, NULL);
+}
+
+/* The kernel refuses to change the signal stack from within it, so this steps off it for a moment. */
+static bool change_to_our_stack(void) {
+  ucontext_t *contexts = pthread_getspecific(stack_key);
+  if (contexts == NULL || next.next_makecontext == NULL || next.next_getcontext(contexts) != 0)
+    return false;
+  contexts->uc_stack = (stack_t){.ss_sp = contexts + 2, .ss_size = NEEDED_BYTES};
+  contexts->uc_link = contexts + 1;
+  next.next_makecontext(contexts, use_our_stack, 0);
+  return next.next_swapcontext(contexts + 1, contexts) == 0;
+}
+
 /* SA_RESETHAND restores the default behind our back. And a handler of the program's may be on a stack
-   that has no room for a second one, which must then not be ours. */
+   that has no room for a second one. */
 static void prepare_to_raise(int number) {
   stack_t stack;
   struct sigaction action;
-  if (last_words == NULL)
-    return;
-  if (syscall(SYS_sigaltstack, NULL, &stack) != 0 || (stack.ss_flags & SS_ONSTACK) == 0 ||
+  watch_if_default(number);
+  if (last_words == NULL || NEXT(sigaction)(number, NULL, &action) != 0 ||
+      !is_ours(action.sa_handler) || syscall(SYS_sigaltstack, NULL, &stack) != 0 ||
+      (stack.ss_flags & SS_ONSTACK) == 0 ||
       address_of(__builtin_frame_address(0)) - address_of(stack.ss_sp) >= NEEDED_BYTES)
-    watch_if_default(number);
-  else if (NEXT(sigaction)(number, NULL, &action) == 0 && is_ours(action.sa_handler))
-    NEXT(signal)(number, SIG_DFL);
+    return;
+  action.sa_flags |= SA_ONSTACK;
+  if (stack.ss_sp == pthread_getspecific(stack_key) || !change_to_our_stack())
+    action = (struct sigaction){.sa_handler = SIG_DFL};
+  NEXT(sigaction)(number, &action, NULL);
 }
 
 PUBLIC int raise(int number) {

@@ -1,6 +1,7 @@
 /* Why a process died, and why a throw could not be caught. Each sentence says only what was seen, or
    what a table says. */
 #include <string.h>
+#include <unistd.h>
 
 #include "unwind/throws/crash/crash.h"
 #include "unwind/tools/cli/stack/signal_name.h"
@@ -128,7 +129,7 @@ static void print_death(FILE *stream, const struct death *death, struct arena *a
                signal_name(recorded->signal, arena));
   if (signal_is_fault(recorded->signal, recorded->signal_code))
     fprintf(stream, " at address 0x%lx", recorded->fault_address);
-  if (recorded->sender != 0 && recorded->sender != recorded->process)
+  if (recorded->sender != 0 && recorded->sender != recorded->process && recorded->sender != getpid())
     fprintf(stream, " from process %d", recorded->sender);
   print_safely(stream, ", in thread %d (%.*s)", recorded->thread, THREAD_NAME_BYTES,
                recorded->thread_name);
