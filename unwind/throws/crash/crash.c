@@ -26,9 +26,10 @@ static _Atomic pid_t dying_process;  /* A child of vfork shares it. */
 
 /* ---- The next definitions. Sanitizers call these wrappers before any constructor has run. */
 
-#define EACH_FUNCTION(X)                                                                            \
-  X(sigaction) X(signal) X(__sysv_signal) X(sigaltstack) X(pthread_create) X(raise) X(abort) \
-  X(getcontext) X(makecontext) X(swapcontext) /* Not wrapped. Some C libraries lack them. */
+#define EACH_FUNCTION(X)                                                                           \
+  X(sigaction)                                                                                     \
+  X(signal) X(__sysv_signal) X(sigaltstack) X(pthread_create) X(raise) X(abort) X(getcontext)      \
+      X(makecontext) X(swapcontext) /* Not wrapped. Some C libraries lack them. */
 #define DECLARE(name) __typeof__(name) *next_##name;
 static struct { EACH_FUNCTION(DECLARE) } next;
 

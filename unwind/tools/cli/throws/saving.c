@@ -10,12 +10,15 @@
 #include "unwind/tools/cli/throws/unwinder_speed.h"
 #include "unwind/tools/elf/linkage.h"
 
-/* In those units. README.md in unwind/throws/ says how well they fit real programs. */
+/* In those units. unwind/throws/RESULTS.md says how well they fit real programs. */
 static const double FRAME = 0.66;           /* Finding a table and applying its rules. */
 static const double RULE_BYTE = 0.011;      /* Each byte of rules before the call. */
 static const double PERSONALITY = 0.25;     /* Calling a personality. */
 static const double CALL_SITE_BYTE = 0.008; /* Each byte of its table before the call. */
 static const double START = 0.75;           /* Starting a phase, or resuming after a destructor. */
+/* LLVM's unwinder was measured to throw in this much of the time that its backtraces suggest. */
+static const double LLVM_SHARE = 0.68;
+static const char llvm_library[] = "libunwind.so.1";
 
 enum { SAMPLES = 1000, PROLOGUE_BYTES = 32, MANY_THROWS = 100 };
 
@@ -75,8 +78,7 @@ static bool needs_library(const struct object *object, const char *name) {
 static const char *unwinder_of(struct frame_namer *namer, const struct recorded_path *path) {
   uint64_t address;
   const struct object *runtime = object_of_frame(namer, path->frames[0], &address);
-  return runtime != NULL && needs_library(runtime, "libunwind.so.1") ? "libunwind.so.1"
-                                                                     : "libgcc_s.so.1";
+  return runtime != NULL && needs_library(runtime, llvm_library) ? llvm_library : "libgcc_s.so.1";
 }
 
 /* A file with a copy of the C++ runtime has a personality that only its linker can vouch for. */
@@ -138,7 +140,8 @@ void saving_add(struct saving *saving, struct frame_namer *namer, const struct c
     advise(saving, namer, item, counts);
     if (unit == 0 && !saving->is_unknown) {
       saving->unwinder = unwinder_of(namer, (const void *)item->key);
-      saving->is_unknown = (unit = time_one_frame(saving->unwinder)) == 0;
+      unit = time_one_frame(saving->unwinder) * (saving->unwinder == llvm_library ? LLVM_SHARE : 1);
+      saving->is_unknown = unit == 0;
     }
     const uint64_t search = counts.of[COUNT_SEARCH_TICKS], unwind = counts.of[COUNT_UNWIND_TICKS];
     const double ours = tick * (double)(search + (unwind < search ? unwind : search)) /

@@ -47,8 +47,9 @@ uint32_t snapshot_next(struct snapshot snapshot, enum item_kind kind,
     if (item == NULL && position->bucket == RECORDING_BUCKETS)
       break;
     /* Items lie in no order, so each would otherwise be a cache miss. */
-    __builtin_prefetch(recording_at(
-        snapshot.recording, snapshot.recording->buckets[(position->bucket + 16) % RECORDING_BUCKETS]));
+    __builtin_prefetch(
+        recording_at(snapshot.recording,
+                     snapshot.recording->buckets[(position->bucket + 16) % RECORDING_BUCKETS]));
     position->next = item != NULL ? item->next : snapshot.recording->buckets[position->bucket++];
     position->steps += item != NULL;
     if (snapshot_item(snapshot, reference, kind) != NULL)

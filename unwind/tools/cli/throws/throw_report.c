@@ -83,9 +83,9 @@ static bool add_path(struct throw_report *report, struct frame_namer *namer, uin
   namer->is_closed = report->shows_few_sites && namer->name_count >= NAMED_FRAMES &&
                      counts.of[COUNT_LANDINGS] == counts.of[COUNT_THROWS];
   /* These two are nearly always wanted, so most paths need not be read to be refused. */
-  namer->has_refused =
-      namer->is_closed && (!frame_is_named(namer, recorded->frames[recorded_frame_count(item) > 1]) ||
-                           !frame_is_named(namer, recorded->end_frame));
+  namer->has_refused = namer->is_closed &&
+                       (!frame_is_named(namer, recorded->frames[recorded_frame_count(item) > 1]) ||
+                        !frame_is_named(namer, recorded->end_frame));
   const bool is_read = !namer->has_refused && path_read(namer, reference, &path) &&
                        !path_is_terminate_handlers(&path);
   namer->is_closed = false;
@@ -117,7 +117,8 @@ static void add_deaths(struct throw_report *report, struct frame_namer *namer) {
 bool throw_report_add(struct throw_report *report, struct frame_namer *namer) {
   const struct snapshot snapshot = namer->snapshot;
   const double tick = tick_nanoseconds(snapshot.recording);
-  struct counted_path *paths = arena_allocate(&report->arena, RECORDING_UNITS + LOOK_AHEAD, sizeof *paths);
+  struct counted_path *paths =
+      arena_allocate(&report->arena, RECORDING_UNITS + LOOK_AHEAD, sizeof *paths);
   if (paths == NULL)
     return false;
   size_t count = 0;
@@ -132,7 +133,8 @@ bool throw_report_add(struct throw_report *report, struct frame_namer *namer) {
   qsort(paths, count, sizeof *paths, compare_ticks);
   add_deaths(report, namer);
   for (size_t i = 0; i < count; i++) {
-    const struct recorded_item *soon = recording_at(snapshot.recording, paths[i + LOOK_AHEAD].reference);
+    const struct recorded_item *soon =
+        recording_at(snapshot.recording, paths[i + LOOK_AHEAD].reference);
     __builtin_prefetch(soon);
     __builtin_prefetch(soon->key + 2);
     if (!add_path(report, namer, paths[i].reference, tick))

@@ -129,7 +129,8 @@ static void print_death(FILE *stream, const struct death *death, struct arena *a
                signal_name(recorded->signal, arena));
   if (signal_is_fault(recorded->signal, recorded->signal_code))
     fprintf(stream, " at address 0x%lx", recorded->fault_address);
-  if (recorded->sender != 0 && recorded->sender != recorded->process && recorded->sender != getpid())
+  if (recorded->sender != 0 && recorded->sender != recorded->process &&
+      recorded->sender != getpid())
     fprintf(stream, " from process %d", recorded->sender);
   print_safely(stream, ", in thread %d (%.*s)", recorded->thread, THREAD_NAME_BYTES,
                recorded->thread_name);

@@ -21,12 +21,10 @@ static NOINLINE double time_walks(trace_function *trace, int depth) { // NOLINT(
     return time;
   }
   uint64_t frames = 0;
-  const uint64_t start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+  const uint64_t start = clock_nanoseconds(CLOCK_MONOTONIC);
   for (int i = 0; i < WALKS; i++)
     trace(count_frame, &frames);
-  return frames == 0
-             ? 0
-             : (double)(clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start) / (double)frames;
+  return frames == 0 ? 0 : (double)(clock_nanoseconds(CLOCK_MONOTONIC) - start) / (double)frames;
 }
 
 static int compare_times(const void *one, const void *other) {
@@ -34,6 +32,7 @@ static int compare_times(const void *one, const void *other) {
   return (left > right) - (left < right);
 }
 
+/* The median leaves out the batches that were preempted. */
 double time_one_frame(const char *library) {
   void *handle = dlopen(library, RTLD_NOW);
   trace_function *trace =
