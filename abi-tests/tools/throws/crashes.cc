@@ -2,7 +2,7 @@
 // have. It cannot tell that it is watched.
 //
 // REQUIRES: libdw
-// RUN: ulimit -c 0; %cxx -O1 -g -pthread %include %s -o %t
+// RUN: ulimit -c 0; %cxx -g -pthread %include %s -o %t
 // RUN: for way in null thread overflow thread_overflow term sigsuspend restore reset own \
 // RUN:     small_stack handling handled child hanging_what crashing_what blocked kill; do \
 // RUN:   %t $way >%t.alone; status=$?; %throws -o %t.report %t $way >%t.out 2>%t.err; \
@@ -27,7 +27,7 @@
 
 #include "require.h"
 
-#define APART __attribute__((noipa))
+#define APART __attribute__((noinline))
 static volatile int sink = 1;
 
 // NULL:      process [[PID:[0-9]+]] died of SIGSEGV at address 0x0, in thread [[PID]]

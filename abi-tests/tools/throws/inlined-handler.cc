@@ -5,7 +5,7 @@
 #define INLINED static inline __attribute__((always_inline))
 static volatile int sink = 1;
 
-template <class Error> __attribute__((noipa)) void fail() {
+template <class Error> __attribute__((noinline)) void fail() {
   if (sink != 0)
     throw Error();
 }

@@ -16,7 +16,7 @@
 // RUN: %throws %t.static 2>&1 | grep 'static missed the fast path, .* static C++ runtime. Link it with -luncoil'
 // RUN: %cxx -O2 -static-libstdc++ %s %link -o %t.linked
 // RUN: %throws %t.linked 2>&1 | FileCheck %s --implicit-check-not=missed
-template <class Error> __attribute__((noipa)) void fail(Error error) {
+template <class Error> __attribute__((noinline)) void fail(Error error) {
   throw error;
 }
 

@@ -26,10 +26,17 @@ static _Atomic pid_t dying_process;  /* A child of vfork shares it. */
 
 /* ---- The next definitions. Sanitizers call these wrappers before any constructor has run. */
 
-#define EACH_FUNCTION(X)                                                                           \
-  X(sigaction)                                                                                     \
-  X(signal) X(__sysv_signal) X(sigaltstack) X(pthread_create) X(raise) X(abort) X(getcontext)      \
-      X(makecontext) X(swapcontext) /* Not wrapped. Some C libraries lack them. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved. */
+
+/* What `signal` means in a program that is compiled as strict ISO C. Not every header declares it. */
+sighandler_t __sysv_signal(int number, sighandler_t handler); // NOLINT(*-redundant-declaration)
+
+/* The last three are not wrapped, but some C libraries lack them. */
+/* clang-format off */
+#define EACH_FUNCTION(X) \
+  X(sigaction) X(signal) X(__sysv_signal) X(sigaltstack) X(pthread_create) X(raise) X(abort) \
+  X(getcontext) X(makecontext) X(swapcontext)
+/* clang-format on */
 #define DECLARE(name) __typeof__(name) *next_##name;
 static struct { EACH_FUNCTION(DECLARE) } next;
 
@@ -130,7 +137,6 @@ PUBLIC sighandler_t signal(int number, sighandler_t handler) {
   return after_signal(number, handler, NEXT(signal)(number, handler));
 }
 
-/* What `signal` means in a program that is compiled as strict ISO C. */
 PUBLIC sighandler_t __sysv_signal(int number, sighandler_t handler) {
   return after_signal(number, handler, NEXT(__sysv_signal)(number, handler));
 }
@@ -248,6 +254,8 @@ PUBLIC int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     free_stack(start);
   return error;
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 PUBLIC void uncoil_private_watch_signals(last_words_function *call) {
   const bool is_first = last_words == NULL;
