@@ -96,7 +96,8 @@ static struct slab *unused_slab(uint32_t order) {
   if (slab == NULL)
     return NULL;
   const size_t size = (size_t)1 << order;
-  *slab = (struct slab){.mapping = {system_map(size), size}, .takeovers = lock_takeovers};
+  *slab = (struct slab){.mapping = {.pages = system_map(size), .size = size},
+                        .takeovers = lock_takeovers};
   if (slab->mapping.pages == NULL) {
     pool_give(&slab_pool, slab);
     return NULL;

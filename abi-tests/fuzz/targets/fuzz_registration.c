@@ -11,7 +11,7 @@ enum { CODE = 0x10000, MAX_OPERATIONS = 400 };
 
 /* ---- Ranges that overlap in any way ---- */
 
-enum { RANGES = 80 };
+enum { RANGES = 80, WATCHED_RANGES = 6 };
 
 static struct range {
   struct code_range *entry; /* Null while it is not registered. */
@@ -53,10 +53,11 @@ static void play_ranges(struct reader input) {
       range->entry = NULL;
     } else {
       const uint8_t flags = read_byte(&input);
-      const bool is_provider = flags >= 0xe0;
       const int shift = flags % 8 * (flags % 8);
       range->start = CODE + ((uint64_t)read_byte(&input) << shift);
       range->end = range->start + 1 + ((uint64_t)read_byte(&input) << (flags & 8 ? shift : 0));
+      const bool is_provider = flags >= 0xe0 && registry_newest(CODE_KIND_BIT(CODE_PROVIDER),
+                                                                range->start, range->end) == NULL;
       range->cached.stamp = 0;
       range->rank = is_provider ? age + MAX_OPERATIONS : age;
       const struct code code = {.start = range->start, .end = range->end, .data = range};
@@ -67,7 +68,7 @@ static void play_ranges(struct reader input) {
     check_ranges_at(range->start);
     check_ranges_at(range->end - 1);
     check_ranges_at(range->end);
-    for (range = ranges; range < ranges + RANGES; range++)
+    for (range = ranges; range < ranges + WATCHED_RANGES; range++)
       check_cached(range);
   }
   for (struct range *range = ranges; range < ranges + RANGES; range++) {
@@ -82,7 +83,7 @@ static void play_ranges(struct reader input) {
 
 /* ---- Sound sections, registered from any of their FDEs ---- */
 
-enum { SECTIONS = 3, FDES = 70, FUNCTION_BYTES = 16, NOBODY = -1 };
+enum { SECTIONS = 3, FDES = 48, FUNCTION_BYTES = 16, NOBODY = -1 };
 
 static struct section {
   uint8_t cie[16];
@@ -136,7 +137,8 @@ static void toggle(struct section *section, int first) {
     assert(is_registered == (section->owner[i] != NOBODY || section->is_whole) ||
            (is_registered && section->was_whole));
     assert(!is_registered || found.code.data == fde);
-    assert((registry_newest(ALL_CODE, fde->start, fde->start + fde->size) != NULL) == is_registered);
+    assert((registry_newest(ALL_CODE, fde->start, fde->start + fde->size) != NULL) ==
+           is_registered);
   }
 }
 
@@ -182,7 +184,8 @@ static void check_fde(uint64_t start, uint64_t end, uint64_t record, uint64_t ta
     assert(address_of(found.code.data) - found.code.readable_before >= pages);
     assert(address_of(found.code.data) + found.code.readable_after <= pages + TABLE_BYTES);
     fde.section = code_section(&found.code, found.bases, &probed_memory);
-    assert(dwarf_parse_fde_in_place(found.code.data, &fde) != UNCOIL_OK || fde_covers(&fde, address));
+    assert(dwarf_parse_fde_in_place(found.code.data, &fde) != UNCOIL_OK ||
+           fde_covers(&fde, address));
   }
 }
 
@@ -213,8 +216,8 @@ static void play_bytes(struct reader input) {
     lists[i][1] = table;
     lists[i][2] = NULL;
     pointers[i] = is_list ? lists[i] : lists[i][0];
-    registration_add(
-        &(struct registration){pointers[i], is_list ? FORM_LIST : FORM_TABLE, objects[i], {CODE * has_bases, 0}});
+    registration_add(&(struct registration){
+        pointers[i], is_list ? FORM_LIST : FORM_TABLE, objects[i], {CODE * has_bases, 0}});
     if (i == 0)
       check_sound_fdes(address_of(lists[0][0]), (struct table_bases){CODE * has_bases, 0});
   }

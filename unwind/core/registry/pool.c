@@ -79,10 +79,10 @@ static NOINLINE bool add_chunk(struct pool *pool) {
   if (chunk == NULL)
     return false;
   pool->has_used_storage = true;
-  *chunk =
-      (struct chunk){.mapping = {(void *)chunk, is_first ? sizeof *pool->storage : CHUNK_BYTES},
-                     .fresh = FIRST_CELL,
-                     .takeovers = lock_takeovers};
+  *chunk = (struct chunk){
+      .mapping = {.pages = (void *)chunk, .size = is_first ? sizeof *pool->storage : CHUNK_BYTES},
+      .fresh = FIRST_CELL,
+      .takeovers = lock_takeovers};
   if (!is_first)
     pools_adopt(&chunk->mapping);
   pool->with_room = NULL;

@@ -121,7 +121,8 @@ void registry_unlock(void);
 /* The range of those kinds that overlaps this one and has the greatest stamp, or null. */
 struct code_range *registry_newest(uint32_t kinds, uint64_t start, uint64_t end);
 
-/* Adds a range that is not empty, with a copy of its group. Null if out of memory. */
+/* Adds a range that is not empty, with a copy of its group. A provider must overlap no other provider.
+   Null if out of memory. */
 struct code_range *registry_add(enum code_kind kind, const struct code *code);
 
 /* A walk that starts later cannot find the range. */
