@@ -1,11 +1,12 @@
-// usage: styles COUNT...
-// Registers and removes that many tables in each style and order. Under callgrind, each gets a dump.
+// usage: styles PATTERN COUNT...
+// Registers and removes that many tables in each style and order whose name matches. Under callgrind, each gets a dump.
 #include "tables.h"
 
 #include <algorithm>
 #include <malloc.h>
 #include <numeric>
 #include <random>
+#include <regex>
 #include <string>
 #include <valgrind/callgrind.h>
 #include <vector>
@@ -61,7 +62,11 @@ static const Style styles[] = {
     {"one-pointer", Style::ONE_POINTER, apart},
 };
 
+static std::regex wanted;
+
 static void play(const Style &style, const Order &in, const Order &out, const std::string &title) {
+  if (!std::regex_search(style.name + (" " + title), wanted))
+    return;
   const size_t count = in.size();
   std::vector<Section<1>> sections(count);
   std::vector<RelayFde> fdes(count + 1);
@@ -100,8 +105,9 @@ static void play(const Style &style, const Order &in, const Order &out, const st
 }
 
 int main(int argc, char **argv) {
+  wanted = argv[1];
   mallopt(M_MMAP_MAX, 0); // Keeps every FDE within 2 GiB of its CIE.
-  for (int argument = 1; argument < argc; argument++) {
+  for (int argument = 2; argument < argc; argument++) {
     Order up(atoi(argv[argument]));
     std::iota(up.begin(), up.end(), 0);
     Order down(up.rbegin(), up.rend()), mixed = up, other = up;
