@@ -12,14 +12,15 @@ from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
 ROOT = FOLDER.parent.parent
-FOLDERS = ["unwind/core/base", "unwind/core/dwarf", "unwind/core/step", "unwind/core/cache"]
-FOLDERS += ["unwind/core/site", "unwind/core/stack"]
+FOLDERS = [f"unwind/core/{name}" for name in ("base", "dwarf", "site", "step", "modules", "registry")]
+CPU = f"unwind/arch/{os.uname().machine}"
+FOLDERS += [CPU, "unwind/libc/glibc"]
 # These are built only for a target that includes a header whose path has the key.
 FURTHER_FOLDERS = {
     "compat/cfa/": ["compat/cfa"],
-    "compat/libgcc/": ["compat/libgcc", "unwind/core/modules", "unwind/core/registry"],
-    "personality/": ["personality/lsda", "personality/predict", "unwind/core/modules"],
-    "unwind/tools/": ["unwind/tools/elf", "unwind/tools/process"],
+    "compat/libgcc/": ["compat/libgcc"],
+    "personality/": ["personality/lsda", "personality/predict"],
+    "unwind/tools/": ["unwind/tools/elf", "unwind/tools/process", f"{CPU}/tools"],
 }
 # It reads whatever the kernel says is mapped, which includes ASan's red zones and shadow.
 READS_ANYWHERE = ROOT / "unwind/core/base/system.c"
@@ -47,7 +48,7 @@ def build_library(engine: Engine, names: list[str], work: Path) -> Path:
     library = work / "parsers.a"
     text = "".join((FOLDER / f"targets/fuzz_{name}.c").read_text() for name in names)
     further = [item for key, items in FURTHER_FOLDERS.items() if key in text for item in items]
-    sources = sorted({path for item in FOLDERS + further for path in (ROOT / item).glob("*.[cS]")})
+    sources = sorted({path for item in FOLDERS + further for path in (ROOT / item).glob("*.c")})
     headers = [h for top in ("unwind", "personality", "compat") for h in (ROOT / top).rglob("*.h")]
     newest_header = max(path.stat().st_mtime for path in [*headers, Path(__file__)])
     objects = [work / f"{source.parent.name}-{source.stem}.o" for source in sources]

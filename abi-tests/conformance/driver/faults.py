@@ -16,20 +16,21 @@ PHASE_1 = "unwind/core/abi/phase1.c"
 PHASE_2 = "unwind/core/abi/phase2.c"
 STAMP = "unwind/core/cache/stamp.h"
 CONTEXT = "unwind/core/abi/context.c"
-LAND = "unwind/core/walk/land.S"
+LAND = "unwind/arch/x86_64/land.S"
 RULES = "unwind/core/dwarf/rules.c"
 EXPRESSION = "unwind/core/dwarf/expression.c"
 
 # fmt: off
 FAULTS = [
     Fault("a wrong CFA", "psabi/cfa_in_personality",
-          "unwind/core/walk/walk.c", "return simple_cfa(walk);", "return walk_callee_cfa(walk);"),
+          "unwind/core/walk/walk.c", "if (has_shape(walk)) return",
+          "return walk_callee_cfa(walk); {&}"),
     Fault("a register not restored", "psabi/callee_saved_restored",
           LAND, "movq 14*8(%r8), %r14", "xorl %r14d, %r14d"),
     Fault("rcx not delivered", "psabi/argument_in_rcx",
           LAND, "movq 2*8(%r8), %rcx", ""),
     Fault("phase 1 skipped", "psabi/no_cleanup_without_handler",
-          PHASE_1, "return search(walk, exception, is_described);", "return _URC_HANDLER_FOUND;"),
+          PHASE_1, "return search(walk, exception);", "return _URC_HANDLER_FOUND;"),
     Fault("no HANDLER_FRAME flag", "psabi/handler_frame_flag",
           PHASE_2, "is_handler ? _UA_HANDLER_FRAME : 0", "0"),
     Fault("the handler known by its address", "psabi/handler_frame_in_recursion",
@@ -42,7 +43,7 @@ FAULTS = [
     Fault("Resume forgets that it is forced", "psabi/resume_stays_forced",
           PHASE_2, "exception->stop == NULL", "true"),
     Fault("no null stack pointer at the end", "psabi/null_stack_pointer_at_end",
-          "unwind/core/abi/forced_phase.c", "context.reg[UNCOIL_RSP] = 0;",
+          "unwind/core/abi/forced_phase.c", "context.reg[column_of_register(UNCOIL_SP)] = 0;",
           "context.walk = walk; walk->site.shape = 0;"),
     Fault("a wrong reason for deleting", "psabi/delete_gives_reason",
           "unwind/core/abi/phase.c", "_URC_FOREIGN_EXCEPTION_CAUGHT", "_URC_NO_REASON"),
@@ -68,9 +69,10 @@ FAULTS = [
     Fault("the augmentation S ignored", "gnu/signal_frame_augmentation",
           "unwind/core/dwarf/fde.c", "is_signal_frame = true", "is_signal_frame = false"),
     Fault("an unloaded module's sites kept", "gnu/module_replaced",
-          STAMP, "stamp_of_load(proofs, module_load_number(address)) != value", "false"),
+          STAMP, "stamp_of_load(checked, module_load_number(address)) == value",
+          "((void)address, true)"),
     Fault("deregistered code's sites kept", "registration/replaced_in_place",
-          STAMP, "memory_order_acquire) == stamp.value", "{&} || true"),
+          "unwind/core/cache/entry.c", "LOAD_RELAXED(range->stamp) == stamp", "{&} || true"),
     Fault("C++ destructors skipped", "languages/cxx_through_c",
           "unwind/core/site/site.h", "SITE_CLEANUP | SITE_ASK", "SITE_ASK"),
     Fault("no limit on an expression's steps", "robustness/expression_loops",

@@ -3,16 +3,14 @@
 //
 // RUN: %compile -O2 %s %link -o %t && %unwound --walks %t
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 
 #include "Inputs/walks.h"
+#include "sandbox.h"
 
 enum { STACK_BYTES = 1 << 16 };
 
@@ -20,20 +18,6 @@ static __thread volatile bool is_warm;
 
 static void on_probe(int number) {
   REQUIRE(number == SIGSYS && !is_warm);
-}
-
-/* A probe is this operation of futex, which nothing else here uses. */
-static void trap_probes(void) {
-  struct sock_filter program[] = {
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_futex, 0, 3),
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 128 | 4, 0, 1),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
-  const struct sock_fprog filter = {sizeof program / sizeof *program, program};
-  REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-          prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
 }
 
 static NOINLINE void walk_every_way(const ucontext_t *context) {
@@ -71,7 +55,8 @@ int main(void) {
   const struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
   sigaction(SIGUSR1, &action, NULL);
   signal(SIGSYS, on_probe);
-  trap_probes();
+  /* A probe is this operation, which nothing else here uses. */
+  ENTER_SANDBOX(SANDBOX_ALLOW, ON_CALL_WITH(futex, 1, FUTEX_WAIT_PRIVATE, SANDBOX_TRAP));
   sample(NULL);
   pthread_t thread;
   REQUIRE(pthread_create(&thread, NULL, sample, NULL) == 0 && pthread_join(thread, NULL) == 0);

@@ -47,6 +47,10 @@ static void under_both_personalities(void) {
 }
 
 void cases(void) {
+  if (is_registered) { // There they are believed, or a throw would have to ask the kernel.
+    EXPECT(CAUGHT, tables->personality_slot = 0);
+    return;
+  }
   EXPECT(ONLY_THROWS_FAIL, tables->cie.personality = unreadable);
   EXPECT(ONLY_THROWS_FAIL, tables->cie.personality = unreadable - 4);
   EXPECT(ONLY_THROWS_FAIL, tables->personality_slot = unreadable);
@@ -54,11 +58,8 @@ void cases(void) {
   EXPECT(ONLY_THROWS_FAIL, tables->personality_slot = UINT64_C(0x4141414141414141));
   EXPECT(CAUGHT, tables->personality_slot = 0); // A weak symbol that nothing defines.
 
-  lsda_end = fenced_pages(1);
+  // Over the FDE's spare bytes and the terminator.
+  tables->fde.length -= 64;
+  lsda_end = pointer_at(unreadable);
   under_both_personalities();
-  if (!is_registered) { // Inside the library, over the FDE's spare bytes and the terminator.
-    tables->fde.length -= 64;
-    lsda_end = pointer_at(unreadable);
-    under_both_personalities();
-  }
 }

@@ -41,10 +41,12 @@ void cases(void) {
   EXPECT(FATAL(NO_PROGRESS), RULES(DW_CFA_def_cfa_offset, 0));
   // CHECK: throw failed at frame 2, {{.*}}+0x[[#OFFSET]]): the frames go round in a circle
 
-  EXPECT(ONLY_THROWS_FAIL, tables->fde.lsda = unreadable);
+  if (!is_registered)
+    EXPECT(ONLY_THROWS_FAIL, tables->fde.lsda = unreadable);
   // CHECK: throw failed at frame 2, {{.*}}+0x[[#OFFSET]]): malformed call-site table
 
-  EXPECT(ONLY_THROWS_FAIL, tables->personality_slot = unreadable);
+  if (!is_registered)
+    EXPECT(ONLY_THROWS_FAIL, tables->personality_slot = unreadable);
   // CHECK: throw failed at frame 2, {{.*}}+0x[[#OFFSET]]): malformed unwind table: its personality is not code
 
   EXPECT(ENDS(BAD_ADDRESS), RETURN_ADDRESS_IS(CONSTANT(0x4141414141414141)));

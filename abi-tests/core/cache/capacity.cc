@@ -1,12 +1,10 @@
 // With more call sites than the cache can hold, throws stay right while threads evict each other's
-// sites, a small set of them still becomes warm, and memory stays bounded.
+// sites, and a small set of them still becomes warm.
 //
 // RUN: %cc -c -DSTEPS=50000 %root/abi-tests/bench/workloads/sites.S -o %t.o
 // RUN: %cxx -O1 -pthread %include %s %t.o %link -o %t
 // RUN: %unwound %t | FileCheck %s
-//
-// RUN: %cxx -std=c++17 %root/abi-tests/bench/workloads/{harness,sites}.cc %t.o -o %t.bench
-// RUN: %preloaded %t.bench many-sites-memory | awk '{ kib = $1 } END { exit !(0 < kib && kib <= 2048) }'
+
 #include <pthread.h>
 #include <uncoil.h>
 

@@ -2,14 +2,16 @@
 // otherwise next time. No answer is remembered for one, as the thrown type, a base or a clause.
 // Nor is one remembered for an ordinary type_info that the program can change.
 //
-// RUN: %cxx -O1 %s -o %t && %t | FileCheck %s && %preloaded %t | FileCheck %s
+// RUN: %cxx -O1 %s -o %t && %t > %t.libgcc && %preloaded %t | diff %t.libgcc -
+// RUN: FileCheck %s < %t.libgcc
 // CHECK:      thrown: ++++----++++
 // CHECK-NEXT: base: ++++----++++
 // CHECK-NEXT: clause: ++++----++++
 // CHECK-NEXT: writable: ++++----++++
 //
-// Such a class is asked no more often than under libgcc_s: once in each phase that passes it.
-// CHECK-NEXT: questions: 2 2 2 2
+// Such a class is asked no more often than under libgcc_s. Some versions of libstdc++ ask in both
+// phases, and some in one.
+// CHECK-NEXT: questions: [[#COUNT:]] [[#COUNT]] [[#COUNT]] [[#COUNT]]
 
 #include <cxxabi.h>
 

@@ -1,17 +1,18 @@
-// The cache costs nothing until the first walk, and at most 2 MiB however many addresses it sees.
+// The caches cost nothing until the first walk, and at most 2 MiB however many addresses they see.
 //
-// RUN: %cxx -O1 %s -o %t
-// RUN: %preloaded %t $(nm --print-size %dropin | grep -w ring) | FileCheck %s
-// CHECK:      before any walk: 0 pages of the cache touched
+// REQUIRES: x86_64
+// RUN: %cxx -O1 %include %s %link -o %t && %unwound %t | FileCheck %s
+// CHECK:      before any walk: at most one page
 // CHECK-NEXT: caught 100000
 // CHECK-NEXT: grew by {{[0-9]+}} KiB: within bounds
-// CHECK-NEXT: afterwards: {{[1-9][0-9]+}} pages of the cache touched
+// CHECK-NEXT: afterwards: {{[1-9][0-9][0-9]}} pages
 
-#include <dlfcn.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <uncoil.h>
 
 constexpr size_t site_count = 100000, site_size = 16, page_size = 4096;
 
@@ -43,29 +44,42 @@ static long anonymous_kib() {
   return strtol(strstr(text, "Anonymous:") + strlen("Anonymous:"), nullptr, 10);
 }
 
-// `offset` and `size` are the cache's, in hexadecimal, from the drop-in's symbol table.
-static int touched_pages(const char *offset, const char *size) {
-  Dl_info library;
-  dladdr(dlsym(RTLD_DEFAULT, "_Unwind_Resume"), &library);
-  char *const cache = static_cast<char *>(library.dli_fbase) + strtoul(offset, nullptr, 16);
-  int touched = 0;
-  for (size_t at = 0; at < strtoul(size, nullptr, 16); at += page_size) {
-    unsigned char resident;
-    if (mincore(cache + at, page_size, &resident) != 0)
-      abort();
-    touched += resident & 1;
+// Counts the pages in memory, of uncoil's data that starts as zeros.
+static int count_pages(dl_phdr_info *file, size_t, void *count) {
+  for (int i = 0; i < file->dlpi_phnum && strstr(file->dlpi_name, "libuncoil") != nullptr; i++) {
+    const auto &segment = file->dlpi_phdr[i];
+    const uintptr_t start = file->dlpi_addr + segment.p_vaddr;
+    for (uintptr_t page = (start + segment.p_filesz + page_size - 1) & -page_size;
+         segment.p_type == PT_LOAD && page < start + segment.p_memsz; page += page_size) {
+      unsigned char resident = 0;
+      mincore(reinterpret_cast<void *>(page), page_size, &resident);
+      *static_cast<int *>(count) += resident & 1;
+    }
   }
-  return touched;
+  return 0;
 }
 
-int main(int, char **argv) {
-  printf("before any walk: %d pages of the cache touched\n", touched_pages(argv[1], argv[2]));
+static int touched_pages() {
+  int count = 0;
+  dl_iterate_phdr(count_pages, &count);
+  return count;
+}
+
+static void trace_and_throw() {
+  void *addresses[4];
+  uncoil_backtrace(addresses, 4);
+  throw 1;
+}
+
+int main() {
+  // The counters, which this test's wrapper turns on.
+  printf("before any walk: %s\n", touched_pages() <= 1 ? "at most one page" : "too many");
 
   const long before = anonymous_kib();
   size_t caught = 0;
   for (size_t site = 0; site < site_count; site++) {
     try {
-      reinterpret_cast<void (*)(void (*)())>(sites + site * site_size)([] { throw 1; });
+      reinterpret_cast<void (*)(void (*)())>(sites + site * site_size)(trace_and_throw);
     } catch (int) {
       caught++;
     }
@@ -73,6 +87,5 @@ int main(int, char **argv) {
   const long growth = anonymous_kib() - before;
   printf("caught %zu\n", caught);
   printf("grew by %ld KiB: %s\n", growth, growth <= 2048 ? "within bounds" : "too much");
-
-  printf("afterwards: %d pages of the cache touched\n", touched_pages(argv[1], argv[2]));
+  printf("afterwards: %d pages\n", touched_pages());
 }

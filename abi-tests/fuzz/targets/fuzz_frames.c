@@ -1,8 +1,8 @@
 /* Reads the input as .eh_frame_hdr followed by .eh_frame, as .eh_frame and as .debug_frame. Searches
    it in each way, runs its rules and expressions, and steps over mock memory. */
-#include "abi-tests/fuzz/site-offsets.h"
 #include "abi-tests/fuzz/target.h"
 #include "unwind/core/dwarf/search.h"
+#include "unwind/core/site/site.h"
 #include "unwind/core/step/caller.h"
 
 enum { MAX_FDES = 12, MAX_STEPS = 3, MAX_TRIED_BYTES = 256, STACK = 0x7f5000 };
@@ -15,24 +15,37 @@ static uncoil_registers registers_at(uint64_t address) {
   return frame;
 }
 
-/* The step that site.h's equations give. */
+/* The step that a shape gives. It is taken over words that each hold their own distance from the CFA,
+   which shows where it would read. */
 static bool step_by_site(const struct site *site, uncoil_registers *frame) {
   uint64_t *value = frame->value;
-  const uint64_t cfa =
-      value[(site->shape & SITE_CFA_FROM_RBP) != 0 ? UNCOIL_RBP : UNCOIL_RSP] + site->cfa_offset;
-  value[UNCOIL_RSP] = cfa;
+  const uint64_t cfa = site_cfa(site, value[UNCOIL_SP], value[UNCOIL_FP]);
+  value[UNCOIL_SP] = cfa;
   if ((site->shape & SITE_OUTERMOST) != 0) {
-    *frame = (uncoil_registers){.value[UNCOIL_RSP] = cfa, .known = POSITION_REGISTERS};
+    *frame = (uncoil_registers){.value[UNCOIL_SP] = cfa, .known = POSITION_REGISTERS};
     return true;
   }
-  const uncoil_registers offsets = site_offsets(site);
+  uint64_t words[32], distance[UNCOIL_REGISTER_COUNT] = {0};
+  for (size_t i = 0; i < COUNT_OF(words); i++)
+    words[i] = sizeof words - i * SLOT_BYTES;
+  shape_step(site->shape, address_of(words) + sizeof words, distance, NULL);
+  distance[UNCOIL_PC] = shape_return_address(site->shape, address_of(words) + sizeof words);
+  distance[UNCOIL_SP] = 0;
   bool is_readable = true;
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
-    const uint64_t offset = offsets.value[number];
-    assert(-offset <= DEEPEST_SLOT_BYTES);
-    is_readable &= offset == 0 || memory_read_word(&mock_memory, cfa + offset, &value[number]);
+    assert(distance[number] <= shape_depth(site->shape));
+    is_readable &= distance[number] == 0 ||
+                   memory_read_word(&mock_memory, cfa - distance[number], &value[number]);
   }
   return is_readable;
+}
+
+/* Whether the one-pass decoder, if it accepts the FDE, makes the site that the full rules make. */
+static bool usual_decoder_agrees(const struct fde *fde, uint64_t address) {
+  struct site quick, full;
+  return !site_from_usual_fde(fde, address, &quick) ||
+         (site_from_rules(fde, address, &full) == UNCOIL_OK && quick.shape == full.shape &&
+          quick.cfa_offset == full.cfa_offset && quick.args_size == full.args_size);
 }
 
 static void site_agrees(const struct fde *fde, uint64_t address) {
@@ -61,7 +74,7 @@ static void walk_from(const struct fde *fde, uint64_t address) {
       return;
     assert((caller.registers.known & POSITION_REGISTERS) == POSITION_REGISTERS);
     for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-      assert(register_has_value(&caller.registers, number) || caller.registers.value[number] == 0);
+      assert(register_is_known(&caller.registers, number) || caller.registers.value[number] == 0);
     frame = caller.registers;
     frame.value[UNCOIL_RIP] = address + (frame.interrupted == 0);
   }
@@ -90,7 +103,8 @@ static void read_records(const struct dwarf_section *frames, const uint8_t *firs
   struct fde fdes[MAX_FDES], found;
   size_t count = 0, total;
   for (const uint8_t *at = first; at < frames->end && at < first + MAX_TRIED_BYTES; at++)
-    assert(usual_parser_agrees(frames, at));
+    if (dwarf_parse_fde(frames, at, &found) == UNCOIL_OK)
+      assert(lies_within(found.instructions, frames) && usual_decoder_agrees(&found, found.start));
   const uint8_t *at = first;
   while (count < MAX_FDES && dwarf_next_fde(frames, &at, &fdes[count]) == UNCOIL_OK)
     exercise(&fdes[count++]);

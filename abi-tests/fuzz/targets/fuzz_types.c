@@ -86,7 +86,7 @@ static void check_clauses(const struct local_lsda *lsda) {
 
 static void try_throw(uint64_t address, uint64_t type) {
   const struct site site = {.function_start = FUNCTION, .lsda = INPUT_ADDRESS + LSDA_OFFSET};
-  if (!cxx_answer_is_constant(&loaded, &site, address, type))
+  if (cxx_answer_constancy(&site, address, type) == TYPE_VARIES)
     return;
   input_was_refused = false;
   struct local_lsda lsda;

@@ -1,4 +1,5 @@
 /* Forced unwinding, which has one phase, and shows every frame to a stop function. */
+#include "unwind/arch/code.h"
 #include "unwind/core/abi/phase.h"
 
 static _Unwind_Reason_Code ask_stop_function(struct walk *walk, _Unwind_Action actions,
@@ -40,12 +41,16 @@ static NOINLINE failure visit_frame(struct walk *walk, struct exception *excepti
   return code == _URC_CONTINUE_UNWIND ? UNCOIL_OK : PERSONALITY_REFUSED;
 }
 
+static bool is_at_stacks_start(const struct walk *walk, uint64_t callees_shape) {
+  return (callees_shape & SITE_OUTERMOST) != 0 || code_starts_fiber(&module_memory, walk_pc(walk));
+}
+
 failure run_forced_phase(struct walk *walk, struct exception *exception) {
   uint64_t saved_at[UNCOIL_REGISTER_COUNT] = {0};
   walk_begin(walk, true);
-  for (;;) {
+  for (uint64_t last_shape = 0;; last_shape = walk->site.shape) {
     const uncoil_status status = walk_describe(walk, true);
-    if (status != UNCOIL_OK && cache_was_wrong(walk, NULL))
+    if (status != UNCOIL_OK && !is_at_stacks_start(walk, last_shape) && cache_was_wrong(walk, status, NULL))
       return own_resume_or_rethrow(exception) == _URC_END_OF_STACK ? STOP_FUNCTION_STAYED
                                                                    : STOP_FUNCTION_REFUSED;
     if (status != UNCOIL_OK && !is_end_of_frames(status))

@@ -86,7 +86,7 @@ __attribute__((noreturn)) ALWAYS_INLINE void land_as_asked(struct walk *walk,
 /* For a walk that is about to fail, and lies in an entry point's frame. If it relied on a site that
    the tables no longer bear out, empties the cache and returns true. Unless `exception` is null, the
    same goes for an answer. */
-COLD bool cache_was_wrong(const struct walk *failed, struct exception *exception);
+COLD bool cache_was_wrong(const struct walk *failed, failure cause, struct exception *exception);
 
 /* Runs a forced unwind from the registers that were captured in `walk`. Returns only on failure. */
 failure run_forced_phase(struct walk *walk, struct exception *exception);

@@ -57,7 +57,7 @@ static NOINLINE _Unwind_Reason_Code search_clauses(struct walk *walk, struct exc
 static COLD _Unwind_Reason_Code search_failed(const struct walk *walk, struct exception *exception,
                                               failure cause) {
   stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
-  if (cache_was_wrong(walk, exception))
+  if (cache_was_wrong(walk, cause, exception))
     return own_raise(exception);
   const uncoil_status status =
       cause == PERSONALITY_REFUSED ? UNCOIL_BAD_LSDA : (uncoil_status)cause;

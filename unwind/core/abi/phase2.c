@@ -149,7 +149,7 @@ CALLED_FROM_ASSEMBLY void resume_unwind(struct exception *exception, struct walk
   if (LIKELY(exception->stop == NULL)) {
     checked_init(&walk->checked);
     cause = clean_up_from(walk, pc, sp, true, exception);
-    if (cache_was_wrong(walk, NULL))
+    if (cache_was_wrong(walk, cause, NULL))
       own_resume(exception);
   } else {
     walk->registers.value[UNCOIL_PC] = pc;

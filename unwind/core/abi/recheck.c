@@ -6,6 +6,7 @@
 struct recheck {
   const struct walk *failed;
   struct exception *exception;
+  uint64_t frames_left;
   bool has_reached_throw, found_stale;
 };
 
@@ -47,14 +48,16 @@ static _Unwind_Reason_Code recheck_frame(struct _Unwind_Context *context, void *
   recheck->found_stale = site_is_stale(walk) ||
                          ((walk->site.shape & SITE_CLAUSES) != 0 && recheck->exception != NULL &&
                           answer_is_stale(walk, recheck->exception));
-  return recheck->found_stale || walk_sp(walk) == walk_sp(recheck->failed) ? _URC_NORMAL_STOP
+  return recheck->found_stale || --recheck->frames_left == 0 ? _URC_NORMAL_STOP
                                                                            : _URC_NO_REASON;
 }
 
-bool cache_was_wrong(const struct walk *failed, struct exception *exception) {
-  if (!settings_allow_caching())
+bool cache_was_wrong(const struct walk *failed, failure cause, struct exception *exception) {
+  /* Where the frames ran out there is no site to check. */
+  const uint64_t frames = failed->depth + !is_end_of_frames((uncoil_status)cause);
+  if (!settings_allow_caching() || frames == 0)
     return false;
-  struct recheck recheck = {failed, exception, false, false};
+  struct recheck recheck = {failed, exception, frames, false, false};
   own_backtrace(recheck_frame, &recheck);
   if (recheck.found_stale)
     cache_forget();

@@ -13,7 +13,7 @@ bool entry_stamp_holds(const struct cache_entry *entry, uint32_t sequence,
     return false;
   return stamp >= STAMP_PERMANENT
              ? module_stamp_holds(checked, stamp, end - 1)
-             : atomic_load_explicit(&range->stamp, memory_order_acquire) == stamp;
+             : LOAD_RELAXED(range->stamp) == stamp;
 }
 
 struct cache_entry *entry_begin_writing(uint64_t key, uint64_t stamp) {
