@@ -9,7 +9,7 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/base/text.h"
 #include "unwind/core/modules/module.h"
-#include "unwind/throws/crash/crash.h"
+#include "unwind/throws/crash/hidden_handler.h"
 #include "unwind/throws/recorded_files.h"
 #include "unwind/throws/recorder.h"
 

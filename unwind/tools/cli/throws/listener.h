@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "unwind/tools/cli/throws/code_names.h"
+#include "unwind/tools/cli/throws/generated_names.h"
 
 struct listener {
   struct recording *recording;

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "unwind/core/base/spelling.h"
-#include "unwind/throws/crash/crash.h"
+#include "unwind/throws/crash/hidden_handler.h"
 #include "unwind/tools/cli/reach.h"
 #include "unwind/tools/cli/run/launch.h"
 #include "unwind/tools/cli/stack/signal_name.h"

@@ -1,4 +1,4 @@
-#include "unwind/tools/cli/throws/code_names.h"
+#include "unwind/tools/cli/throws/generated_names.h"
 
 const char *name_code(struct code_namer *namer, const struct recorded_code *code, bool is_fresh,
                       struct arena *arena) {

@@ -4,7 +4,7 @@
    so each thread gets a signal stack, which is hidden likewise.
 
    A debugger's ptrace would need none of this, but then no debugger or leak checker could attach. */
-#include "unwind/throws/crash/crash.h"
+#include "unwind/throws/crash/hidden_handler.h"
 
 #include <dlfcn.h>
 #include <errno.h>
