@@ -104,7 +104,8 @@ static void add_exceptions(struct recording *recording, struct recorded_death *d
     exception->origin = flight_origin(flight);
     if ((exception->asked_frame = flight->asked_ip) != 0)
       record_frames(recording, &exception->asked_frame, 1);
-    if (flight->thrown.object != 0)
+    /* A process that is exiting still runs, and must not get a child that it never made. */
+    if (flight->thrown.object != 0 && death->signal != 0)
       fetch_what(&flight->thrown, exception);
   }
 }
@@ -125,11 +126,36 @@ static uint32_t add_death(struct recording *recording, struct recorded_death *de
                        &is_new);
 }
 
+/* A signal stack may be too small for the work. */
+static bool exit_may_be_terminate(void) {
+  stack_t stack = {0};
+  return flight_before(UINT64_MAX) != NULL &&
+         system_call(SYS_sigaltstack, 0, address_of(&stack), 0, 0, 0) == 0 &&
+         (stack.ss_flags & SS_ONSTACK) == 0;
+}
+
+/* Returns the number of frames. */
+static uint32_t describe_death(struct recorded_death *death, const siginfo_t *info,
+                               const void *context) {
+  bool is_cut;
+  death->thread = (int32_t)system_call(SYS_gettid, 0, 0, 0, 0, 0);
+  system_call(SYS_prctl, PR_GET_NAME, address_of(death->thread_name), 0, 0, 0);
+  if (info == NULL)
+    return take_throw_stack(address_of(context), death->frames, DEATH_FRAMES, &is_cut);
+  death->signal = info->si_signo;
+  death->signal_code = info->si_code;
+  death->sender = info->si_code == SI_USER || info->si_code == SI_TKILL ? info->si_pid : 0;
+  death->fault_address = address_of(info->si_addr);
+  return (uint32_t)uncoil_backtrace_from(context, (void **)death->frames, DEATH_FRAMES);
+}
+
 static void record_death(const siginfo_t *info, const void *context) {
   struct recording *recording = recorder_recording();
+  if (recording == NULL || (info == NULL && !exit_may_be_terminate()))
+    return;
   const int32_t process = (int32_t)system_call(SYS_getpid, 0, 0, 0, 0, 0);
-  const bool is_program = recording != NULL && (uint32_t)process == recording->program;
-  if (recording == NULL || (!is_program && !is_crash(info->si_signo)))
+  const bool is_program = (uint32_t)process == recording->program;
+  if (!is_program && (info == NULL || !is_crash(info->si_signo)))
     return;
   const uint32_t place = is_program ? 0 : ++recording->death_count;
   const int64_t pages =
@@ -142,14 +168,7 @@ static void record_death(const siginfo_t *info, const void *context) {
     return;
   struct recorded_death *death = pointer_at((uint64_t)pages);
   death->process = process;
-  death->thread = (int32_t)system_call(SYS_gettid, 0, 0, 0, 0, 0);
-  death->signal = info->si_signo;
-  death->signal_code = info->si_code;
-  death->sender = info->si_code == SI_USER || info->si_code == SI_TKILL ? info->si_pid : 0;
-  death->fault_address = address_of(info->si_addr);
-  system_call(SYS_prctl, PR_GET_NAME, address_of(death->thread_name), 0, 0, 0);
-  const uint32_t count =
-      (uint32_t)uncoil_backtrace_from(context, (void **)death->frames, DEATH_FRAMES);
+  const uint32_t count = describe_death(death, info, context);
   death->is_cut = count == DEATH_FRAMES;
   record_frames(recording, death->frames, count);
   add_exceptions(recording, death);

@@ -16,6 +16,7 @@ static struct flight_table {
   } claims[FLIGHT_COUNT];
   struct flight flights[FLIGHT_COUNT];
 } * table;
+static _Atomic bool has_begun_any;
 
 bool flights_prepare(void) {
   return (table = system_map(sizeof *table)) != NULL;
@@ -67,6 +68,8 @@ struct flight *flight_begin(const struct exception *exception) {
   const uint64_t tick = cpu_tick();
   struct flight_claim *claim;
   uint64_t owner = 0;
+  if (!LOAD_RELAXED(has_begun_any))
+    has_begun_any = true;
   do {
     claim = best_claim(exception, &owner);
     STORE_RELAXED(claim->tick, tick);
@@ -93,7 +96,7 @@ static bool is_live(const struct flight *flight) {
 
 struct flight *flight_before(uint64_t tick) {
   struct flight *newest = NULL;
-  for (size_t i = 0; i < FLIGHT_COUNT; i++) {
+  for (size_t i = 0; has_begun_any && i < FLIGHT_COUNT; i++) {
     struct flight *flight = &table->flights[i];
     if (table->claims[i].owner != 0 && flight->thread == thread_pointer() && flight->tick < tick &&
         (newest == NULL || flight->tick > newest->tick) && is_live(flight))

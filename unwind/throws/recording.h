@@ -144,7 +144,8 @@ struct dying_exception {
 };
 
 struct __attribute__((may_alias)) recorded_death {
-  int32_t process, thread, signal, signal_code;
+  int32_t process, thread;
+  int32_t signal, signal_code; /* 0 if it called exit while it had an exception. */
   int32_t sender;
   uint32_t exception_count;
   uint64_t fault_address, is_cut;

@@ -5,7 +5,13 @@
 #include "unwind/core/modules/module.h"
 
 /* Words of a std::type_info, and of its virtual table (Itanium C++ ABI, 2.9). */
-enum { NAME_WORD = 1, BASE_WORD = 2, OWN_TYPE_WORD = -1, LONGEST_NAME = 1 << 16 };
+enum {
+  NAME_WORD = 1,
+  BASE_WORD = 2,
+  FIRST_OF_BASES_WORD = 3,
+  OWN_TYPE_WORD = -1,
+  LONGEST_NAME = 1 << 16
+};
 
 /* Memory that is known to be readable, since most reads are near the last. */
 struct checked_reads {
@@ -49,12 +55,14 @@ static const char *name_of(struct checked_reads *reads, uint64_t type) {
 /* By its own dynamic type, which is one of the ABI's classes or is derived from one. */
 static bool is_type_info(struct checked_reads *reads, uint64_t type) {
   uint64_t class = word_at(reads, word_at(reads, type, 0), OWN_TYPE_WORD);
-  for (int depth = 0; depth < 4; depth++, class = word_at(reads, class, BASE_WORD)) {
+  for (int depth = 0; depth < 4; depth++) {
     const char *name = name_of(reads, class);
     if (name == NULL)
       break;
     if (text_after(name, "N10__cxxabiv1") != NULL || text_equal(name, "St9type_info"))
       return true;
+    const uint64_t base = word_at(reads, class, BASE_WORD);
+    class = name_of(reads, base) != NULL ? base : word_at(reads, class, FIRST_OF_BASES_WORD);
   }
   return false;
 }

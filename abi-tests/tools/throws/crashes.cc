@@ -4,7 +4,7 @@
 // REQUIRES: libdw
 // RUN: ulimit -c 0; %cxx -g -pthread %include %s -o %t
 // RUN: for way in null thread overflow thread_overflow term sigsuspend restore reset own \
-// RUN:     small_stack handling handled child hanging_what crashing_what blocked kill; do \
+// RUN:     small_stack handling handled exit_in_handler terminate_exit iostream child hanging_what crashing_what blocked kill; do \
 // RUN:   %t $way >%t.alone; status=$?; %throws -o %t.report %t $way >%t.out 2>%t.err; \
 // RUN:   test $? = $status && cmp %t.alone %t.out && test $(wc -l <%t.err) -lt 40 && \
 // RUN:   FileCheck %s --check-prefix=$(tr a-z A-Z <<<$way) --allow-empty <%t.err || exit; \
@@ -21,6 +21,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -49,6 +50,10 @@ APART void recurse(int depth) {
   if (sink != 0)
     recurse(depth + 1);
   sink = depth;
+}
+
+APART void fail() {
+  throw 1;
 }
 
 struct Other {
@@ -153,6 +158,19 @@ int main(int, char **argv) {
     return 0;
   }
 
+  // TERMINATE_EXIT: exited from its terminate handler
+  // TERMINATE_EXIT: int ended in std::terminate: {{.*}} is noexcept
+  if (way == "terminate_exit") {
+    std::set_terminate([] { _exit(3); });
+    []() noexcept { fail(); }();
+  }
+
+  // This one's std::type_info is of a class of libstdc++'s own.
+  // IOSTREAM: failure ended in std::terminate: there is no handler
+  // IOSTREAM: what(): basic_ios::clear
+  if (way == "iostream")
+    std::ifstream("").exceptions(std::ios::failbit);
+
   // BLOCKED: died of SIGSEGV, with no stack to show: the signal was blocked
   // KILL:    died of SIGKILL, with no stack to show
   if (way == "blocked")
@@ -164,6 +182,7 @@ int main(int, char **argv) {
   // HANDLING:      Custom was being handled in main
   // HANDLING-NEXT: #0 __cxa_throw
   // HANDLING:      what(): custom \x1b[2J
+  // EXIT_IN_HANDLER-NOT: {{.}}
   // HANDLED:       died of SIGSEGV
   // HANDLED-NOT:   Custom
   // HANGING_WHAT:      Custom was being handled
@@ -173,6 +192,8 @@ int main(int, char **argv) {
   try {
     throw Custom(way);
   } catch (const Custom &) {
+    if (way == "exit_in_handler")
+      exit(4);
     if (way == "handling" || way == "hanging_what" || way == "crashing_what")
       store(nullptr);
   }

@@ -35,7 +35,7 @@ sighandler_t __sysv_signal(int number, sighandler_t handler); // NOLINT(*-redund
 /* clang-format off */
 #define EACH_FUNCTION(X) \
   X(sigaction) X(signal) X(__sysv_signal) X(sigaltstack) X(pthread_create) X(raise) X(abort) \
-  X(getcontext) X(makecontext) X(swapcontext)
+  X(exit) X(_exit) X(_Exit) X(quick_exit) X(getcontext) X(makecontext) X(swapcontext)
 /* clang-format on */
 #define DECLARE(name) __typeof__(name) *next_##name;
 static struct { EACH_FUNCTION(DECLARE) } next;
@@ -186,6 +186,20 @@ PUBLIC void wrapped_abort(void) {
   void (*const volatile function)(void) = NEXT(abort);
   function();
 }
+
+/* A terminate handler may end the process without a signal. */
+#define WRAP_EXIT(name)                                                                            \
+  void wrapped_##name(int status) __asm__(#name);                                                  \
+  PUBLIC void wrapped_##name(int status) {                                                         \
+    if (last_words != NULL)                                                                        \
+      last_words(NULL, __builtin_return_address(0));                                               \
+    void (*const volatile function)(int) = NEXT(name);                                             \
+    function(status);                                                                              \
+  }
+WRAP_EXIT(exit)
+WRAP_EXIT(_exit)
+WRAP_EXIT(_Exit)
+WRAP_EXIT(quick_exit)
 
 /* ---- Signal stacks. These use system calls alone: a sanitizer does not know a new thread yet. */
 

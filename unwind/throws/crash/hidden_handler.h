@@ -8,7 +8,8 @@
 
 #define CRASH_LIBRARY_NAME "libuncoil-crash.so"
 
-/* Runs in the handler, with all signals blocked. The process dies when it returns. */
+/* Runs in the handler, with all signals blocked. The process dies when it returns. It is also called
+   on the way into exit and its kin: `info` is then null, and `context` is their return address. */
 typedef void last_words_function(const siginfo_t *info, const void *context);
 
 /* Until this is called, the library changes nothing. A later call replaces the function. */

@@ -48,8 +48,9 @@ static void stop_at_asked_frame(struct live_exception *exception) {
 static void judge_newest(struct death *death) {
   struct live_exception *newest = &death->exceptions[0];
   struct throw_path *path = &newest->path;
+  const int signal = death->recorded->signal;
   newest->terminates = death->terminate_caller != 0 ||
-                       (death->recorded->signal == SIGABRT && outcome_is_failure(path->outcome) &&
+                       ((signal == SIGABRT || signal == 0) && outcome_is_failure(path->outcome) &&
                         path->type.language == LANGUAGE_CXX);
   for (size_t i = 1; i < death->exception_count && path->during == NULL; i++)
     if (!death->exceptions[i].has_landed)
@@ -84,13 +85,13 @@ bool death_read(struct frame_namer *namer, uint32_t reference, struct death *dea
   *death = (struct death){.recorded = recorded,
                           .stack = {namer, recorded->frames,
                                     item->word_count - sizeof *recorded / sizeof(uint64_t),
-                                    recorded->is_cut != 0, true}};
-  if (recorded->signal == SIGABRT)
+                                    recorded->is_cut != 0, recorded->signal != 0}};
+  if (recorded->signal == SIGABRT || recorded->signal == 0)
     death->terminate_caller = find_terminate_caller(&death->stack);
   for (size_t i = 0; i < recorded->exception_count && i < DEATH_EXCEPTIONS; i++)
     death->exception_count +=
         read_exception(namer, &recorded->exceptions[i], &death->exceptions[death->exception_count]);
   if (death->exception_count != 0)
     judge_newest(death);
-  return true;
+  return recorded->signal != 0 || (death->exception_count != 0 && death->exceptions[0].terminates);
 }

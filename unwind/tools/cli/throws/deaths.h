@@ -20,7 +20,7 @@ struct death {
   size_t exception_count;
 };
 
-/* False if the reference is not to a death. */
+/* False if the reference is not to a death. An exit is one only if std::terminate led to it. */
 bool death_read(struct frame_namer *namer, uint32_t reference, struct death *death);
 
 /* The path of a throw whose end the death tells better than its search did, or null. */

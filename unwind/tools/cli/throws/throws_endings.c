@@ -86,6 +86,8 @@ static const char *terminate_caller_text(const struct death *death, struct arena
 static const char *state_text(const struct death *death, const struct live_exception *exception,
                               struct arena *arena) {
   const struct throw_path *path = &exception->path;
+  if (path->outcome == OUTCOME_NOEXCEPT && !exception->terminates)
+    return "was unwinding the stack";
   if (outcome_is_failure(path->outcome))
     return exception->terminates || path->type.language != LANGUAGE_CXX
                ? failure_text(path, 1, arena)
@@ -125,8 +127,11 @@ static void print_exception(FILE *stream, const struct throw_path *path, const c
 
 static void print_death(FILE *stream, const struct death *death, struct arena *arena) {
   const struct recorded_death *recorded = death->recorded;
-  print_safely(stream, "uncoil throws: process %d died of %s", recorded->process,
-               signal_name(recorded->signal, arena));
+  fprintf(stream, "uncoil throws: process %d ", recorded->process);
+  if (recorded->signal != 0)
+    fprintf(stream, "died of %s", signal_name(recorded->signal, arena));
+  else
+    fputs("exited from its terminate handler", stream);
   if (signal_is_fault(recorded->signal, recorded->signal_code))
     fprintf(stream, " at address 0x%lx", recorded->fault_address);
   if (recorded->sender != 0 && recorded->sender != recorded->process &&
