@@ -130,8 +130,8 @@ $(BUILD)/libuncoil.so.1: $(RUNTIME) $(call parts,libuncoil shared)
 	$(LINK_SHARED)
 	$(KEEP_GDB_NAMES_LOCAL)
 
-$(BUILD)/uncoil-anchor.o: $(call objects,unwind/package/anchor.S)
-	cp $< $@
+$(BUILD)/uncoil-anchor.o: $(call parts,anchor)
+	$(PARTIAL_LINK) $^ -o $@
 
 # A linker script, which adds the anchor to the link.
 $(BUILD)/libuncoil.so: $(BUILD)/uncoil-anchor.o $(BUILD)/libuncoil.so.1

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import runpy
 import sys
 from pathlib import Path
 
@@ -72,4 +73,7 @@ substitutions = {
     "static_link": f"-L{build} -luncoil",
     "luajit_include": "-I/usr/include/luajit-2.1",
 }
+# `--param port=NAME` tests a build for another platform, with that port's compilers.
+if port := lit_config.params.get("port"):
+    runpy.run_path(str(tests / "ports" / port / "port.py"))["configure"](config, substitutions)
 config.substitutions += [(rf"%{name}\b", str(text)) for name, text in substitutions.items()]

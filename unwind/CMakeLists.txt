@@ -97,7 +97,8 @@ uncoil_shared(uncoil_shared uncoil core trace jit throws libuncoil shared)
 add_custom_command(TARGET uncoil_shared POST_BUILD VERBATIM
   COMMAND "${CMAKE_OBJCOPY}" --wildcard "--strip-symbol=__jit_debug_*@*" "$<TARGET_FILE:uncoil_shared>")
 
-add_library(uncoil_anchor OBJECT EXCLUDE_FROM_ALL package/anchor.S)
+uncoil_files(files anchor)
+add_library(uncoil_anchor OBJECT EXCLUDE_FROM_ALL ${files})
 add_library(uncoil_uncoil INTERFACE)
 add_library(uncoil::uncoil ALIAS uncoil_uncoil)
 target_link_libraries(uncoil_uncoil INTERFACE uncoil_anchor $<TARGET_OBJECTS:uncoil_anchor> uncoil_shared)

@@ -5,7 +5,7 @@
 # The unwinder. A program must get all of this part or none of it.
 core_sources += unwind/core/*/*.[cS] personality/*/*.[cS]
 core_sources += compat/cfa/*.[cS] compat/libgcc/*.[cS] compat/solaris/*.[cS]
-core_sources += unwind/arch/$(ARCH)/*.[cS] unwind/libc/$(LIBC)/*.[cS]
+core_sources += unwind/arch/$(ARCH)/*.[cS] unwind/libc/*.c unwind/libc/$(LIBC)/*.[cS]
 
 # Optional parts: backtraces and the cursor, the JIT builder, and the recorder, which needs the first.
 trace_sources += unwind/trace/*.[cS] unwind/arch/$(ARCH)/trace/*.[cS] unwind/libc/$(LIBC)/trace/*.[cS]
@@ -20,6 +20,9 @@ psabi_cfa_sources += compat/cfa/unversioned/psabi.S
 static_backtrace_sources += unwind/libc/$(LIBC)/execinfo/archive.S unwind/libc/$(LIBC)/execinfo/*.c
 # Makes the linker take libuncoil.a though no object before it names the unwinder.
 bait_sources += unwind/package/static/bait.S
+
+# What -luncoil adds to every file that is linked with the shared library.
+anchor_sources += unwind/package/anchor.S unwind/libc/$(LIBC)/get_cfa/linked.S
 
 # libuncoil.so.1 and the drop-in each add their own line, and then the last.
 libuncoil_sources += unwind/libc/$(LIBC)/get_cfa/libuncoil.S unwind/arch/$(ARCH)/libgcc.map
@@ -46,5 +49,5 @@ inspect_sources += unwind/core/base/escape.c unwind/core/base/format.c
 inspect_sources += unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
 shared_inspect_sources += unwind/package/inspect.map
 command_sources += unwind/tools/cli/*.[cS] unwind/tools/cli/*/*.[cS]
-command_sources += unwind/arch/$(ARCH)/cli/*.[cS] unwind/libc/$(LIBC)/cli/*.[cS]
+command_sources += unwind/arch/$(ARCH)/cli/*.[cS] unwind/libc/cli/*.c unwind/libc/$(LIBC)/cli/*.[cS]
 crash_sources += unwind/throws/crash/*.[cS]

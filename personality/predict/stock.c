@@ -6,7 +6,7 @@
 #include "unwind/core/modules/dynamic.h"
 #include "unwind/core/modules/uncoil_note.h"
 #include "unwind/core/registry/registry.h"
-#include "unwind/libc/libc.h"
+#include "unwind/libc/start_up_list.h"
 
 #define CXX_PERSONALITY "__gxx_personality_v0"
 

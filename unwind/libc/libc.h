@@ -1,5 +1,6 @@
-/* The seam for C libraries. A port is a folder that defines these, and the three functions of
-   modules/module.h that find a module by address. All are safe in a signal handler. */
+/* The seam for C libraries. A port is a folder that defines these, the two functions of
+   start_up_list.h, those of registry/libc_support.h, and the three of modules/module.h that find a
+   module by address. These are safe in a signal handler. */
 #pragma once
 
 #include "unwind/core/base/compiler.h"
@@ -7,9 +8,8 @@
 /* The environment, or null in a program's first moments. */
 char **environment(void);
 
-/* The first definition of `name` in the files that were loaded with the program, as the loader
-   would bind it, or 0. */
-uint64_t start_up_definition(const char *name);
+/* Whether the file at `address` is known to have come with the program, and not by dlopen. */
+bool was_loaded_with_program(uint64_t address);
 
 /* The top of the stack that libc made for this thread, if `address` is known to be on it; or 0. */
 uint64_t thread_stack_top(uint64_t address);

@@ -76,7 +76,7 @@ fill() {
 copy 755 "$private" "$BUILD/libgcc_s.so.1" "$BUILD/uncoil"
 symlink "$private/uncoil" "$BINDIR/uncoil"
 # What `uncoil run` and `uncoil throws` preload beside libuncoil.so.1, and the links that they name it by.
-for file in empty-32.so libuncoil-crash.so; do
+for file in empty.so empty-32.so libuncoil-crash.so; do
   if [ "$action" = uninstall ] || [ -e "$BUILD/$file" ]; then copy 755 "$private" "$BUILD/$file"; fi
 done
 if [ "$action" = install ]; then tree=$BUILD; else tree=$DESTDIR$private; fi

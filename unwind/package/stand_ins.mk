@@ -49,7 +49,7 @@ $(BUILD)/libunwind/libuncoil.so.1: | $(BUILD)/libuncoil.so.1
 $(BUILD)/libunwind/libunwind.so.8: $(call parts,unw nongnu) compat/libunwind/unversioned.map | \
 		$(BUILD)/libunwind/libuncoil.so.1
 	$(call say,LINK)
-	$(LINK_SHARED) '-Wl,-rpath,$$ORIGIN' -Wl,-z,now -Wl,--no-as-needed -l:libgcc_s.so.1 \
+	$(LINK_SHARED) '-Wl,-rpath,$$ORIGIN' -Wl,-z,now -Wl,--no-as-needed $(SHARED_LIBGCC) \
 		$(BUILD)/libuncoil.so.1
 
 # ---- What a compiler needs of both

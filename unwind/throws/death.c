@@ -9,6 +9,7 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/base/text.h"
 #include "unwind/core/modules/module.h"
+#include "unwind/libc/libc.h"
 #include "unwind/throws/crash/hidden_handler.h"
 #include "unwind/throws/recorded_files.h"
 #include "unwind/throws/recorder.h"
@@ -182,9 +183,7 @@ static void record_death(const siginfo_t *info, const void *context) {
 }
 
 void death_watch_start(void) {
-  struct module own;
   if (uncoil_private_watch_signals != NULL && recorder_recording() != NULL &&
-      recorder_recording()->program != 0 && module_find((uintptr_t)record_death, &own) &&
-      module_is_permanent(&own))
+      recorder_recording()->program != 0 && was_loaded_with_program((uintptr_t)record_death))
     uncoil_private_watch_signals(record_death);
 }

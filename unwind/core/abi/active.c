@@ -7,6 +7,7 @@
 #include "unwind/core/modules/dynamic.h"
 #include "unwind/core/modules/uncoil_note.h"
 #include "unwind/include/uncoil.h"
+#include "unwind/libc/libc.h"
 
 #define CXX_PERSONALITY "__gxx_personality_v0"
 
@@ -131,7 +132,7 @@ static bool runtime_will_arrive(void) {
   }
   if (!own_calls_arrive())
     return false;
-  if (module_is_permanent(&self))
+  if (was_loaded_with_program(address_of(&context_maker)))
     return true;
   const struct predecessors earlier = predecessors_of(&self);
   return !(earlier.has_runtime && earlier.has_unwinder) || earlier.first_unwinder_is_uncoil;

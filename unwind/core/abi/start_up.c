@@ -1,17 +1,12 @@
 /* What uncoil does when it is loaded and unloaded: with no UNCOIL_ variable set, next to nothing. */
 #include "unwind/core/base/error_stream.h"
 #include "unwind/core/base/stats.h"
-#include "unwind/core/modules/module.h"
-
-/* Otherwise the program may have done anything with its descriptors. */
-static bool was_loaded_with_program(void) {
-  struct module self;
-  return module_find(address_of(&settings), &self) && module_is_permanent(&self);
-}
+#include "unwind/libc/libc.h"
 
 /* The first priority open to libraries, so that other constructors may report their settings. */
 __attribute__((constructor(101))) static void start_up(void) {
-  if (environment_has_settings() && was_loaded_with_program())
+  /* Before a dlopen, the program may have done anything with its descriptors. */
+  if (environment_has_settings() && was_loaded_with_program(address_of(&settings)))
     error_stream_note();
   else
     error_stream_doubt();

@@ -14,10 +14,10 @@ static void pause_valgrind_reports(int64_t change) {
 /* A wait reads the word, and returns at once since it has some other value. Every lock makes this
    call, so sandboxes allow it. Where it is refused the page is believed, as libgcc believes it. */
 bool system_page_is_readable(uint64_t address) {
-  enum { WAIT_PRIVATE = 128, UNLIKELY_VALUE = 0x6b1d93e7 };
+  enum { UNLIKELY_VALUE = 0x6b1d93e7 };
   static const uint64_t no_time[2];
   pause_valgrind_reports(1);
-  const int64_t result = system_call(SYS_futex, page_start(address), WAIT_PRIVATE, UNLIKELY_VALUE,
+  const int64_t result = system_call(SYS_futex, page_start(address), FUTEX_WAIT_PRIVATE, UNLIKELY_VALUE,
                                      address_of(no_time), 0);
   pause_valgrind_reports(-1);
   return result != -EFAULT;

@@ -5,6 +5,9 @@
 #include "unwind/arch/cpu.h"
 #include "unwind/core/base/memory.h"
 
+/* <linux/futex.h> is not installed with every C library. */
+enum { FUTEX_WAIT = 0, FUTEX_WAKE = 1, FUTEX_WAIT_PRIVATE = 128, FUTEX_WAKE_PRIVATE = 129 };
+
 /* Asks the kernel whether the page that holds `address` can be read. */
 bool system_page_is_readable(uint64_t address);
 

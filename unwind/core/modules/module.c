@@ -91,3 +91,16 @@ bool module_of_program(struct module *module) {
   module_complete(module);
   return module->header_count != 0;
 }
+
+bool module_of_vdso(struct module *module) {
+  const Elf64_Ehdr *elf = vdso_header();
+  if (elf == NULL)
+    return false;
+  *module = (struct module){.headers = pointer_at(address_of(elf) + elf->e_phoff),
+                            .header_count = elf->e_phnum,
+                            .path = VDSO_NAME,
+                            .load = LOAD_PERMANENT};
+  module->bias = address_of(elf) - module_header(module, PT_LOAD)->p_vaddr;
+  module_complete(module);
+  return true;
+}

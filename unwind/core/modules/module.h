@@ -60,6 +60,10 @@ ALWAYS_INLINE void module_complete(struct module *module) {
 /* The program itself. Works before libc has initialised its own list. */
 bool module_of_program(struct module *module);
 
+/* A static program has the vDSO as well as itself, and no list that says so. */
+bool module_of_vdso(struct module *module);
+#define VDSO_NAME "linux-vdso.so.1"
+
 /* Null if the kernel gave no vDSO. */
 const Elf64_Ehdr *vdso_header(void);
 

@@ -1,7 +1,6 @@
 #include "unwind/core/registry/writer_lock.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
 #include <time.h>

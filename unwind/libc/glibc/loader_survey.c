@@ -5,7 +5,6 @@
 
 #include "unwind/core/base/text.h"
 #include "unwind/core/modules/dynamic.h"
-#include "unwind/libc/libc.h"
 
 enum {
   /* After the public fields come the record's own address, its namespace and its names. */
@@ -50,25 +49,13 @@ struct start_up_list start_up_first(void) {
              : (struct start_up_list){0};
 }
 
-/* Opening a filter library can move libc to the list's end, behind plugins. The loader's own record,
+/* The list ends at libc. Opening a filter library can move libc to the list's end, behind plugins. The loader's own record,
    which otherwise follows libc's, stops us then. */
 struct start_up_list start_up_next(struct start_up_list list) {
   const struct link_map *next = list.link->l_next;
   const bool ends = next == NULL || next->l_addr == list.loader_bias ||
                     text_equal(text_base_name(list.link->l_name), "libc.so.6");
   return (struct start_up_list){ends ? NULL : next, list.loader_bias};
-}
-
-static uint64_t definition_in(const struct link_map *link, const char *name) {
-  return dynamic_definition((struct dynamic){link->l_ld, link->l_addr}, name);
-}
-
-uint64_t start_up_definition(const char *name) {
-  uint64_t address = 0;
-  for (struct start_up_list at = start_up_first(); at.link != NULL && address == 0;
-       at = start_up_next(at))
-    address = definition_in(at.link, name);
-  return address;
 }
 
 static uint8_t find_headers_word(const struct link_map *program) {
@@ -133,7 +120,8 @@ static void survey_serials(struct start_up_list at, const struct link_map *libc,
 static object_finder *finder_in_libc(struct start_up_list at) {
   while (start_up_next(at).link != NULL)
     at = start_up_next(at);
-  const uint64_t finder = definition_in(at.link, "_dl_find_object");
+  const uint64_t finder =
+      dynamic_definition((struct dynamic){at.link->l_ld, at.link->l_addr}, "_dl_find_object");
   return (object_finder *)finder; // NOLINT(performance-no-int-to-ptr)
 }
 

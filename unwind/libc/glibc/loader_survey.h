@@ -6,7 +6,7 @@
 #include <link.h>
 #include <stdatomic.h>
 
-#include "unwind/core/base/compiler.h"
+#include "unwind/libc/start_up_list.h"
 
 /* glibc's struct dl_find_object, which older headers lack. */
 struct found_object {
@@ -45,13 +45,3 @@ ALWAYS_INLINE struct loader loader_facts(void) {
 ALWAYS_INLINE uint64_t link_word(const struct link_map *link, uint32_t index) {
   return load_word(address_of(link) + index * sizeof(uint64_t));
 }
-
-/* The modules from the program to libc, which were certainly loaded at start-up. Their records are
-   never freed, so the list is followed without its lock. Null ends it; a static program has none. */
-struct start_up_list {
-  const struct link_map *link;
-  uint64_t loader_bias;
-};
-
-struct start_up_list start_up_first(void);
-struct start_up_list start_up_next(struct start_up_list list);

@@ -1,6 +1,7 @@
 /* From an address to its module, by _dl_find_object where there is one, as libgcc does. */
 #include "unwind/libc/glibc/loader_survey.h"
 #include "unwind/libc/glibc/locked_list.h"
+#include "unwind/libc/libc.h"
 
 static void module_of_link(const struct link_map *link, struct loader loader,
                            struct module *module) {
@@ -16,25 +17,11 @@ ALWAYS_INLINE uint64_t load_of_link(const struct link_map *link, struct loader l
   return serial <= loader.last_permanent ? LOAD_PERMANENT : serial;
 }
 
-/* A static program has the vDSO as well as itself, and no list that says so. */
-static bool find_in_vdso(uint64_t address, struct module *module) {
-  const Elf64_Ehdr *elf = vdso_header();
-  if (elf == NULL)
-    return false;
-  *module = (struct module){.headers = pointer_at(address_of(elf) + elf->e_phoff),
-                            .header_count = elf->e_phnum,
-                            .path = "linux-vdso.so.1",
-                            .load = LOAD_PERMANENT};
-  module->bias = address_of(elf) - module_header(module, PT_LOAD)->p_vaddr;
-  module_complete(module);
-  return module_segment(module, address) != NULL;
-}
-
 static bool find_permanent(uint64_t address, struct loader loader, struct module *module) {
   if (module_of_program(module) && module_segment(module, address) != NULL)
     return true;
   if (loader.headers_word == 0)
-    return find_in_vdso(address, module);
+    return module_of_vdso(module) && module_segment(module, address) != NULL;
   for (struct start_up_list at = start_up_first(); at.link != NULL; at = start_up_next(at)) {
     if (address < at.link->l_addr)
       continue;
@@ -126,4 +113,9 @@ struct module_span module_span_at(uint64_t address) {
     return (struct module_span){0, 0};
   const Elf64_Phdr *segment = module_segment(&module, address);
   return (struct module_span){module.base, module.bias + segment->p_vaddr + segment->p_memsz};
+}
+
+bool was_loaded_with_program(uint64_t address) {
+  struct module module;
+  return module_find(address, &module) && module_is_permanent(&module);
 }

@@ -7,6 +7,8 @@ LIBC_LIBRARIES := -lc -Wl,--push-state,--as-needed -lpthread -ldl -Wl,--pop-stat
 # The name that packages are made for. A C library without one has none.
 TRIPLET := $(ARCH)-linux-gnu
 
+SHARED_LIBGCC := -l:libgcc_s.so.1
+
 DEFINES += -DHAS_SYMBOL_VERSIONS
 
 # The unwinder's weak references are to functions that an older glibc lacks, or has in another file.

@@ -37,6 +37,8 @@ static struct cfa_verdict by_linking(struct object *object) {
                                              is_ours ? "libuncoil" : "libgcc_s", version.name),
                                 false};
   }
+  if (linkage_imports(&object->elf, "uncoil_private_linked_cfa", NULL))
+    return (struct cfa_verdict){UNCOIL_CFA_PSABI, "linked with -luncoil", false};
   const enum unwinder_kind unwinder = carried_unwinder(object);
   if (unwinder == UNWINDER_UNCOIL &&
       elf_find_note(&object->elf, NOTE_NAME, NOTE_GCC_CFA, &(struct elf_note){0}))

@@ -1,10 +1,11 @@
 #include "unwind/tools/cli/throws/listener.h"
 
 #include <fcntl.h>
-#include <linux/futex.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "unwind/core/base/system.h"
 
 enum { SPARE_DESCRIPTORS = 32, NANOSECONDS = 1000000000 };
 

@@ -1,4 +1,4 @@
-/* Asks glibc's dynamic loader which files it would load. */
+/* Asks the dynamic loader which files it would load. glibc's and musl's answer in one format. */
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -9,18 +9,8 @@
 #include <unistd.h>
 
 #include "unwind/core/base/text.h"
+#include "unwind/libc/cli/loader.h"
 #include "unwind/tools/cli/platform.h"
-
-const char *foreign_libc_of(const char *loader) {
-  return text_after(text_base_name(loader), "ld-musl") != NULL ? "musl" : NULL;
-}
-
-/* Any other might ignore the request for a list, and run the program. */
-static bool is_glibc_loader(const char *loader) {
-  const char *name = text_base_name(loader);
-  return text_after(name, "ld-linux") != NULL || text_after(name, "ld-2.") != NULL ||
-         text_equal(name, "ld.so");
-}
 
 /* What these cause is for the real run alone: a report, or running an auditor's code. */
 static bool is_for_real_run(const char *variable) {
@@ -28,7 +18,6 @@ static bool is_for_real_run(const char *variable) {
          text_after(variable, "LD_PROFILE") != NULL;
 }
 
-/* Asks for the list as ldd does, since --list gives up at a library that is not found. */
 static const char **loader_environment(struct arena *arena, const char *preload) {
   size_t count = 0;
   while (environ[count] != NULL)
@@ -39,8 +28,8 @@ static const char **loader_environment(struct arena *arena, const char *preload)
   for (size_t i = 0; i < count; i++)
     if (!is_for_real_run(environ[i]) && text_after(environ[i], "LD_PRELOAD=") == NULL)
       *end++ = environ[i];
-  *end++ = "LD_TRACE_LOADED_OBJECTS=1";
-  *end = arena_format(arena, "LD_PRELOAD=%s", preload != NULL ? preload : "");
+  *end++ = arena_format(arena, "LD_PRELOAD=%s", preload != NULL ? preload : "");
+  *end = list_request.variable;
   return variables;
 }
 
@@ -91,10 +80,12 @@ const char *loader_list(struct arena *arena, const char *loader, const char *pro
                         const char *preload) {
   const char **variables = loader_environment(arena, preload);
   int ends[2];
-  if (!is_glibc_loader(loader) || variables == NULL || pipe(ends) != 0)
+  if (!is_own_loader(loader) || variables == NULL || pipe(ends) != 0)
     return NULL;
   const bool was_pending = is_child_signal_pending();
-  const pid_t child = spawn((const char *[]){loader, program, NULL}, variables, ends[1]);
+  const char *const with_option[] = {loader, list_request.option, program, NULL};
+  const char *const plain[] = {loader, program, NULL};
+  const pid_t child = spawn(list_request.option != NULL ? with_option : plain, variables, ends[1]);
   close(ends[1]);
   const char *listing = read_all(arena, ends[0]);
   if (child != 0)

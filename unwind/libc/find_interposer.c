@@ -1,6 +1,6 @@
 #include "compat/libgcc/interposer.h"
 #include "unwind/core/modules/dynamic.h"
-#include "unwind/libc/glibc/loader_survey.h"
+#include "unwind/libc/start_up_list.h"
 
 fde_finder *libc_find_interposer(void) {
   uint64_t interposer = 0;

@@ -1,0 +1,1 @@
+#include "unwind/libc/musl/get_cfa/libuncoil.S"
