@@ -158,6 +158,11 @@ static void record_death(const siginfo_t *info, const void *context) {
   const bool is_program = (uint32_t)process == recording->program;
   if (!is_program && (info == NULL || !is_crash(info->si_signo)))
     return;
+  /* An emulator dies too, just after the program that it runs. */
+  const struct recorded_item *earlier = recording_at(recording, recording->deaths[0]);
+  if (is_program && recording->deaths[0] != 0 &&
+      ((const struct recorded_death *)earlier->key)->signal != 0)
+    return;
   const uint32_t place = is_program ? 0 : ++recording->death_count;
   const int64_t pages =
       place > RECORDED_DEATHS

@@ -61,7 +61,8 @@ __attribute__((destructor)) static void wait_at_exit(void) {
 
 /* The signal comes again when this returns, so the core has the program's own registers. */
 static void on_fatal_signal(int number, siginfo_t *info, void *context) {
-  const bool is_fault = signal_is_fault(number, info->si_code);
+  /* The alignment makes the compiler align the stack, which QEMU 7 does not do for a handler. */
+  _Alignas(64) const volatile bool is_fault = signal_is_fault(number, info->si_code);
   const pid_t process = getpid();
   if (process == 1 && !is_fault) /* The default action of a container's first process is none. */
     return;
