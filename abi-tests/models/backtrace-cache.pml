@@ -27,14 +27,14 @@
 #define OVERWRITTEN 0
 #define KEY 1
 #define STEP 2
-#define BUSY 255
+#define TAKEN 255
 
 active [2] proctype writer() {
   byte old;
   begin();
-  update(KEY, TAKE_KEY, old, BUSY);
+  update(KEY, TAKE_KEY, old, TAKEN);
   if
-  :: old == BUSY -> goto done
+  :: old == TAKEN -> goto done
   :: old == 0
   :: else -> update(OVERWRITTEN, RAISE_COUNT, old, old + 1); fence(FENCE_AFTER_COUNT)
   fi;
@@ -52,5 +52,5 @@ active proctype reader() {
   load(STEP, RELAXED, step);
   fence(FENCE_AFTER_WALK);
   load(OVERWRITTEN, RELAXED, again);
-  assert(key == 0 || key == BUSY || again != count || step == key)
+  assert(key == 0 || key == TAKEN || again != count || step == key)
 }

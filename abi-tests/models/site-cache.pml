@@ -1,12 +1,14 @@
-// An entry of the cache of sites (cache/entry.h, entry.c): two writers and a reader. What the reader
+// An entry of the cache of sites (cache/entry.h, entry.c, ring.h): two writers and a reader. What the reader
 // accepts was all written by one writer.
 // REQUIRES: spin
 // RUN: %check_model | FileCheck %s
 // CHECK:      as written: holds
-// CHECK-NEXT: without TAKE_LOCK: fails
-// CHECK-NEXT: without FENCE_BEFORE_WRITING: fails
-// CHECK-NEXT: without END_WRITING: fails
-// CHECK-NEXT: without OPEN: fails
+// CHECK-NEXT: without TAKE_KEY: fails
+// CHECK-NEXT: without RAISE_SEQUENCE: fails
+// CHECK-NEXT: without FENCE_AFTER_SEQUENCE: fails
+// CHECK-NEXT: without PUBLISH_KEY: fails
+// CHECK-NEXT: without LOAD_SEQUENCE: fails
+// CHECK-NEXT: without LOAD_KEY: fails
 // CHECK-NEXT: without FENCE_AFTER_READING: fails
 
 #define LOCATIONS 3
@@ -14,26 +16,29 @@
 #define THREADS 3
 #include "Inputs/c11.pml"
 
-#define TAKE_LOCK ORDER(1, ACQUIRE)
-#define FENCE_BEFORE_WRITING ORDER(2, RELEASE)
-#define END_WRITING ORDER(3, RELEASE)
-#define OPEN ORDER(4, ACQUIRE)
-#define FENCE_AFTER_READING ORDER(5, ACQUIRE)
+#define TAKE_KEY ORDER(1, ACQUIRE)
+#define RAISE_SEQUENCE ORDER(2, RELEASE)
+#define FENCE_AFTER_SEQUENCE ORDER(3, RELEASE)
+#define PUBLISH_KEY ORDER(4, RELEASE)
+#define LOAD_SEQUENCE ORDER(5, ACQUIRE)
+#define LOAD_KEY ORDER(6, ACQUIRE)
+#define FENCE_AFTER_READING ORDER(7, ACQUIRE)
 
 #define SEQUENCE 0
 #define KEY 1
 #define SHAPE 2
+#define TAKEN 255
 
 active [2] proctype writer() {
-  byte sequence;
+  byte old;
   begin();
-  update(SEQUENCE, TAKE_LOCK, sequence, sequence | 1);
-  if :: sequence % 2 != 0 -> goto done :: else fi;
-  fence(FENCE_BEFORE_WRITING);
-  store(KEY, RELAXED, _pid + 1);
+  update(KEY, TAKE_KEY, old, TAKEN);
+  if :: old == TAKEN -> goto done :: else fi;
+  load(SEQUENCE, RELAXED, old);
+  store(SEQUENCE, RAISE_SEQUENCE, old + 1);
+  fence(FENCE_AFTER_SEQUENCE);
   store(SHAPE, RELAXED, _pid + 1);
-  load(SEQUENCE, RELAXED, sequence);
-  store(SEQUENCE, END_WRITING, sequence + 1);
+  store(KEY, PUBLISH_KEY, _pid + 1);
 done:
   skip
 }
@@ -41,10 +46,10 @@ done:
 active proctype reader() {
   byte sequence, key, shape, again;
   begin();
-  load(SEQUENCE, OPEN, sequence);
-  load(KEY, RELAXED, key);
+  load(SEQUENCE, LOAD_SEQUENCE, sequence);
+  load(KEY, LOAD_KEY, key);
   load(SHAPE, RELAXED, shape);
   fence(FENCE_AFTER_READING);
   load(SEQUENCE, RELAXED, again);
-  assert(again != sequence - sequence % 2 || shape == key)
+  assert(key == 0 || key == TAKEN || again != sequence || shape == key)
 }

@@ -113,7 +113,7 @@ void registry_unlock(void) {
     covers_module = is_module_code(ours.spans[i].first) || is_module_code(ours.spans[i].last);
   /* After the ranges are in: a reader who sees the new count finds them. */
   if (covers_module)
-    atomic_fetch_add(&code_changes, 1);
+    atomic_fetch_add_explicit(&code_changes, 1, memory_order_release);
   if (must_arrange_release)
     libc_call_at_unloading(release_memory);
 }
