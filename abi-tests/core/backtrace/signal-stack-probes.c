@@ -15,6 +15,7 @@
 enum { STACK_BYTES = 1 << 16 };
 
 static __thread volatile bool is_warm;
+static bool probes_are_trapped;
 
 static void on_probe(int number) {
   REQUIRE(number == SIGSYS && !is_warm);
@@ -39,6 +40,8 @@ static void on_signal(int number, siginfo_t *information, void *context) {
   }
   is_warm = false;
 
+  if (probes_are_trapped) /* Then they have no answer. */
+    return;
   ucontext_t astray = *(ucontext_t *)context;
   void *gone = mmap(NULL, STACK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   astray.uc_mcontext.gregs[REG_RSP] = astray.uc_mcontext.gregs[REG_RBP] = (greg_t)gone + 4096;
@@ -54,7 +57,9 @@ static void *sample(void *unused) {
 int main(void) {
   const struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
   sigaction(SIGUSR1, &action, NULL);
+  sample(NULL);
   signal(SIGSYS, on_probe);
+  probes_are_trapped = true;
   /* A probe is this operation, which nothing else here uses. */
   ENTER_SANDBOX(SANDBOX_ALLOW, ON_CALL_WITH(futex, 1, FUTEX_WAIT_PRIVATE, SANDBOX_TRAP));
   sample(NULL);

@@ -11,7 +11,7 @@
 //
 // Such a class is asked no more often than under libgcc_s. Some versions of libstdc++ ask in both
 // phases, and some in one.
-// CHECK-NEXT: questions: [[#COUNT:]] [[#COUNT]] [[#COUNT]] [[#COUNT]]
+// CHECK-NEXT: questions: {{2 2 2 2|1 1 1 1}}
 
 #include <cxxabi.h>
 

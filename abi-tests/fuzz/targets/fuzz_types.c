@@ -17,7 +17,7 @@ static const struct module loaded = {.headers = headers, .header_count = COUNT_O
 /* In place of the loader. */
 bool module_find(uint64_t address, struct module *module) {
   *module = loaded;
-  return module_segment(module, address) != NULL;
+  return module_segment(module, address) != NULL || address - FUNCTION < CALL_SITES;
 }
 
 /* At its own address, so that it can hold pointers. All but its end is read-only after relocation. */
