@@ -2,7 +2,8 @@
 
 Checks that no source file uses a higher layer than its own: not by including a header and, given
 a build folder, not by naming a symbol. Nor may object files use each other in a circle. The one way
-up is a function whose name begins with `hook_`.
+up is a function whose name begins with `hook_`. The folders of CPUs and C libraries serve every
+layer, and nothing outside them may name one.
 """
 
 import re
@@ -25,8 +26,8 @@ LOWEST_FIRST = [
     "unwind/core/step",
     "personality/lsda",
     "personality/predict",
-    "unwind/core/cache",
     "unwind/core/stack",
+    "unwind/core/cache",
     "unwind/core/walk",
     "unwind/core/abi",
     "personality/c",
@@ -36,15 +37,27 @@ LOWEST_FIRST = [
     "unwind/package",
     "unwind/jit",
     "unwind/trace",
-    "compat/libunwind",
     "unwind/throws",
     "unwind/tools/elf",
+    "compat/unw",
+    "compat/libunwind",
+    "compat/llvm",
     "unwind/tools/lines",
     "unwind/tools/process",
     "unwind/tools/cli",
     "unwind/examples",
     "abi-tests",
 ]
+PORTS = ("unwind/arch", "unwind/libc")
+# A library of its own, whose definitions wrap libc's.
+WRAPPERS = "unwind/throws/crash"
+RUNTIME = ("unwind/core", "unwind/trace", "unwind/jit", "unwind/throws", "personality", "compat")
+PLATFORM_NAME = re.compile(
+    r"__x86_64__|__aarch64__|__GLIBC|\bGLIBC_|\bglibc\b|\bmusl\b|x86.64|aarch64|<gnu/|\.symver"
+    r"|\bUNCOIL_(?:R[A-D]X|R[SD]I|R[BSI]P|[RXD]\d+)\b|\bREG_R|%r(?:[a-d]x|[sd]i|[bsi]p|\d+)\b"
+    r"|__builtin_ia32|\b_dl_find_object|\blink_map\b|\b__environ",
+    re.IGNORECASE,
+)
 PRODUCT = ("unwind", "personality", "compat")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 HOOK = "hook_"
@@ -60,15 +73,21 @@ def layer_of(name: Path) -> str | None:
     return next((layer for layer in LOWEST_FIRST if name.is_relative_to(layer)), None)
 
 
+def is_within(name: Path, folders: tuple[str, ...]) -> bool:
+    return any(name.is_relative_to(folder) for folder in folders)
+
+
 def is_upward(user: Path, used: Path) -> bool:
     low, high = layer_of(user), layer_of(used)
     return bool(low and high and LOWEST_FIRST.index(low) < LOWEST_FIRST.index(high))
 
 
 def include_violations(name: Path, root: Path) -> Iterator[str]:
-    if layer_of(name) is None:
+    if layer_of(name) is None and not is_within(name, PORTS):
         yield f"{name}: is in no layer"
     for number, line in enumerate((root / name).read_text().splitlines(), 1):
+        if is_within(name, RUNTIME) and (word := PLATFORM_NAME.search(line)):
+            yield f"{name}:{number}: {word[0]} belongs in the folder of a CPU or a C library"
         if match := INCLUDE.match(line):
             places = [(folder / match[1]).resolve() for folder in (root / name.parent, root)]
             header = next((p for p in places if p.is_file() and p.is_relative_to(root)), None)
@@ -81,7 +100,8 @@ def built_sources(root: Path, build: Path) -> dict[str, Path]:
     sources = {}
     for listing in sorted(build.glob("obj/**/*.d")):
         source = Path(listing.read_text().replace("\\\n", " ").partition(": ")[2].split()[0])
-        if source.parts[0] in PRODUCT and (root / source).exists():
+        is_own = source.parts[0] in PRODUCT and not source.is_relative_to(WRAPPERS)
+        if is_own and (root / source).exists():
             sources[str(listing.with_suffix(".o"))] = source
     return sources
 

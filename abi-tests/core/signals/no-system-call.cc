@@ -41,7 +41,8 @@ static void throw_from_depth() {
 
 // Calls `thrower` four times, and ends the process.
 static void confine_and_catch(void (*thrower)()) {
-  free(malloc(100000)); // The C++ runtime will allocate.
+  void *volatile block = malloc(100000); // The C++ runtime will allocate.
+  free(block);
   ENTER_SANDBOX(SANDBOX_KILL, ALLOW_CALL(exit_group));
   for (volatile int round = 0; round < 4; round = round + 1) {
     try {

@@ -125,12 +125,24 @@ static object_finder *finder_in_libc(struct start_up_list at) {
   return (object_finder *)finder; // NOLINT(performance-no-int-to-ptr)
 }
 
+/* Whether the program or a preloaded library defines the finder. Such a one may not be ready to be
+   called until its constructors have run. A file's dynamic section lies above its code. */
+static bool is_among_first(struct start_up_list at, uint64_t finder) {
+  enum { FIRST_MODULES = 16 };
+  for (int count = 0; count < FIRST_MODULES && start_up_next(at).link != NULL; count++) {
+    if (finder >= at.link->l_addr && finder < address_of(at.link->l_ld))
+      return true;
+    at = start_up_next(at);
+  }
+  return false;
+}
+
 struct loader loader_survey(void) {
   struct loader loader = {.is_surveyed = 1};
   const struct start_up_list first = start_up_first();
   if (first.link != NULL && (loader.headers_word = find_headers_word(first.link)) != 0) {
     object_finder *finder = loader_find_object;
-    const struct link_map *libc = find_libc(finder);
+    const struct link_map *libc = is_among_first(first, (uintptr_t)finder) ? NULL : find_libc(finder);
     if (libc == NULL && finder != NULL)
       libc = find_libc(finder = finder_in_libc(first));
     if (libc != NULL) {

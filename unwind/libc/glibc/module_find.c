@@ -62,7 +62,7 @@ static NOINLINE bool find_without_finder(uint64_t address, struct loader loader,
   return is_found;
 }
 
-/* A program's own finder is believed. Where it agrees with glibc's, that one knows more. */
+/* A program's own finder is believed about code. Where it agrees with glibc's, that one knows more. */
 static NOINLINE bool own_finder_differs(uint64_t address, uint64_t frames_header,
                                         struct module *module) {
   struct found_object found = {0};
@@ -79,18 +79,18 @@ bool module_find(uint64_t address, struct module *module) {
   object_finder *const finder = LOAD_RELAXED(glibc_find_object);
   struct found_object found;
   const bool is_found = finder(address, &found) == 0;
-  if (UNLIKELY(finder != loader_find_object) &&
+  if (LIKELY(is_found)) {
+    module_of_link(found.link, loader, module);
+    module_complete(module);
+    module->load = loader.serial_word != 0   ? load_of_link(found.link, loader)
+                   : module->path[0] == '\0' ? LOAD_PERMANENT
+                                             : LOAD_UNKNOWN;
+  }
+  if (UNLIKELY(finder != loader_find_object) && (!is_found || module_has_code_at(module, address)) &&
       own_finder_differs(address, is_found ? found.frames_header : 1, module))
     return true;
   /* Of a program whose segments lie far apart, the finder may know only some. */
-  if (!is_found)
-    return module_of_program(module) && module_segment(module, address) != NULL;
-  module_of_link(found.link, loader, module);
-  module_complete(module);
-  module->load = loader.serial_word != 0   ? load_of_link(found.link, loader)
-                 : module->path[0] == '\0' ? LOAD_PERMANENT
-                                           : LOAD_UNKNOWN;
-  return true;
+  return is_found || (module_of_program(module) && module_segment(module, address) != NULL);
 }
 
 uint64_t module_load_number(uint64_t address) {
@@ -105,8 +105,10 @@ uint64_t module_load_number(uint64_t address) {
 struct module_span module_span_at(uint64_t address) {
   struct found_object found = {0};
   struct module module;
-  if (loader_find_object != NULL)
-    return loader_find_object(address, &found) == 0
+  object_finder *const finder =
+      loader_facts().has_finder != 0 ? LOAD_RELAXED(glibc_find_object) : loader_find_object;
+  if (finder != NULL)
+    return finder(address, &found) == 0
                ? (struct module_span){page_start(found.start), found.end}
                : (struct module_span){0, 0};
   if (!find_without_finder(address, loader_facts(), &module))
