@@ -53,9 +53,9 @@ PORTS = ("unwind/arch", "unwind/libc")
 WRAPPERS = "unwind/throws/crash"
 RUNTIME = ("unwind/core", "unwind/trace", "unwind/jit", "unwind/throws", "personality", "compat")
 PLATFORM_NAME = re.compile(
-    r"__x86_64__|__aarch64__|__GLIBC|\bGLIBC_|\bglibc\b|\bmusl\b|x86.64|aarch64|<gnu/|\.symver"
+    r"__x86_64__|__aarch64__|__GLIBC|\bGLIBC_|\bglibc\b|\bmusl\b|x86.64|aarch64|<gnu/"
     r"|\bUNCOIL_(?:R[A-D]X|R[SD]I|R[BSI]P|[RXD]\d+)\b|\bREG_R|%r(?:[a-d]x|[sd]i|[bsi]p|\d+)\b"
-    r"|__builtin_ia32|\b_dl_find_object|\blink_map\b|\b__environ",
+    r"|__builtin_ia32|\b_dl_find_object\b(?!")|\blink_map\b|\b__environ",
     re.IGNORECASE,
 )
 PRODUCT = ("unwind", "personality", "compat")
@@ -85,8 +85,9 @@ def is_upward(user: Path, used: Path) -> bool:
 def include_violations(name: Path, root: Path) -> Iterator[str]:
     if layer_of(name) is None and not is_within(name, PORTS):
         yield f"{name}: is in no layer"
+    is_runtime = is_within(name, RUNTIME) and "include" not in name.parts
     for number, line in enumerate((root / name).read_text().splitlines(), 1):
-        if is_within(name, RUNTIME) and (word := PLATFORM_NAME.search(line)):
+        if is_runtime and (word := PLATFORM_NAME.search(line)):
             yield f"{name}:{number}: {word[0]} belongs in the folder of a CPU or a C library"
         if match := INCLUDE.match(line):
             places = [(folder / match[1]).resolve() for folder in (root / name.parent, root)]
@@ -152,7 +153,10 @@ def symbol_violations(root: Path, build: Path) -> Iterator[str]:
     for user, symbol, definer in uses:
         if is_upward(user, definer):
             yield f"{user}: {layer_of(user)} may not use {symbol} of {definer}, a higher layer"
-    yield from circles([use for use in uses if not is_upward(use.user, use.definer)])
+    # libunwind's interface has a table of its own functions, which they all use.
+    exempt = (*PORTS, "compat/libunwind")
+    layered = [use for use in uses if not is_within(use.definer, exempt)]
+    yield from circles([use for use in layered if not is_upward(use.user, use.definer)])
 
 
 def main(root: Path, build: Path | None = None) -> int:

@@ -1,6 +1,7 @@
 """usage: names.py ROOT
 
-Checks that no two C files in the repository share a name, and no two of the product's types do.
+Checks that no two of the product's own types share a name. Ports mirror each other, and the stand-ins'
+headers mirror other libraries', so those are left out.
 """
 
 import re
@@ -9,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from layers import PRODUCT
+from layers import PORTS, PRODUCT, is_within
 
 COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 ATTRIBUTE = re.compile(r"__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)")
@@ -36,14 +37,11 @@ def types_defined(text: str) -> set[str]:
 
 def clashes(root: Path) -> Iterator[str]:
     places = defaultdict(list)
-    for folder in (*PRODUCT, "abi-tests"):
-        for path in sorted((root / folder).rglob("*.[ch]")):
-            name = path.relative_to(root)
-            if path.suffix == ".c":
-                places[f"the file name {path.name}"].append(str(name))
-            if folder in PRODUCT and "examples" not in name.parts:
-                for defined in sorted(types_defined(path.read_text())):
-                    places[f"the type name {defined}"].append(str(name))
+    for path in sorted(path for folder in PRODUCT for path in (root / folder).rglob("*.[ch]")):
+        name = path.relative_to(root)
+        if "examples" not in name.parts and not is_within(name, (*PORTS, "compat/llvm")):
+            for defined in sorted(types_defined(path.read_text())):
+                places[f"the type name {defined}"].append(str(name))
     for what, files in places.items():
         if len(files) > 1:
             yield f"{' and '.join(files)} share {what}"

@@ -16,7 +16,7 @@ enum {
 
 /* A mapping, cut into cells of one size that share a CIE:  CIE | pointer to this | cells. */
 struct slab {
-  struct mapping mapping;
+  struct pool_mapping mapping;
   struct slab *next, **link; /* In an open list while it has room, and a spare list when unused. */
   struct cie_plan cie;
   uint32_t cell_size, live_cells;

@@ -11,7 +11,7 @@ enum { CHUNK_BYTES = 256 << 10, FIRST_CELL = 64 };
 
 /* At the start of a pool's storage, and of each mapped chunk, which is aligned to its size. */
 struct chunk {
-  struct mapping mapping;
+  struct pool_mapping mapping;
   struct chunk *next_with_room;
   void *free_cells; /* Linked through their last words. */
   uint32_t fresh;   /* The offset of the first cell never handed out. */
@@ -21,10 +21,10 @@ struct chunk {
 };
 _Static_assert(sizeof(struct chunk) <= FIRST_CELL, "it comes before the cells");
 
-static struct mapping *newest_mapping;
+static struct pool_mapping *newest_mapping;
 static size_t cells_for_code;
 
-void pools_adopt(struct mapping *mapping) {
+void pools_adopt(struct pool_mapping *mapping) {
   mapping->older = newest_mapping;
   __atomic_store_n(&newest_mapping, mapping, __ATOMIC_RELEASE);
 }
@@ -39,7 +39,7 @@ void pools_release_if_unused(void) {
     return;
   lock_takeovers++;
   while (newest_mapping != NULL) {
-    const struct mapping mapping = *newest_mapping;
+    const struct pool_mapping mapping = *newest_mapping;
     newest_mapping = mapping.older;
     system_unmap(mapping.pages, mapping.size);
   }

@@ -26,14 +26,14 @@ void *pool_take(struct pool *pool);
 /* Accepts null. */
 void pool_give(struct pool *pool, void *cell);
 
-struct mapping {
+struct pool_mapping {
   uint8_t *pages;
   size_t size;
-  struct mapping *older;
+  struct pool_mapping *older;
 };
 
 /* Has pages unmapped along with the pools. `mapping` lies in them, or in a cell. */
-void pools_adopt(struct mapping *mapping);
+void pools_adopt(struct pool_mapping *mapping);
 
 bool pools_have_mapped_pages(void);
 

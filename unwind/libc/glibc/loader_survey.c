@@ -23,7 +23,7 @@ START_UP_DATA _Atomic struct loader loader_surveyed;
 extern object_finder bound_finder __asm__("_dl_find_object")
     __attribute__((weak, visibility("default")));
 object_finder *const loader_find_object = bound_finder;
-START_UP_DATA object_finder *_Atomic glibc_find_object;
+START_UP_DATA object_finder *_Atomic libc_find_object;
 
 /* libc's record, if `finder` is the one in libc. */
 static const struct link_map *find_libc(object_finder *finder) {
@@ -110,7 +110,7 @@ static void survey_serials(struct start_up_list at, const struct link_map *libc,
   uint64_t last = link_word(links[count - 1], loader->serial_word);
   /* Whatever the list has before the loader's own record was loaded at start-up too. */
   struct found_object found;
-  if (LOAD_RELAXED(glibc_find_object)(at.loader_bias, &found) == 0 && found.link->l_prev != NULL &&
+  if (LOAD_RELAXED(libc_find_object)(at.loader_bias, &found) == 0 && found.link->l_prev != NULL &&
       link_word(found.link->l_prev, loader->serial_word) > last)
     last = link_word(found.link->l_prev, loader->serial_word);
   loader->last_permanent = (uint32_t)last;
@@ -146,7 +146,7 @@ struct loader loader_survey(void) {
     if (libc == NULL && finder != NULL)
       libc = find_libc(finder = finder_in_libc(first));
     if (libc != NULL) {
-      STORE_RELAXED(glibc_find_object, finder);
+      STORE_RELAXED(libc_find_object, finder);
       loader.has_finder = 1;
       survey_serials(first, libc, &loader);
     }

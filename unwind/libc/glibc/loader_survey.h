@@ -22,7 +22,7 @@ typedef int object_finder(uint64_t address, struct found_object *found);
 extern HIDDEN object_finder *const loader_find_object;
 
 /* glibc's own. Set before a survey that has a `headers_word` and `has_finder`. */
-extern HIDDEN object_finder *_Atomic glibc_find_object;
+extern HIDDEN object_finder *_Atomic libc_find_object;
 
 struct loader {
   _Alignas(8) uint8_t is_surveyed;

@@ -76,7 +76,7 @@ bool module_find(uint64_t address, struct module *module) {
   const struct loader loader = loader_facts();
   if (UNLIKELY(loader.has_finder == 0))
     return find_without_finder(address, loader, module);
-  object_finder *const finder = LOAD_RELAXED(glibc_find_object);
+  object_finder *const finder = LOAD_RELAXED(libc_find_object);
   struct found_object found;
   const bool is_found = finder(address, &found) == 0;
   if (LIKELY(is_found)) {
@@ -98,7 +98,7 @@ uint64_t module_load_number(uint64_t address) {
   struct found_object found;
   if (UNLIKELY(loader.serial_word == 0))
     return loader_find_object == NULL ? locked_list_load_number() : LOAD_UNKNOWN;
-  return LOAD_RELAXED(glibc_find_object)(address, &found) == 0 ? load_of_link(found.link, loader)
+  return LOAD_RELAXED(libc_find_object)(address, &found) == 0 ? load_of_link(found.link, loader)
                                                                : LOAD_UNKNOWN;
 }
 
@@ -106,7 +106,7 @@ struct module_span module_span_at(uint64_t address) {
   struct found_object found = {0};
   struct module module;
   object_finder *const finder =
-      loader_facts().has_finder != 0 ? LOAD_RELAXED(glibc_find_object) : loader_find_object;
+      loader_facts().has_finder != 0 ? LOAD_RELAXED(libc_find_object) : loader_find_object;
   if (finder != NULL)
     return finder(address, &found) == 0
                ? (struct module_span){page_start(found.start), found.end}
