@@ -61,6 +61,7 @@ PLATFORM_NAME = re.compile(
 PRODUCT = ("unwind", "personality", "compat")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 HOOK = "hook_"
+MEANT_FOR_ANOTHER_LIBRARY = ("__register_frame", "__deregister_frame")
 
 
 class Use(NamedTuple):
@@ -121,7 +122,7 @@ def uses_between(sources: dict[str, Path]) -> list[Use]:
     return sorted(
         Use(user, symbol, definer)
         for symbol in users
-        if not symbol.startswith(HOOK)
+        if not symbol.startswith((HOOK, *MEANT_FOR_ANOTHER_LIBRARY))
         for user in users[symbol]
         for definer, is_weak in definers[symbol]
         if user != definer and not (is_weak and (user, True) in definers[symbol])

@@ -38,7 +38,7 @@ static thread_local size_t path[kDepth], depth;
 
 [[gnu::noipa]] static void descend() {
   if (depth < kDepth) {
-    reinterpret_cast<void (*)(void (*)())>(&sites[path[depth++] * kSiteBytes])(descend);
+    reinterpret_cast<void (*)(void (*)())> (&sites[path[depth++] * kSiteBytes])(descend);
   } else {
     void *addresses[2 * kDepth + 2];
     REQUIRE(uncoil_backtrace(addresses, 2 * kDepth + 2) == 2 * kDepth + 2);

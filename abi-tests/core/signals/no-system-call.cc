@@ -85,7 +85,8 @@ static void (*generate_with_cleanup())(void (*)()) {
                                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   uint8_t *const lsda = pages + 4096, *const got = pages + 2 * 4096;
   // push %rax; call *%rdi; ud2; PAD: mov %rax, %rdi; call *resume(%rip)
-  const uint8_t code[] = {0x50, 0xff, 0xd7, 0x0f, 0x0b, 0x48, 0x89, 0xc7, 0xff, 0x15, 0xfa, 0x1f, 0, 0};
+  const uint8_t code[] = {0x50, 0xff, 0xd7, 0x0f, 0x0b, 0x48, 0x89,
+                          0xc7, 0xff, 0x15, 0xfa, 0x1f, 0,    0};
   const uint8_t call_sites[] = {0xff, 0xff, 1, 8, 0, 3, 5, 0, 5, 9, 0, 0};
   void *const functions[] = {reinterpret_cast<void *>(__gxx_personality_v0),
                              reinterpret_cast<void *>(_Unwind_Resume)};

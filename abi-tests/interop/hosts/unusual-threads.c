@@ -71,8 +71,8 @@ int main(int count, char **arguments) {
   void **block = (void **)(memory + PART) - 32;
   block[0] = block[2] = block;
   frames = 0;
-  clone(walk_on_own_thread, block - 64, CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_SETTLS, NULL,
-        NULL, block, NULL);
+  clone(walk_on_own_thread, block - 64, CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_SETTLS,
+        NULL, NULL, block, NULL);
   while (frames == 0)
     sched_yield();
   REQUIRE(frames == 3);

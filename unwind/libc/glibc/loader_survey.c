@@ -142,7 +142,8 @@ struct loader loader_survey(void) {
   const struct start_up_list first = start_up_first();
   if (first.link != NULL && (loader.headers_word = find_headers_word(first.link)) != 0) {
     object_finder *finder = loader_find_object;
-    const struct link_map *libc = is_among_first(first, (uintptr_t)finder) ? NULL : find_libc(finder);
+    const struct link_map *libc =
+        is_among_first(first, (uintptr_t)finder) ? NULL : find_libc(finder);
     if (libc == NULL && finder != NULL)
       libc = find_libc(finder = finder_in_libc(first));
     if (libc != NULL) {

@@ -86,7 +86,8 @@ bool module_find(uint64_t address, struct module *module) {
                    : module->path[0] == '\0' ? LOAD_PERMANENT
                                              : LOAD_UNKNOWN;
   }
-  if (UNLIKELY(finder != loader_find_object) && (!is_found || module_has_code_at(module, address)) &&
+  if (UNLIKELY(finder != loader_find_object) &&
+      (!is_found || module_has_code_at(module, address)) &&
       own_finder_differs(address, is_found ? found.frames_header : 1, module))
     return true;
   /* Of a program whose segments lie far apart, the finder may know only some. */
@@ -99,7 +100,7 @@ uint64_t module_load_number(uint64_t address) {
   if (UNLIKELY(loader.serial_word == 0))
     return loader_find_object == NULL ? locked_list_load_number() : LOAD_UNKNOWN;
   return LOAD_RELAXED(libc_find_object)(address, &found) == 0 ? load_of_link(found.link, loader)
-                                                               : LOAD_UNKNOWN;
+                                                              : LOAD_UNKNOWN;
 }
 
 struct module_span module_span_at(uint64_t address) {
@@ -108,9 +109,8 @@ struct module_span module_span_at(uint64_t address) {
   object_finder *const finder =
       loader_facts().has_finder != 0 ? LOAD_RELAXED(libc_find_object) : loader_find_object;
   if (finder != NULL)
-    return finder(address, &found) == 0
-               ? (struct module_span){page_start(found.start), found.end}
-               : (struct module_span){0, 0};
+    return finder(address, &found) == 0 ? (struct module_span){page_start(found.start), found.end}
+                                        : (struct module_span){0, 0};
   if (!find_without_finder(address, loader_facts(), &module))
     return (struct module_span){0, 0};
   const Elf64_Phdr *segment = module_segment(&module, address);
