@@ -55,7 +55,7 @@ RUNTIME = ("unwind/core", "unwind/trace", "unwind/jit", "unwind/throws", "person
 PLATFORM_NAME = re.compile(
     r"__x86_64__|__aarch64__|__GLIBC|\bGLIBC_|\bglibc\b|\bmusl\b|x86.64|aarch64|<gnu/"
     r"|\bUNCOIL_(?:R[A-D]X|R[SD]I|R[BSI]P|[RXD]\d+)\b|\bREG_R|%r(?:[a-d]x|[sd]i|[bsi]p|\d+)\b"
-    r"|__builtin_ia32|\b_dl_find_object\b(?!")|\blink_map\b|\b__environ",
+    r"|__builtin_ia32|\b_dl_find_object\b(?!\x22)|\blink_map\b|\b__environ",
     re.IGNORECASE,
 )
 PRODUCT = ("unwind", "personality", "compat")
