@@ -9,10 +9,8 @@
 #include <uncoil.h>
 #include <uncoil/jit.h>
 
-#define REQUIRE(condition)                                                                         \
-  ((condition)                                                                                     \
-       ? (void)0                                                                                   \
-       : (fprintf(stderr, "%s:%d: not so: %s\n", __FILE__, __LINE__, #condition), abort()))
+#include "../../support/require.h"
+
 #define REQUIRE_OK(call) REQUIRE((call) == UNCOIL_OK)
 
 static inline uint8_t *map_code_with(size_t size, int flags) {
