@@ -1,4 +1,6 @@
 /* The local address space, its accessors and its cache: uncoil's own, which all threads share. */
+#include "unwind/libc/gnu_source.h"
+
 #include <dlfcn.h>
 
 #include "compat/libunwind/cursor.h"

@@ -1,6 +1,8 @@
 /* What an unw_cursor_t holds. Programs copy it, so it has no pointer into itself. */
 #pragma once
 
+#include "unwind/libc/gnu_source.h"
+
 #include <stdatomic.h>
 
 #include "compat/unw/layer.h"
