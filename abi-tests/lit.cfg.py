@@ -1,4 +1,4 @@
-"""lit configuration for uncoil's own tests. README.md lists the substitutions and features."""
+"""lit configuration for uncoil's own tests, and the substitutions that they use."""
 
 import ctypes
 import os

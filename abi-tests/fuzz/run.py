@@ -1,4 +1,4 @@
-"""Builds every fuzz target with ASan and UBSan, and runs each in turn. See README.md."""
+"""Builds every fuzz target with ASan and UBSan, and runs each in turn. See ../README.md."""
 
 import argparse
 import os

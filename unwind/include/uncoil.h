@@ -8,7 +8,7 @@
 #include "uncoil/status.h"
 #include "uncoil/trace.h"
 
-#define UNCOIL_VERSION "0.2.0"
+#define UNCOIL_VERSION "0.3.0"
 
 #ifdef __cplusplus
 extern "C" {
