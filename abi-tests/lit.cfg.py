@@ -63,12 +63,15 @@ substitutions = {
     "build": build,
     "support": support,
     "include": f"-I{root}/unwind/include -I{support}",
+    # The run path also leads to the drop-in.
     "link": f"-L{build} -Wl,-rpath,{build} -luncoil",
     "dropin": build / "libgcc_s.so.1",
     "system_libgcc": "$(gcc -print-file-name=libgcc_s.so.1)",
     "uncoil": build / "uncoil",
+    # `%unwound [--walks] [NAME=VALUE...] PROGRAM` fails unless uncoil counts a throw, or a frame.
     "unwound": support / "unwound",
     "preloaded": f"{support}/unwound LD_PRELOAD={build}/libgcc_s.so.1",
+    # Sanitizers need this on some kernels.
     "fixed_addresses": "setarch -R",
     "static_link": f"-L{build} -luncoil",
     "luajit_include": "-I/usr/include/luajit-2.1",
