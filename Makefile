@@ -66,6 +66,8 @@ UNSUPPORTED := $(if $(ARCH),$(if $(filter $(LIBC),$(call ports,libc)),,uses anot
 	$(if $(TARGET_MACROS),targets another CPU or OS,does not run or refuses the flags))
 PLATFORM := unwind/arch/$(ARCH) unwind/libc/$(LIBC)
 include unwind/sources.mk
+# A CPU without a folder for the JIT builder goes without it.
+jit_sources := $(if $(wildcard unwind/arch/$(ARCH)/jit),$(jit_sources))
 
 # $(call runtime_and,NAME...) is the whole unwinder and those parts, for what is linked here. The C
 # library's rules may give RUNTIME another form.

@@ -36,7 +36,7 @@ $READELF -W --dyn-syms "$shared" | without_marks |
     END { if (missing) print "note: the compiler is older than its libgcc_s, so the drop-in lacks " \
       missing " of those exports. `uncoil run` allows for that." >"/dev/stderr" }
   ' "$out/available" - >"$out/exports"
-ours='^(_Unwind_|__(de)?register_frame|__gcc_personality_v0$)'
+ours='^(_Unwind_|__(de)?register_frame|__gcc_personality_v0$|__frame_state_for$)'
 
 # A version with no export is left out, so that the loader refuses a program that needs it at once.
 $READELF -W --version-info "$shared" | awk -v ours="$ours" '

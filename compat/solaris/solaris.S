@@ -3,7 +3,7 @@
 #include "unwind/core/base/assembly.h"
 
   .irp name, DeleteException, ForcedUnwind, GetGR, GetIP, GetLanguageSpecificData, GetRegionStart, RaiseException, Resume, SetGR, SetIP
-  jump_function _SUNW_Unwind_\name, _Unwind_\name@PLT
+  plt_jump_function _SUNW_Unwind_\name, _Unwind_\name
   .endr
 
-  jump_function _SUNW_Unwind_GetCFA, uncoil_cfa_psabi@PLT
+  plt_jump_function _SUNW_Unwind_GetCFA, uncoil_cfa_psabi

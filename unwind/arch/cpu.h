@@ -15,7 +15,11 @@
    PAD_EXCEPTION_REGISTER, PAD_SELECTOR_REGISTER   What a landing pad is given.
    RED_ZONE_BYTES           How much below the stack pointer a signal leaves alone.
    CONTEXT_COLUMNS          How many columns libgcc's struct _Unwind_Context has.
-   INSTRUCTION_ALIGNMENT    In bytes. */
+   INSTRUCTION_ALIGNMENT    In bytes.
+   HAS_PSABI_CFA            Whether its ABI gives _Unwind_GetCFA another meaning than GCC does.
+   FRAME_LINK_IS_AT_TOP     Whether a caller's frame begins just above what the frame pointer points at.
+   SIGNS_RETURN_ADDRESSES   Whether tables can say that one is signed.
+   TLS_IS_ABOVE_THREAD_POINTER   If so, libc's own data for the thread is below it. */
 
 typedef __typeof__(((uncoil_registers *)0)->known) register_set;
 #define REGISTER_BIT(number) ((register_set)1 << (number))
@@ -26,6 +30,22 @@ ALWAYS_INLINE uint32_t column_of_register(uint32_t number);
 
 /* Gives a context's columns in the order of registers, in `spare` if they have to be copied. */
 ALWAYS_INLINE const uint64_t *registers_in_columns(const uint64_t *columns, uint64_t *spare);
+
+/* What the CPU says of a column that is the same in every frame. 0 for any other. */
+ALWAYS_INLINE uint64_t value_of_fixed_column(uint64_t column);
+
+/* ---- Signed return addresses. A throw authenticates them, and a backtrace only strips them. */
+
+/* What register_of_column gives for the column that says whether the return address is signed. */
+enum { SIGN_STATE_REGISTER = UNCOIL_REGISTER_COUNT + 1 };
+
+/* A bit for a letter of a CIE's augmentation that is the CPU's own and has no data, or 0. */
+ALWAYS_INLINE uint8_t mark_of_letter(uint8_t letter);
+
+ALWAYS_INLINE uint64_t without_signature(uint64_t address);
+
+/* If the signature is wrong, this traps or gives an address that is never mapped. */
+ALWAYS_INLINE uint64_t authenticated(uint64_t address, uint64_t cfa, uint8_t marks);
 
 /* ---- Shapes. A shape says in one word where a usual frame keeps its return address and its saved
    registers. The low SHAPE_FLAG_BITS are the core's (site.h), and the rest are the port's: room for
@@ -45,15 +65,16 @@ ALWAYS_INLINE bool alignments_are_usual(uint64_t code_alignment, uint64_t data_a
 /* `distance` is in bytes below the CFA, or 0 for not saved. False if no shape can say that. */
 ALWAYS_INLINE bool saves_set(struct saves *saves, uint64_t number, uint64_t distance);
 ALWAYS_INLINE uint64_t saves_get(const struct saves *saves, uint64_t number);
+ALWAYS_INLINE bool saves_toggle_signing(struct saves *saves);
 
 /* Adds the port's bits to `*shape`. False if they cannot say it, or no return address is saved. */
-ALWAYS_INLINE bool shape_from_saves(const struct saves *saves, uint64_t cfa_offset,
+ALWAYS_INLINE bool shape_from_saves(const struct saves *saves, uint8_t marks, uint64_t cfa_offset,
                                     uint64_t *shape);
 
 /* How far below the CFA a step reads. */
 ALWAYS_INLINE uint64_t shape_depth(uint64_t shape);
 
-ALWAYS_INLINE uint64_t shape_return_address(uint64_t shape, uint64_t cfa);
+ALWAYS_INLINE uint64_t shape_return_address(uint64_t shape, uint64_t cfa, bool is_throw);
 
 /* The one step. Loads the saved registers into `value`, and spoils the stack pointer there.
    Unless `saved_at` is null, notes there where each was, and the return address. */
@@ -88,6 +109,12 @@ ALWAYS_INLINE uint64_t ucontext_at(uint64_t sp);
 /* Where it keeps a register. None is beyond its first UCONTEXT_BYTES. */
 ALWAYS_INLINE uint64_t place_in_ucontext(uint64_t ucontext, uint32_t number);
 
+/* What libgcc takes for the CFA of the trampoline. `sp` is the interrupted one. */
+ALWAYS_INLINE uint64_t libgcc_signal_cfa(uint64_t ucontext, uint64_t sp);
+
+/* For a throw out of a handler: rescues what only a return from it would have put back. */
+ALWAYS_INLINE void abandon_ucontext(uint64_t ucontext);
+
 /* ---- Entering and leaving. entry.S defines the _Unwind_* functions that start from their caller's
    registers, and keeps those in a struct walk of WALK_BYTES. */
 
@@ -100,4 +127,6 @@ __attribute__((noreturn)) void land(const uint64_t *value, uint64_t sp, uint64_t
 
 #if defined(__x86_64__)
 #include "unwind/arch/x86_64/port.h"
+#elif defined(__aarch64__)
+#include "unwind/arch/aarch64/port.h"
 #endif

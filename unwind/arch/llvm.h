@@ -3,4 +3,6 @@
 
 #if defined(__x86_64__)
 #include "unwind/arch/x86_64/llvm/cpu.h"
+#elif defined(__aarch64__)
+#include "unwind/arch/aarch64/llvm/cpu.h"
 #endif

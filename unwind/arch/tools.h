@@ -78,4 +78,6 @@ void restart_failed_call(int thread_id);
 
 #if defined(__x86_64__)
 #include "unwind/arch/x86_64/tools/machine.h"
+#elif defined(__aarch64__)
+#include "unwind/arch/aarch64/tools/machine.h"
 #endif

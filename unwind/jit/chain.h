@@ -23,7 +23,7 @@ _Static_assert(offsetof(struct chain, root_kind) == 8 &&
                    offsetof(struct chain, to_name) == 32 &&
                    offsetof(struct chain, previous) == 48 && offsetof(struct chain, key) == 52 &&
                    offsetof(struct chain, saved) == 56 && offsetof(struct chain, saved_at) == 60 &&
-                   sizeof(struct chain) == 128,
+                   sizeof(struct chain) == 60 + UNCOIL_REGISTER_COUNT * sizeof(int32_t),
                "CHAIN in uncoil-gdb.py");
 
 enum { MAX_CHAIN_CONTEXTS = 1 << 20 };

@@ -2,7 +2,7 @@
 # The core is never split between two unwinders, and brings the anchor and its constructors along.
 
 member = $(1:%=$(BUILD)/obj/members/uncoil-%.o)
-OPTIONAL_MEMBERS := $(call member,trace jit throws)
+OPTIONAL_MEMBERS := $(call member,trace $(if $(jit_sources),jit) throws)
 BACKTRACE_MEMBER := $(if $(call files,static_backtrace),$(call member,backtrace))
 
 $(call member,core): $(call parts,core static psabi_cfa)

@@ -156,7 +156,7 @@ ALWAYS_INLINE uncoil_status step(struct cursor *cursor, uint64_t *saved_at) {
     reach_ended_well(&walk->reach);
     return UNCOIL_END_OF_STACK;
   }
-  const uint64_t pc = shape_return_address(shape, cfa);
+  const uint64_t pc = shape_return_address(shape, cfa, false);
   site_hint hint = walk->hint;
   struct site next;
   if (UNLIKELY(!site_recall(&hint, pc, false, &walk->checked, SITE_PART_STEP, &next, NULL)))

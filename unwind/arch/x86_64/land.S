@@ -70,22 +70,4 @@ pop_shadow_stack:
   jmp install
 end_function pop_shadow_stack
 
-/* The probe libgcc:unwind(cfa, handler), in SystemTap's note format. */
-  .section .note.stapsdt, "", @note
-  .balign 4
-  .long 8, 2f - 1f, 3
-  .asciz "stapsdt"
-1:
-  .quad .Lprobe, _.stapsdt.base, 0
-  .asciz "libgcc"
-  .asciz "unwind"
-  .asciz "8@%rsi 8@%rdx"
-2:
-  .balign 4
-
-  .section .stapsdt.base, "aG", @progbits, .stapsdt.base, comdat
-  .weak _.stapsdt.base
-  .hidden _.stapsdt.base
-_.stapsdt.base:
-  .space 1
-  .size _.stapsdt.base, 1
+  gdb_probe .Lprobe, "8@%rsi 8@%rdx"

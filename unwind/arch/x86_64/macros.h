@@ -15,6 +15,10 @@ function \name
 end_function \name
 .endm
 
+.macro plt_jump_function name, target
+  jump_function \name, \target@PLT
+.endm
+
 /* A function of two arguments that jumps to the address in `target`. While that is 0, it jumps to
    the one that `chooser` returns. */
 .macro choosing_function name, target, chooser

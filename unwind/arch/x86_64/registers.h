@@ -10,6 +10,9 @@ enum {
   RED_ZONE_BYTES = 128,
   CONTEXT_COLUMNS = 18,
   INSTRUCTION_ALIGNMENT = 1,
+  HAS_PSABI_CFA = true,
+  FRAME_LINK_IS_AT_TOP = true,
+  SIGNS_RETURN_ADDRESSES = false,
 };
 
 ALWAYS_INLINE uint64_t register_of_column(uint64_t column) {
@@ -24,4 +27,23 @@ ALWAYS_INLINE uint32_t column_of_register(uint32_t number) {
 ALWAYS_INLINE const uint64_t *registers_in_columns(const uint64_t *columns, uint64_t *spare) {
   (void)spare;
   return columns;
+}
+
+ALWAYS_INLINE uint64_t value_of_fixed_column(uint64_t column) {
+  (void)column;
+  return 0;
+}
+
+ALWAYS_INLINE uint8_t mark_of_letter(uint8_t letter) {
+  (void)letter;
+  return 0;
+}
+
+ALWAYS_INLINE uint64_t without_signature(uint64_t address) {
+  return address;
+}
+
+ALWAYS_INLINE uint64_t authenticated(uint64_t address, uint64_t cfa, uint8_t marks) {
+  (void)cfa, (void)marks;
+  return address;
 }

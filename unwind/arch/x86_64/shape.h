@@ -46,8 +46,14 @@ ALWAYS_INLINE uint64_t saves_get(const struct saves *saves, uint64_t number) {
                                             : saves->slots >> number * NIBBLE_BITS & NIBBLE);
 }
 
-ALWAYS_INLINE bool shape_from_saves(const struct saves *saves, uint64_t cfa_offset,
+ALWAYS_INLINE bool saves_toggle_signing(struct saves *saves) {
+  (void)saves;
+  return false;
+}
+
+ALWAYS_INLINE bool shape_from_saves(const struct saves *saves, uint8_t marks, uint64_t cfa_offset,
                                     uint64_t *shape) {
+  (void)marks;
   uint64_t list = 0;
   uint64_t taken = 0;
   for (uint64_t rest = saves->slots; rest != 0;) {
@@ -73,8 +79,8 @@ ALWAYS_INLINE uint64_t shape_depth(uint64_t shape) {
   return depth;
 }
 
-ALWAYS_INLINE uint64_t shape_return_address(uint64_t shape, uint64_t cfa) {
-  (void)shape;
+ALWAYS_INLINE uint64_t shape_return_address(uint64_t shape, uint64_t cfa, bool is_throw) {
+  (void)shape, (void)is_throw;
   return load_word(cfa - SLOT_BYTES);
 }
 

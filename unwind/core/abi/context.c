@@ -20,6 +20,9 @@ void context_show_siteless_frame(struct _Unwind_Context *context, struct walk *w
 static uint64_t get_register(const struct _Unwind_Context *context, int column) {
   if (!is_column(column))
     return 0;
+  const uint64_t fixed = value_of_fixed_column((uint64_t)column);
+  if (fixed != 0)
+    return fixed;
   if (is_by_value(context, column))
     return context->reg[column];
   if (context->reg[column] != 0)

@@ -28,7 +28,7 @@ ALWAYS_INLINE bool warm_step(struct warm *warm) {
     return false;
   shape_step(warm->site.shape, cfa, value, NULL);
   warm->sp = cfa;
-  warm->pc = shape_return_address(warm->site.shape, cfa);
+  warm->pc = shape_return_address(warm->site.shape, cfa, true);
   warm->depth++;
   return true;
 }

@@ -32,5 +32,27 @@
   .size \name, . - \name
 .endm
 
+/* The probe libgcc:unwind(cfa, handler), in SystemTap's note format. */
+.macro gdb_probe place, arguments
+  .section .note.stapsdt, "", @note
+  .balign 4
+  .long 8, 2f - 1f, 3
+  .asciz "stapsdt"
+1:
+  .quad \place, _.stapsdt.base, 0
+  .asciz "libgcc"
+  .asciz "unwind"
+  .asciz "\arguments"
+2:
+  .balign 4
+
+  .section .stapsdt.base, "aG", @progbits, .stapsdt.base, comdat
+  .weak _.stapsdt.base
+  .hidden _.stapsdt.base
+_.stapsdt.base:
+  .space 1
+  .size _.stapsdt.base, 1
+.endm
+
 /* clang-format on */
 #endif

@@ -47,7 +47,9 @@ static void bury_top(struct machine *machine, uint32_t count) {
 }
 
 static uint64_t register_value(struct machine *machine, uint64_t column) {
-  const uint64_t number = register_of_column(column);
+  const uint64_t number = register_of_column(column), fixed = value_of_fixed_column(column);
+  if (fixed != 0)
+    return fixed;
   if (number >= UNCOIL_REGISTER_COUNT)
     return fail(machine, UNCOIL_BAD_EXPRESSION);
   if (!register_is_known(machine->view->registers, number))

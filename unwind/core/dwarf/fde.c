@@ -27,6 +27,8 @@ ALWAYS_INLINE bool read_augmentation(const uint8_t *letters, struct reader *data
       fde->is_signal_frame = true;
     } else if (*letters == 'P') {
       read_personality(data, fde);
+    } else if (mark_of_letter(*letters) != 0) {
+      fde->marks |= mark_of_letter(*letters);
     } else {
       return false;
     }
@@ -64,6 +66,7 @@ ALWAYS_INLINE bool parse_cie(struct fde *fde, struct fde_layout *layout) {
   fde->personality = 0;
   fde->personality_is_indirect = fde->is_signal_frame = false;
   fde->pointer_encoding = DW_EH_PE_absptr;
+  fde->marks = 0;
   *layout = (struct fde_layout){letters[0] == 'z', DW_EH_PE_omit};
   if (layout->has_augmentation_data) {
     /* The length lets us pass over what an unknown letter brings. */

@@ -24,6 +24,7 @@ struct fde {
   uint8_t pointer_encoding;
   bool personality_is_indirect;
   bool is_signal_frame;
+  uint8_t marks; /* From mark_of_letter. */
 };
 
 /* Reads the frame of the record at `at`. The section's end counts as a terminator. */

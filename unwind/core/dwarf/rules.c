@@ -118,6 +118,8 @@ ALWAYS_INLINE struct change decode(const struct fde *fde, struct progress *progr
   case DW_CFA_nop:
     break;
   default:
+    if (SIGNS_RETURN_ADDRESSES && opcode == DW_CFA_negate_ra_state)
+      return (struct change){CHANGE_RULE, RULE_NONE, SIGN_STATE_REGISTER, 1};
     return decode_with_register(fde, code, opcode);
   }
   return (struct change){.what = CHANGE_NOTHING};
@@ -156,6 +158,13 @@ static void keep_initial(const struct rules *rules, struct initial_rules *initia
   }
 }
 
+/* DW_CFA_negate_ra_state comes as no rule, with an operand of 1. */
+ALWAYS_INLINE uint64_t sign_state_after(uint64_t state, struct change change) {
+  if (change.kind == RULE_VAL_EXPRESSION)
+    return change.operand;
+  return change.kind == RULE_NONE && change.operand == 1 && state == 0;
+}
+
 ALWAYS_INLINE bool run(const struct fde *fde, uint64_t address, struct progress *progress,
                        const struct initial_rules *initial, struct rules *rules) {
   for (uint32_t remembered = 0; applies_to(progress, address);) {
@@ -165,6 +174,8 @@ ALWAYS_INLINE bool run(const struct fde *fde, uint64_t address, struct progress 
       break;
     case CHANGE_RULE_TO_INITIAL:
     case CHANGE_RULE:
+      if (SIGNS_RETURN_ADDRESSES && change.number == SIGN_STATE_REGISTER)
+        rules->sign_state = sign_state_after(rules->sign_state, change);
       if (change.number >= UNCOIL_REGISTER_COUNT)
         break;
       if (change.what == CHANGE_RULE_TO_INITIAL &&
@@ -210,6 +221,8 @@ ALWAYS_INLINE bool run(const struct fde *fde, uint64_t address, struct progress 
 uncoil_status dwarf_find_rules(const struct fde *fde, uint64_t address, struct rules *rules) {
   rules->cfa_expression = rules->cfa_register = rules->cfa_offset = 0;
   rules->mentioned = 0;
+  if (SIGNS_RETURN_ADDRESSES)
+    rules->sign_state = 0;
   __builtin_memset(rules->kind, RULE_NONE, sizeof rules->kind);
   rules->has_cfa = false;
   rules->is_signal_frame = fde->is_signal_frame;

@@ -31,6 +31,7 @@ enum dwarf_instruction {
   DW_CFA_val_offset = 0x14,
   DW_CFA_val_offset_sf = 0x15,
   DW_CFA_val_expression = 0x16,
+  DW_CFA_negate_ra_state = 0x2d, /* Where return addresses are signed. */
   DW_CFA_GNU_args_size = 0x2e,
   DW_CFA_GNU_negative_offset_extended = 0x2f,
   /* These three hold an operand in their low six bits. */
@@ -55,8 +56,9 @@ enum rule_kind {
 struct rules {
   uint64_t cfa_expression; /* If 0, the CFA is cfa_register + cfa_offset. */
   uint64_t cfa_register, cfa_offset;
-  uint64_t args_size; /* Bytes of pushed arguments, which a landing pad expects to be gone. */
-  uint64_t end;       /* Where the next row begins. */
+  uint64_t args_size;  /* Bytes of pushed arguments, which a landing pad expects to be gone. */
+  uint64_t end;        /* Where the next row begins. */
+  uint64_t sign_state; /* 1 if the return address is signed, 0 if not, or an expression for that. */
   uint64_t operand[UNCOIL_REGISTER_COUNT]; /* Not set where the kind is RULE_NONE. */
   register_set mentioned; /* A bit for each register whose kind may be other than RULE_NONE. */
   uint8_t kind[UNCOIL_REGISTER_COUNT]; /* enum rule_kind */
@@ -64,6 +66,10 @@ struct rules {
   bool is_signal_frame;
   uint8_t return_column;
 };
+
+static inline uint64_t rules_sign_state(const struct rules *rules) {
+  return SIGNS_RETURN_ADDRESSES ? rules->sign_state : 0;
+}
 
 /* UNCOIL_OK or UNCOIL_BAD_TABLE. Rules for registers that are not restored are read and dropped. */
 uncoil_status dwarf_find_rules(const struct fde *fde, uint64_t address, struct rules *rules);

@@ -30,8 +30,8 @@ static bool is_kernels_signal_frame(const struct fde *fde, const struct rules *r
 /* For a frame whose CFA is an expression. */
 static void note_realignment(const struct fde *fde, const struct rules *rules, struct site *site) {
   const uint64_t distance = -offset_from(fde, rules->cfa_expression, UNCOIL_FP, true);
-  if (distance > PAGE_BYTES || rules->kind[UNCOIL_SP] != RULE_NONE ||
-      rules->kind[RETURN_REGISTER] != RULE_OFFSET ||
+  if (distance > PAGE_BYTES || rules_sign_state(rules) != 0 ||
+      rules->kind[UNCOIL_SP] != RULE_NONE || rules->kind[RETURN_REGISTER] != RULE_OFFSET ||
       -rules->operand[RETURN_REGISTER] != SLOT_BYTES || rules->kind[UNCOIL_FP] != RULE_EXPRESSION ||
       offset_from(fde, rules->operand[UNCOIL_FP], UNCOIL_FP, false) != 0)
     return;
@@ -50,7 +50,8 @@ static bool saves_from_rules(const struct rules *rules, struct saves *saves) {
         !saves_set(saves, number, -rules->operand[number]))
       return false;
   }
-  return true;
+  return rules_sign_state(rules) == 0 ||
+         (rules_sign_state(rules) == 1 && saves_toggle_signing(saves));
 }
 
 static void set_shape(const struct fde *fde, const struct rules *rules, struct site *site) {
@@ -67,10 +68,10 @@ static void set_shape(const struct fde *fde, const struct rules *rules, struct s
   struct saves saves = {0};
   if (rules->kind[RETURN_REGISTER] == RULE_UNDEFINED && rules->cfa_offset <= UINT32_MAX &&
       (rules->cfa_register == UNCOIL_SP || rules->cfa_register == UNCOIL_FP)) {
-    site_set_shape(site, &saves, rules->cfa_register, rules->cfa_offset);
+    site_set_shape(site, fde, &saves, rules->cfa_register, rules->cfa_offset);
     site->shape |= SITE_OUTERMOST;
   } else if (!saves_from_rules(rules, &saves) ||
-             !site_set_shape(site, &saves, rules->cfa_register, rules->cfa_offset)) {
+             !site_set_shape(site, fde, &saves, rules->cfa_register, rules->cfa_offset)) {
     site->shape = SITE_COMPLEX;
   }
 }

@@ -59,12 +59,13 @@ uncoil_status site_from_rules(const struct fde *fde, uint64_t address, struct si
 bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *site);
 
 /* For those two: sets `shape` and `cfa_offset`. False if they cannot describe the frame. */
-ALWAYS_INLINE bool site_set_shape(struct site *site, const struct saves *saves,
-                                  uint64_t cfa_register, uint64_t cfa_offset) {
+ALWAYS_INLINE bool site_set_shape(struct site *site, const struct fde *fde,
+                                  const struct saves *saves, uint64_t cfa_register,
+                                  uint64_t cfa_offset) {
   site->shape = cfa_register == UNCOIL_FP ? SITE_CFA_FROM_FP : 0;
   site->cfa_offset = (uint32_t)cfa_offset;
   return (cfa_register == UNCOIL_SP || cfa_register == UNCOIL_FP) && cfa_offset <= UINT32_MAX &&
-         shape_from_saves(saves, cfa_offset, &site->shape);
+         shape_from_saves(saves, fde->marks, cfa_offset, &site->shape);
 }
 
 /* And then all that is the same throughout the function. */

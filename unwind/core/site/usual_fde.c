@@ -68,11 +68,11 @@ bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *s
       has_remembered = false;
     } else if (opcode == DW_CFA_GNU_args_size) {
       site->args_size = read_uleb128(&code);
-    } else {
+    } else if (opcode != DW_CFA_negate_ra_state || !saves_toggle_signing(&state.saves)) {
       return false;
     }
   }
-  if (code.failed || !site_set_shape(site, &state.saves, state.cfa_register, state.cfa_offset))
+  if (code.failed || !site_set_shape(site, fde, &state.saves, state.cfa_register, state.cfa_offset))
     return false;
   site_set_function(site, fde);
   return true;

@@ -41,11 +41,10 @@ static uncoil_status find_cfa(const struct rules *rules, const struct frame_view
 }
 
 /* Tables go on naming the slots that an epilogue has popped, and a sample that begins at the stack
-   pointer does
-   not have them. */
+   pointer does not have them. */
 static bool was_popped(const uncoil_registers *frame, uint32_t number, uint64_t slot) {
   return frame->interrupted != 0 && (REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) != 0 &&
-         frame->value[UNCOIL_SP] - slot - 1 < RED_ZONE_BYTES;
+         slot < frame->value[UNCOIL_SP] && frame->value[UNCOIL_SP] - slot <= RED_ZONE_BYTES;
 }
 
 /* UNCOIL_REGISTER_LOST ends the walk only for the return address and the stack pointer. */
@@ -130,6 +129,19 @@ static NOINLINE void move_slots(const struct rules *rules, register_set changed,
     saved_at[first_register(rest)] = after[first_register(rest)];
 }
 
+static uncoil_status strip_signature(const struct fde *fde, const struct rules *rules,
+                                     const struct frame_view *view, struct caller *caller) {
+  uint64_t state = rules->sign_state;
+  const uncoil_status status = state == 1 ? UNCOIL_OK : evaluate(view, state, &caller->cfa, &state);
+  if (status == UNCOIL_OK && (state & 1) != 0) {
+    caller->registers.value[UNCOIL_PC] = without_signature(caller->registers.value[UNCOIL_PC]);
+    caller->was_signed = true;
+    caller->signed_register = rules->return_column;
+    caller->marks = fde->marks;
+  }
+  return status;
+}
+
 uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *frame,
                                 const struct memory *memory, struct caller *caller,
                                 uint64_t *saved_at) {
@@ -177,7 +189,7 @@ uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *f
   caller->registers.known |= REGISTER_BIT(UNCOIL_PC);
   if (saved_at != NULL)
     saved_at[UNCOIL_PC] = saved_at[rules.return_column];
-  return UNCOIL_OK;
+  return rules_sign_state(&rules) == 0 ? UNCOIL_OK : strip_signature(fde, &rules, &view, caller);
 }
 
 uncoil_status caller_complete_provided(const struct memory *memory, struct caller *caller) {

@@ -12,6 +12,10 @@ struct caller {
   register_set carried;       /* Of those that are known, the ones that users are not shown. */
   uncoil_found_by found_by;
   uint32_t expression_steps;
+  bool is_in_ucontext; /* Its registers are from the kernel's, in which `return_slot` then lies. */
+  /* If the return address was signed: the register that still has it so, and the CIE's marks. */
+  bool was_signed;
+  uint8_t signed_register, marks;
 };
 
 /* By the FDE's rules for the frame's address. `saved_at` is null, or has the address where each of

@@ -21,7 +21,8 @@ uncoil_status caller_of_signal(const uncoil_registers *frame, const struct memor
   const uint64_t ucontext = ucontext_at(frame->value[UNCOIL_SP]);
   *caller = (struct caller){.registers = {.known = ALL_REGISTERS, .interrupted = 1},
                             .return_slot = place_in_ucontext(ucontext, UNCOIL_PC),
-                            .found_by = UNCOIL_FOUND_BY_SIGNAL_CONTEXT};
+                            .found_by = UNCOIL_FOUND_BY_SIGNAL_CONTEXT,
+                            .is_in_ucontext = true};
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
     const uint64_t place = place_in_ucontext(ucontext, number);
     if (!memory_read_word(stack, place, &caller->registers.value[number]))

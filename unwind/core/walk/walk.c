@@ -87,6 +87,10 @@ uncoil_status walk_describe_any(struct walk *walk, bool for_throw) {
   return learn(walk, for_throw);
 }
 
+static uint64_t ucontext_of(const struct caller *caller) {
+  return caller->return_slot - place_in_ucontext(0, UNCOIL_PC);
+}
+
 uncoil_status walk_move_to(struct walk *walk, const struct caller *caller) {
   const uncoil_status status = progress_check(&walk->guard, &walk->registers, caller);
   if (status != UNCOIL_OK)
@@ -94,12 +98,23 @@ uncoil_status walk_move_to(struct walk *walk, const struct caller *caller) {
   walk->registers = caller->registers;
   walk->carried = caller->carried;
   walk->found_by = caller->found_by;
-  walk->cfa_gap = caller->cfa - walk_sp(walk);
+  walk->cfa_gap =
+      (caller->is_in_ucontext ? libgcc_signal_cfa(ucontext_of(caller), caller->cfa) : caller->cfa) -
+      walk_sp(walk);
   walk->depth++;
   if (caller->found_by == UNCOIL_FOUND_BY_SIGNAL_CONTEXT)
     reach_follow_signal(&walk->reach, walk_sp(walk));
   update_limit(walk);
   return UNCOIL_OK;
+}
+
+/* What a step must do besides, if the frame is really to be left. */
+static void leave_for_good(struct caller *caller) {
+  uint64_t *value = caller->registers.value;
+  if (SIGNS_RETURN_ADDRESSES && caller->was_signed)
+    value[UNCOIL_PC] = authenticated(value[caller->signed_register], caller->cfa, caller->marks);
+  if (caller->is_in_ucontext)
+    abandon_ucontext(ucontext_of(caller));
 }
 
 /* Rules may read anywhere, so they extend a copy of the reach. */
@@ -115,6 +130,8 @@ static NOINLINE uncoil_status step_by_rules(struct walk *walk, uint64_t *saved_a
     return status;
   if (reach_holds(&reach, caller.return_slot, caller.return_slot + SLOT_BYTES))
     walk->reach = reach;
+  if (walk->reach.is_throw)
+    leave_for_good(&caller);
   return walk_move_to(walk, &caller);
 }
 

@@ -110,7 +110,7 @@ ALWAYS_INLINE void walk_take_step(struct walk *walk, uint64_t shape, uint64_t cf
                                   uint64_t *saved_at) {
   shape_step(shape, cfa, walk->registers.value, saved_at);
   walk->registers.value[UNCOIL_SP] = cfa;
-  walk->registers.value[UNCOIL_PC] = shape_return_address(shape, cfa);
+  walk->registers.value[UNCOIL_PC] = shape_return_address(shape, cfa, walk->reach.is_throw);
   walk->depth++;
 }
 

@@ -12,6 +12,8 @@
 /* uncoil_register and uncoil_registers. Every CPU has UNCOIL_PC, UNCOIL_SP and UNCOIL_FP. */
 #if defined(__x86_64__) && !defined(__ILP32__)
 #include "x86_64.h"
+#elif defined(__AARCH64EL__) && !defined(__ILP32__)
+#include "aarch64.h"
 #else
 #error "uncoil does not support this CPU"
 #endif

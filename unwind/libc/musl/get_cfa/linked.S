@@ -3,4 +3,4 @@
 #include "unwind/core/base/assembly.h"
 
   .hidden _Unwind_GetCFA
-  jump_function _Unwind_GetCFA, uncoil_private_linked_cfa@PLT
+  plt_jump_function _Unwind_GetCFA, uncoil_private_linked_cfa

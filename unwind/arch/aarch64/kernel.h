@@ -1,0 +1,48 @@
+/* What Linux keeps for a thread, and saves for a signal, on AArch64. */
+#pragma once
+
+/* After the general registers comes a list of records, of which the vectors' is always the first. */
+enum {
+  SIGINFO_BYTES = 128,
+  UCONTEXT_MCONTEXT = 176,
+  UCONTEXT_REGISTERS = 184,
+  UCONTEXT_RECORDS = 464,
+  VECTOR_BYTES = 16,
+  UCONTEXT_V8 = UCONTEXT_RECORDS + 16 + 8 * VECTOR_BYTES,
+  UCONTEXT_BYTES = UCONTEXT_V8 + 8 * VECTOR_BYTES,
+  TLS_IS_ABOVE_THREAD_POINTER = true,
+};
+
+ALWAYS_INLINE uint64_t thread_pointer(void) {
+  uint64_t pointer;
+  __asm__ volatile("mrs %0, tpidr_el0" : "=r"(pointer));
+  return pointer;
+}
+
+ALWAYS_INLINE uint64_t cpu_tick(void) {
+  uint64_t tick;
+  __asm__ volatile("mrs %0, cntvct_el0" : "=r"(tick));
+  return tick;
+}
+
+ALWAYS_INLINE uint64_t ucontext_at(uint64_t sp) {
+  return sp + SIGINFO_BYTES;
+}
+
+ALWAYS_INLINE uint64_t place_in_ucontext(uint64_t ucontext, uint32_t number) {
+  return number <= UNCOIL_PC
+             ? ucontext + UCONTEXT_REGISTERS + number * sizeof(uint64_t)
+             : ucontext + UCONTEXT_V8 + (uint64_t)(number - UNCOIL_D8) * VECTOR_BYTES;
+}
+
+ALWAYS_INLINE uint64_t libgcc_signal_cfa(uint64_t ucontext, uint64_t sp) {
+  (void)sp;
+  return ucontext + UCONTEXT_MCONTEXT;
+}
+
+/* In matrix.c. */
+void save_interrupted_matrix(uint64_t ucontext);
+
+ALWAYS_INLINE void abandon_ucontext(uint64_t ucontext) {
+  save_interrupted_matrix(ucontext);
+}

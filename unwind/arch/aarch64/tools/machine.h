@@ -1,0 +1,13 @@
+/* What tools.h includes for AArch64. */
+#pragma once
+
+#include <elf.h>
+
+#define MACHINE_NAME "AArch64"
+
+enum {
+  MACHINE_ELF_NUMBER = EM_AARCH64,
+  RELOCATION_RELATIVE = R_AARCH64_RELATIVE,
+  RELOCATION_JUMP_SLOT = R_AARCH64_JUMP_SLOT,
+  RELOCATION_GLOBAL_DATA = R_AARCH64_GLOB_DAT,
+};
