@@ -44,22 +44,43 @@ static bool is_block(int tag) {
   return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
 }
 
+/* An entry that is a function or may hold one. */
+struct scope {
+  Dwarf_Die entry;
+  const struct scope *parent; /* Null at the top of its unit. */
+};
+
+/* False at the scope that ends the qualifiers. */
+static bool add_qualifier(const char **name, Dwarf_Die scope, struct arena *arena) {
+  const int tag = libdw.dwarf_tag(&scope);
+  const char *text = qualifies_names(tag) ? text_of(&scope, DW_AT_name) : NULL;
+  if (text == NULL && tag != DW_TAG_namespace)
+    return false;
+  *name = arena_format(arena, "%s::%s", text != NULL ? text : "(anonymous namespace)", *name);
+  return true;
+}
+
 /* GCC records no mangled name for a function that other files cannot call. */
-static const char *function_name(Dwarf_Die entry, struct arena *arena) {
+static const char *function_name(const struct compilation_unit *unit, Dwarf_Die entry,
+                                 struct arena *arena) {
   const char *name = text_of(&entry, DW_AT_linkage_name);
   if (name != NULL || (name = text_of(&entry, DW_AT_MIPS_linkage_name)) != NULL ||
       (name = text_of(&entry, DW_AT_name)) == NULL)
     return name;
   for (int i = 0; i < MAX_REFERENCES && follow_origin(&entry); i++)
     continue;
+  const struct range *known = ranges_find(&unit->scopes, address_of(entry.addr));
+  if (known != NULL) {
+    const struct scope *scope = ((const struct scope *)known->item)->parent;
+    while (scope != NULL && add_qualifier(&name, scope->entry, arena))
+      scope = scope->parent;
+    return name;
+  }
+  /* It is in another unit. This call reads that from its start. */
   Dwarf_Die *scopes = NULL;
   const int count = libdw.dwarf_getscopes_die(&entry, &scopes);
-  for (int i = 1; i < count && qualifies_names(libdw.dwarf_tag(&scopes[i])); i++) {
-    const char *scope = text_of(&scopes[i], DW_AT_name);
-    if (scope == NULL && libdw.dwarf_tag(&scopes[i]) != DW_TAG_namespace)
-      break;
-    name = arena_format(arena, "%s::%s", scope != NULL ? scope : "(anonymous namespace)", name);
-  }
+  for (int i = 1; i < count && add_qualifier(&name, scopes[i], arena); i++)
+    continue;
   if (count > 0)
     free(scopes);
   return name;
@@ -83,23 +104,25 @@ void add_code_ranges(struct ranges *ranges, struct arena *arena, const struct el
 }
 
 /* A function may be defined inside another, as a lambda's is, and yet lie outside its code. */
-static void index_functions(struct compilation_unit *unit, const struct elf *elf, Dwarf_Die *parent,
-                            int depth, struct arena *arena) {
+static void index_functions(struct compilation_unit *unit, const struct elf *elf,
+                            struct scope *parent, int depth, struct arena *arena) {
   Dwarf_Die entry;
-  if (depth == MAX_NESTING || libdw.dwarf_child(parent, &entry) != 0)
+  if (depth == MAX_NESTING ||
+      libdw.dwarf_child(parent != NULL ? &parent->entry : &unit->contents, &entry) != 0)
     return;
   do {
     const int tag = libdw.dwarf_tag(&entry);
-    uint64_t base, start, end;
-    Dwarf_Die *kept;
-    if (tag == DW_TAG_subprogram &&
-        entry_ranges(unit->packed, &entry, 0, &base, &start, &end) > 0 &&
-        (kept = arena_allocate(arena, 1, sizeof *kept)) != NULL) {
-      *kept = entry;
-      add_code_ranges(&unit->functions, arena, elf, unit->packed, kept, kept);
+    struct scope *scope = tag == DW_TAG_subprogram || qualifies_names(tag) || is_block(tag)
+                              ? arena_allocate(arena, 1, sizeof *scope)
+                              : NULL;
+    if (scope == NULL)
+      continue;
+    *scope = (struct scope){entry, parent};
+    if (tag == DW_TAG_subprogram) {
+      ranges_add(&unit->scopes, arena, address_of(entry.addr), address_of(entry.addr) + 1, scope);
+      add_code_ranges(&unit->functions, arena, elf, unit->packed, &scope->entry, &scope->entry);
     }
-    if (tag == DW_TAG_subprogram || qualifies_names(tag) || is_block(tag))
-      index_functions(unit, elf, &entry, depth + 1, arena);
+    index_functions(unit, elf, scope, depth + 1, arena);
   } while (libdw.dwarf_siblingof(&entry, &entry) == 0);
 }
 
@@ -114,9 +137,11 @@ bool unit_find_contents(struct compilation_unit *unit, uint64_t *id) {
 void unit_index(struct compilation_unit *unit, const struct elf *elf, struct arena *arena) {
   unit->is_indexed = true;
   if (unit->contents.addr != NULL)
-    index_functions(unit, elf, &unit->contents, 0, arena);
+    index_functions(unit, elf, NULL, 0, arena);
   if (!ranges_sort(&unit->functions))
     unit->functions = (struct ranges){0};
+  if (!ranges_sort(&unit->scopes))
+    unit->scopes = (struct ranges){0};
 }
 
 static bool holds_address(const struct compilation_unit *unit, Dwarf_Die *entry, uint64_t address) {
@@ -214,13 +239,14 @@ const uncoil_source_place *unit_find_place(struct compilation_unit *unit, uint64
   const struct range *function = ranges_find(&unit->functions, address);
   if (function != NULL) {
     Dwarf_Die scope = *(const Dwarf_Die *)function->item;
-    place->function = function_name(scope, answer);
+    place->function = function_name(unit, scope, answer);
     for (int depth = 0; find_inlined(unit, scope, address, depth, &scope); depth++) {
       set_call_position(place, unit, &scope, answer);
       uncoil_source_place *inner = arena_allocate(answer, 1, sizeof *inner);
       if (inner == NULL)
         return NULL;
-      *inner = (uncoil_source_place){.function = function_name(scope, answer), .inlined_at = place};
+      *inner = (uncoil_source_place){.function = function_name(unit, scope, answer),
+                                     .inlined_at = place};
       place = inner;
     }
   }

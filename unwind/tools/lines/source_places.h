@@ -13,6 +13,7 @@ struct compilation_unit {
   struct packed_unit *packed; /* Null unless it is in a .dwp file. */
   bool is_indexed;
   struct ranges functions; /* Of Dwarf_Die. */
+  struct ranges scopes;    /* Each function's enclosing entries, by the address of its own. */
 };
 
 /* Adds `item` for each of an entry's ranges that is code in `elf`: the linker leaves those of the
