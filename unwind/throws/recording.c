@@ -1,3 +1,5 @@
+#include "unwind/libc/gnu_source.h"
+
 #include "unwind/throws/recording.h"
 
 #include <errno.h>
@@ -45,7 +47,7 @@ struct recording *recording_create(int *id, int *error) {
   recording->start_tick = cpu_tick();
   system_call(SYS_nanosleep, address_of(&(struct timespec){.tv_nsec = CALIBRATION_NANOSECONDS}), 0,
               0, 0, 0);
-  recording->long_ticks = (uint64_t)(LONG_NANOSECONDS / tick_nanoseconds(recording));
+  recording->long_ticks = (uint64_t)((double)LONG_NANOSECONDS / tick_nanoseconds(recording));
   recording->layout = RECORDING_LAYOUT;
   recording->magic = RECORDING_MAGIC;
   *id = (int)made;

@@ -1,3 +1,5 @@
+#include "unwind/libc/gnu_source.h"
+
 #include "unwind/throws/stopwatch.h"
 
 #include <sys/resource.h>
