@@ -32,12 +32,16 @@ static inline void sampling_install(void (*function)(const ucontext_t *context))
   REQUIRE(sigaction(SIGPROF, &action, NULL) == 0);
 }
 
+#ifndef sigev_notify_thread_id /* glibc lacks the usual name. */
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
 static inline void sampling_begin(void) {
   struct sigevent event;
   memset(&event, 0, sizeof event);
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = SIGPROF;
-  event._sigev_un._tid = gettid();
+  event.sigev_notify_thread_id = gettid();
   REQUIRE(timer_create(CLOCK_MONOTONIC, &event, &sampling_timer) == 0);
   sampling_arm();
 }

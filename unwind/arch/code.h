@@ -43,6 +43,11 @@ bool code_is_prologue(const struct memory *code, uint64_t address);
 /* Whether this is what a goroutine's function returns to. */
 bool code_starts_goroutine(const struct memory *code, uint64_t address);
 
+/* For compiled code with no table and no frame pointer, which is how musl is built. UNCOIL_OK,
+   UNCOIL_END_OF_STACK where musl calls main or a thread's function, or UNCOIL_NO_TABLE. */
+uncoil_status caller_by_reading_code(const uncoil_registers *frame, const struct memory *code,
+                                     const struct memory *stack, struct caller *caller);
+
 /* For an interrupted function that has yet to set its frame pointer, or has given it back.
    UNCOIL_NO_TABLE for any other. */
 uncoil_status caller_of_frameless(const uncoil_registers *frame, const struct memory *code,

@@ -11,6 +11,9 @@ char **environment(void);
 /* Whether the file at `address` is known to have come with the program, and not by dlopen. */
 bool was_loaded_with_program(uint64_t address);
 
+/* Whether code that has no table may be libc's, because that is built without them. */
+bool may_be_libc_without_tables(uint64_t address);
+
 /* The top of the stack that libc made for this thread, if `address` is known to be on it; or 0. */
 uint64_t thread_stack_top(uint64_t address);
 

@@ -8,7 +8,9 @@
 static NOINLINE uncoil_status step_by_guess(struct walk *walk) {
   struct caller caller;
   const uncoil_status status = guess_local_caller(&walk->registers, &walk->reach, &caller);
-  if (walk->registers.interrupted == 0 && (status == UNCOIL_OK || status == UNCOIL_END_OF_STACK))
+  if (walk->registers.interrupted == 0 &&
+      (status == UNCOIL_OK ? caller.found_by != UNCOIL_FOUND_BY_CODE
+                           : status == UNCOIL_END_OF_STACK))
     past_guesses_add(walk_pc(walk), status == UNCOIL_OK ? caller.registers.value[UNCOIL_PC] : 0);
   return status == UNCOIL_OK ? walk_move_to(walk, &caller) : status;
 }

@@ -1,6 +1,7 @@
 #include "unwind/trace/guess.h"
 
 #include "unwind/arch/code.h"
+#include "unwind/libc/libc.h"
 
 /* How many further links must hold to vouch for a return address, if none of them follows a call. */
 enum { VOUCHING_LINKS = 3 };
@@ -55,11 +56,18 @@ static bool is_plausible(const uncoil_registers *caller, const struct memory *co
   }
 }
 
-uncoil_status guess_caller(const uncoil_registers *frame, const struct memory *code,
-                           const struct memory *stack, struct caller *caller) {
+uncoil_status guess_caller(const uncoil_registers *frame, bool may_read_code,
+                           const struct memory *code, const struct memory *stack,
+                           struct caller *caller) {
   caller->cfa = 0;
   if (starts_stack(code, frame->value[UNCOIL_PC]))
     return UNCOIL_END_OF_STACK;
+  const uncoil_status by_code =
+      may_read_code ? caller_by_reading_code(frame, code, stack, caller) : UNCOIL_NO_TABLE;
+  if (by_code == UNCOIL_END_OF_STACK)
+    caller->cfa = 0;
+  if (by_code != UNCOIL_NO_TABLE)
+    return by_code;
   const uncoil_status frameless =
       frame->interrupted != 0 ? caller_of_frameless(frame, code, stack, caller) : UNCOIL_NO_TABLE;
   const bool found = frameless == UNCOIL_NO_TABLE ? follow_frame_pointer(frame, stack, caller)
@@ -75,5 +83,6 @@ uncoil_status guess_local_caller(const uncoil_registers *frame, const struct sta
   /* A guess makes many small reads, and these let them share their probes. */
   struct stack_reach code_reach = {0}, stack_reach = *reach;
   const struct memory code = reach_memory(&code_reach), stack = reach_memory(&stack_reach);
-  return guess_caller(frame, &code, &stack, caller);
+  return guess_caller(frame, may_be_libc_without_tables(lookup_address(frame)), &code, &stack,
+                      caller);
 }

@@ -5,9 +5,10 @@
 #include "unwind/core/step/caller.h"
 
 /* UNCOIL_OK, UNCOIL_END_OF_STACK at the start of a fiber or goroutine, or UNCOIL_NO_TABLE if
-   nothing plausible is found. `code` and `stack` read those. */
-uncoil_status guess_caller(const uncoil_registers *frame, const struct memory *code,
-                           const struct memory *stack, struct caller *caller);
+   nothing plausible is found. `code` and `stack` read those. `may_read_code` is for musl's. */
+uncoil_status guess_caller(const uncoil_registers *frame, bool may_read_code,
+                           const struct memory *code, const struct memory *stack,
+                           struct caller *caller);
 
 /* The same for a frame of this thread. */
 uncoil_status guess_local_caller(const uncoil_registers *frame, const struct stack_reach *reach,

@@ -3,6 +3,7 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/step/local_caller.h"
 #include "unwind/core/step/stubs.h"
+#include "unwind/libc/libc.h"
 #include "unwind/trace/guess.h"
 
 static uncoil_status find_fde(const struct program_code *code, uint64_t address, struct fde *fde) {
@@ -59,7 +60,12 @@ uncoil_status target_caller(const uncoil_target *target, const uncoil_registers 
     return caller_by_provider(target, &memory, frame, caller);
   if (status != UNCOIL_NO_TABLE)
     return status;
-  return guess_caller(frame, is_local ? &probed_memory : &memory, &memory, caller);
+  const uint64_t address = lookup_address(frame);
+  uncoil_fde_location location = {.may_read_code = is_local && may_be_libc_without_tables(address)};
+  if (!is_local)
+    target->find_fde(target->data, address, &location);
+  return guess_caller(frame, location.may_read_code, is_local ? &probed_memory : &memory, &memory,
+                      caller);
 }
 
 bool target_address_is_junk(const uncoil_target *target, const uncoil_registers *frame) {

@@ -40,6 +40,8 @@ typedef struct uncoil_fde_location {
   uint64_t section_address; /* Where the target has `section`, for pc-relative pointers. */
   uint64_t load_bias;       /* Added to absolute code addresses, for tables read from a file. */
   bool is_debug_frame;
+  bool
+      may_read_code; /* With UNCOIL_NO_TABLE: it may be musl's code, so guess from its instructions. */
 } uncoil_fde_location;
 
 /* A stack that is not the caller's own: a saved sample, another process or a core file. */
@@ -64,7 +66,8 @@ typedef enum uncoil_found_by {
   UNCOIL_FOUND_BY_SIGNAL_CONTEXT = 2,
   UNCOIL_FOUND_BY_PROVIDER = 3,
   UNCOIL_FOUND_BY_FRAME_POINTER = 4, /* A guess: the callee has no table. */
-  UNCOIL_FOUND_BY_STACK_TOP = 5      /* A guess: the callee was interrupted with no frame yet. */
+  UNCOIL_FOUND_BY_STACK_TOP = 5,     /* A guess: the callee was interrupted with no frame yet. */
+  UNCOIL_FOUND_BY_CODE = 6           /* A guess: the callee is in musl, and its code was read. */
 } uncoil_found_by;
 
 /* A position in a stack. It owns nothing, and may be copied. */

@@ -121,3 +121,8 @@ bool was_loaded_with_program(uint64_t address) {
   struct module module;
   return module_find(address, &module) && module_is_permanent(&module);
 }
+
+bool may_be_libc_without_tables(uint64_t address) {
+  (void)address;
+  return false;
+}

@@ -48,6 +48,10 @@ static uncoil_status find_in_module(uncoil_process *process, struct module_entry
       go_crosscall_fde(&(struct memory){process_read_or_files, process}, address,
                        process->go_records, location))
     return UNCOIL_OK;
+  /* musl's loader is its C library too. A program that has no loader may hold either. */
+  location->may_read_code = process->map.interpreter != 0
+                                ? module->shown.start == process->map.interpreter
+                                : module->is_program;
   if (status != UNCOIL_OK)
     return is_missing_code(process, module, address) ? UNCOIL_UNREADABLE_MEMORY : status;
   *location = location_of(&fde, bias);

@@ -1,5 +1,6 @@
 /* What the instructions around a frame say about its caller. */
 #include "unwind/arch/x86_64/code_bytes.h"
+#include "unwind/arch/x86_64/trace/stack_effect.h"
 
 enum { SHORTEST_CALL = 2, LONGEST_CALL = 8, NO_REGISTER = UNCOIL_REGISTER_COUNT };
 enum { REX = 0x40, REX_BASE = 1, REX_INDEX = 2, INDIRECT = 0xff };
@@ -17,12 +18,6 @@ struct call {
   uint8_t base, index, scale;
   bool through_memory;
 };
-
-static uint8_t dwarf_number(unsigned encoding, bool is_extended) {
-  static const uint8_t first_eight[] = {UNCOIL_RAX, UNCOIL_RCX, UNCOIL_RDX, UNCOIL_RBX,
-                                        UNCOIL_RSP, UNCOIL_RBP, UNCOIL_RSI, UNCOIL_RDI};
-  return is_extended ? (uint8_t)(UNCOIL_R8 + (encoding & 7)) : first_eight[encoding & 7];
-}
 
 static bool decode_displacement(const uint8_t *at, const uint8_t *end, size_t size,
                                 struct call *call) {

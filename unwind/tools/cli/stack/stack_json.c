@@ -54,7 +54,8 @@ static void print_frame(const struct stack_frame *frame, bool has_lines) {
                                         [UNCOIL_FOUND_BY_SIGNAL_CONTEXT] = "signal-context",
                                         [UNCOIL_FOUND_BY_PROVIDER] = "provider",
                                         [UNCOIL_FOUND_BY_FRAME_POINTER] = "frame-pointer",
-                                        [UNCOIL_FOUND_BY_STACK_TOP] = "stack-top"};
+                                        [UNCOIL_FOUND_BY_STACK_TOP] = "stack-top",
+                                        [UNCOIL_FOUND_BY_CODE] = "code"};
   const uncoil_location *location = &frame->location;
   const uncoil_module *module = location->module;
   printf("{\"address\": \"0x%" PRIx64 "\"", location->address);

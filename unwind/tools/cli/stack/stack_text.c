@@ -13,6 +13,8 @@ static const char *remark_on(uncoil_found_by found_by) {
     return " [interrupted by a signal]";
   case UNCOIL_FOUND_BY_FRAME_POINTER:
     return " [guessed from the frame pointer]";
+  case UNCOIL_FOUND_BY_CODE:
+    return " [guessed from the code]";
   case UNCOIL_FOUND_BY_STACK_TOP:
     return " [guessed from the top of the stack]";
   default:
