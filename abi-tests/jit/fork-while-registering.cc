@@ -14,7 +14,12 @@
 #include <unistd.h>
 
 constexpr int FORKS = 150;
-constexpr size_t TABLES = 700, BUILT = 40, RUN = 5;
+constexpr size_t TABLES = 700, RUN = 5;
+#ifdef __GLIBC__
+constexpr size_t BUILT = 40;
+#else
+constexpr size_t BUILT = 0; // musl's malloc always locks: see main.
+#endif
 static uint8_t *code;
 static sem_t stopped, may_go_on, has_lapped;
 

@@ -20,9 +20,7 @@ static const uncoil_register in_cursor[PRESERVED] = {UNCOIL_RBX, UNCOIL_RBP, UNC
                                                      UNCOIL_R13, UNCOIL_R14, UNCOIL_R15};
 
 // The true stack, from the calls that have been seen.
-static struct call_made {
-  uint64_t slot, return_address, preserved[PRESERVED];
-} calls[MAX_DEPTH];
+static struct call_made { uint64_t slot, return_address, preserved[PRESERVED]; } calls[MAX_DEPTH];
 static int depth;
 static long whole, cut_short, read_from_code;
 

@@ -67,9 +67,10 @@ static void *work(void *) {
   for (volatile int round = 0; round < 100; round = round + 1) {
     if (round == 4) {
       // A join needs futex. A probe of memory is a futex call with this value.
-      ENTER_SANDBOX(SANDBOX_KILL, ON_CALL_WITH(futex, 2, 0x6b1d93e7, SANDBOX_KILL), ALLOW_CALL(futex),
-                    ALLOW_CALL(rt_sigreturn), ALLOW_CALL(rt_sigprocmask), ALLOW_CALL(write),
-                    ALLOW_CALL(exit), ALLOW_CALL(exit_group), ALLOW_CALL(close), ALLOW_CALL(fstat));
+      ENTER_SANDBOX(SANDBOX_KILL, ON_CALL_WITH(futex, 2, 0x6b1d93e7, SANDBOX_KILL),
+                    ALLOW_CALL(futex), ALLOW_CALL(rt_sigreturn), ALLOW_CALL(rt_sigprocmask),
+                    ALLOW_CALL(write), ALLOW_CALL(exit), ALLOW_CALL(exit_group), ALLOW_CALL(close),
+                    ALLOW_CALL(fstat));
       misses = uncoil_count(UNCOIL_COUNT_CACHE_MISSES);
     }
     throw_and_trace();
@@ -81,7 +82,8 @@ static void *work(void *) {
 extern "C" int run() {
   pthread_t thread;
   signal(SIGTRAP, on_trap);
-  REQUIRE(pthread_create(&thread, nullptr, work, nullptr) == 0 && pthread_join(thread, nullptr) == 0);
+  REQUIRE(pthread_create(&thread, nullptr, work, nullptr) == 0 &&
+          pthread_join(thread, nullptr) == 0);
   work(nullptr);
   return 0;
 }

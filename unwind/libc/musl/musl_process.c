@@ -1,9 +1,6 @@
 /* What the unwinder and the registry ask about the process and its threads. */
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include "unwind/core/base/system.h"
 #include "unwind/core/registry/libc_support.h"
 #include "unwind/libc/libc.h"
 
@@ -39,17 +36,6 @@ uint64_t thread_stack_top(uint64_t address) {
 bool is_thread_cancellation(const void *exception) {
   (void)exception;
   return false;
-}
-
-uint32_t libc_thread_clock(void) {
-  clockid_t clock;
-  pthread_getcpuclockid(pthread_self(), &clock);
-  return (uint32_t)clock;
-}
-
-/* musl does not count forks. */
-uint32_t libc_process_number(void) {
-  return (uint32_t)system_call(SYS_getpid, 0, 0, 0, 0, 0);
 }
 
 /* dlclose unloads nothing. */

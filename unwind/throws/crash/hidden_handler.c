@@ -184,8 +184,10 @@ PUBLIC int raise(int number) {
 void wrapped_abort(void) __asm__("abort");
 PUBLIC void wrapped_abort(void) {
   prepare_to_raise(SIGABRT);
-  void (*const volatile function)(void) = NEXT(abort);
-  function();
+  (void)NEXT(abort);
+  /* Straight through the slot, which a backtrace that reads musl's code can follow. */
+  atomic_signal_fence(memory_order_seq_cst);
+  ((void (*)(void))next.next_abort)();
 }
 
 /* A terminate handler may end the process without a signal. */

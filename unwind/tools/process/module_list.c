@@ -153,9 +153,15 @@ static uint64_t find_debug_record(struct module_search *search, struct module_en
   const struct elf_symbols tables[] = {elf_dynamic_symbols(&object->elf),
                                        elf_static_symbols(&object->elf)};
   Elf64_Sym symbol;
-  for (size_t i = 0; i < COUNT_OF(tables); i++)
+  uint64_t record;
+  for (size_t i = 0; i < COUNT_OF(tables); i++) {
     if (elf_find_symbol(&tables[i], "_r_debug", &symbol))
       return symbol.st_value + program->shown.load_bias;
+    if (elf_find_symbol(&tables[i], "_dl_debug_addr", &symbol) && /* musl has only a pointer. */
+        process_read(search->process, symbol.st_value + program->shown.load_bias, &record,
+                     sizeof record))
+      return record;
+  }
   return 0;
 }
 
