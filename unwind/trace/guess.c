@@ -1,7 +1,9 @@
 #include "unwind/trace/guess.h"
 
 #include "unwind/arch/code.h"
+#include "unwind/core/modules/module.h"
 #include "unwind/libc/libc.h"
+#include "unwind/trace/past_guesses.h"
 
 /* How many further links must hold to vouch for a return address, if none of them follows a call. */
 enum { VOUCHING_LINKS = 3 };
@@ -78,11 +80,25 @@ uncoil_status guess_caller(const uncoil_registers *frame, bool may_read_code,
   return UNCOIL_NO_TABLE;
 }
 
+/* On musl every walk ends in such a frame, so the ends are remembered. */
+static uncoil_status guess_in_libc(const uncoil_registers *frame, const struct memory *stack,
+                                   struct caller *caller) {
+  const uint64_t pc = frame->value[UNCOIL_PC];
+  caller->cfa = 0;
+  if (frame->interrupted == 0 && past_guesses_have(pc, 0))
+    return UNCOIL_END_OF_STACK;
+  const uncoil_status status = guess_caller(frame, true, &module_memory, stack, caller);
+  if (frame->interrupted == 0 && status == UNCOIL_END_OF_STACK)
+    past_guesses_add(pc, 0);
+  return status;
+}
+
 uncoil_status guess_local_caller(const uncoil_registers *frame, const struct stack_reach *reach,
                                  struct caller *caller) {
   /* A guess makes many small reads, and these let them share their probes. */
   struct stack_reach code_reach = {0}, stack_reach = *reach;
   const struct memory code = reach_memory(&code_reach), stack = reach_memory(&stack_reach);
-  return guess_caller(frame, may_be_libc_without_tables(lookup_address(frame)), &code, &stack,
-                      caller);
+  return may_be_libc_without_tables(lookup_address(frame))
+             ? guess_in_libc(frame, &stack, caller)
+             : guess_caller(frame, false, &code, &stack, caller);
 }
