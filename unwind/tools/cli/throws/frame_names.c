@@ -112,6 +112,12 @@ static bool is_mangled(const char *name) {
   return name != NULL && text_after(name, "_Z") != NULL;
 }
 
+/* Debug information gives libstdc++'s C functions the namespace that defines them. */
+static const char *function_of(const uncoil_source_place *place) {
+  const char *rest = place->function != NULL ? text_after(place->function, "__cxxabiv1::") : NULL;
+  return rest != NULL ? rest : place->function;
+}
+
 static void add_source(struct frame_name *name, const uncoil_source_place *place,
                        struct arena *arena) {
   const struct frame_name whole = *name;
@@ -120,7 +126,7 @@ static void add_source(struct frame_name *name, const uncoil_source_place *place
     /* Only a mangled name has the parameters. */
     if (place->inlined_at != NULL || is_mangled(place->function) ||
         (place->function != NULL && !is_mangled(whole.symbol)))
-      name->symbol = copy_or_null(place->function, arena);
+      name->symbol = copy_or_null(function_of(place), arena);
     name->function = name->symbol != NULL ? demangled(name->symbol, arena) : NULL;
     name->file = copy_or_null(place->file, arena);
     name->line = place->line;
