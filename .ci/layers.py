@@ -38,6 +38,7 @@ LOWEST_FIRST = [
     "unwind/jit",
     "unwind/trace",
     "unwind/throws",
+    "unwind/tools/crash",
     "unwind/tools/elf",
     "compat/unw",
     "compat/libunwind",
@@ -50,7 +51,7 @@ LOWEST_FIRST = [
 ]
 PORTS = ("unwind/arch", "unwind/libc")
 # A library of its own, whose definitions wrap libc's.
-WRAPPERS = "unwind/throws/crash"
+WRAPPERS = "unwind/tools/crash"
 RUNTIME = ("unwind/core", "unwind/trace", "unwind/jit", "unwind/throws", "personality", "compat")
 PLATFORM_NAME = re.compile(
     r"__x86_64__|__aarch64__|__GLIBC|\bGLIBC_|\bglibc\b|\bmusl\b|x86.64|aarch64|<gnu/"

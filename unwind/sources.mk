@@ -50,4 +50,4 @@ inspect_sources += unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
 shared_inspect_sources += unwind/package/inspect.map
 command_sources += unwind/tools/cli/*.[cS] unwind/tools/cli/*/*.[cS]
 command_sources += unwind/arch/$(ARCH)/cli/*.[cS] unwind/libc/cli/*.c unwind/libc/$(LIBC)/cli/*.[cS]
-crash_sources += unwind/throws/crash/*.[cS]
+crash_sources += unwind/tools/crash/*.[cS] unwind/arch/$(ARCH)/kernel.c

@@ -1,5 +1,24 @@
-/* Records the stack and the exceptions of a thread that a signal is about to kill. */
+/* What the recorder lends to libuncoil-crash.so, which only `uncoil throws` preloads, so that it can
+   record a dying thread. */
 #pragma once
 
-/* Does nothing unless `uncoil throws` has started the program, with crash/ preloaded. */
+#include "unwind/throws/recording.h"
+
+enum { DEATH_FRAMES = 1 << 20 }; /* More than an overflowed stack of 8 MiB has. */
+
+struct death_services {
+  struct recording *(*recording)(void); /* Null once it has stopped. */
+  void (*stop)(void);
+  bool (*has_exception)(void);
+  /* Adds this thread's exceptions and frames, and returns the number of frames. `context` is a
+     signal's, or if the death has no signal, the return address at which the stack begins. */
+  uint32_t (*describe)(struct recorded_death *death, const void *context);
+  uint32_t (*add)(struct recording *recording, struct item_key key, bool *is_new);
+};
+
+/* In libuncoil-crash.so, which changes nothing until this is called. The last call holds. */
+__attribute__((visibility("default"))) void
+uncoil_private_watch_deaths(const struct death_services *services);
+
+/* Does nothing unless `uncoil throws` has started the program. */
 void death_watch_start(void);

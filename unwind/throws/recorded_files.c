@@ -140,29 +140,11 @@ static uint32_t file_of(struct recording *recording, const struct module *module
 
 /* Adding `change` to an address in it makes a frame. */
 struct noted_segment {
-  uint64_t start, change;
-  _Atomic uint64_t size;
+  uint64_t start, size, change;
 };
 
-/* Those of modules that cannot be unloaded. A writer takes a place by the count, and publishes it
-   by storing the size (release). */
-static struct noted_segment lasting_segments[64];
-static _Atomic uint32_t lasting_count;
-
-static bool segment_holds(const struct noted_segment *segment, uint64_t address) {
-  const uint64_t size = atomic_load_explicit(&segment->size, memory_order_acquire);
-  return size != 0 && address - segment->start < size;
-}
-
-static void set_segment(struct noted_segment *segment, const struct module *module,
-                        const Elf64_Phdr *header, uint64_t file) {
-  segment->start = module->bias + header->p_vaddr;
-  segment->change = (file << FRAME_ITEM_SHIFT) - module->bias;
-  atomic_store_explicit(&segment->size, header->p_memsz, memory_order_release);
-}
-
-static NOINLINE bool note_segment(struct recording *recording, uint64_t address,
-                                  struct noted_segment *segment) {
+static bool note_segment(struct recording *recording, uint64_t address,
+                         struct noted_segment *segment) {
   struct module module;
   const Elf64_Phdr *header =
       module_find(address, &module) ? module_segment(&module, address) : NULL;
@@ -171,39 +153,22 @@ static NOINLINE bool note_segment(struct recording *recording, uint64_t address,
       (header->p_vaddr + header->p_memsz) >> FRAME_ITEM_SHIFT != 0)
     return false;
   const uint64_t file = file_of(recording, &module);
-  if (file == 0)
-    return false;
-  set_segment(segment, &module, header, file);
-  uint32_t place = lasting_count;
-  if (module_is_permanent(&module) && place < COUNT_OF(lasting_segments) &&
-      atomic_compare_exchange_strong(&lasting_count, &place, place + 1))
-    set_segment(&lasting_segments[place], &module, header, file);
-  return true;
-}
-
-static const struct noted_segment *find_segment(const struct noted_segment *segments,
-                                                uint32_t count, uint64_t address) {
-  for (uint32_t i = 0; i < count; i++)
-    if (segment_holds(&segments[i], address))
-      return &segments[i];
-  return NULL;
+  *segment = (struct noted_segment){module.bias + header->p_vaddr, file != 0 ? header->p_memsz : 0,
+                                    (file << FRAME_ITEM_SHIFT) - module.bias};
+  return file != 0;
 }
 
 void record_frames(struct recording *recording, uint64_t *frames, uint32_t count) {
-  struct noted_segment plugins[4] = {{0}}; /* A stack goes back and forth between a few. */
-  const struct noted_segment *segment = NULL;
-  uint32_t noted = 0;
-  for (uint32_t i = 0; i < count; i++) {
+  enum { SEGMENTS = 4 }; /* A stack goes back and forth between a few. */
+  struct noted_segment segments[SEGMENTS] = {{0}};
+  for (uint32_t i = 0, noted = 0; i < count; i++) {
     const uint64_t inside = frames[i] - 1;
-    struct noted_segment *spare = &plugins[noted % COUNT_OF(plugins)];
-    if ((segment == NULL || !segment_holds(segment, inside)) &&
-        (segment = find_segment(lasting_segments, lasting_count, inside)) == NULL &&
-        (segment = find_segment(plugins, COUNT_OF(plugins), inside)) == NULL &&
-        note_segment(recording, inside, spare)) {
-      segment = spare;
-      noted++;
-    }
-    frames[i] =
-        segment != NULL ? frames[i] + segment->change : generated_frame(recording, frames[i]);
+    uint32_t at = 0;
+    while (at < SEGMENTS && inside - segments[at].start >= segments[at].size)
+      at++;
+    if (at < SEGMENTS || note_segment(recording, inside, &segments[at = noted++ % SEGMENTS]))
+      frames[i] += segments[at].change;
+    else
+      frames[i] = generated_frame(recording, frames[i]);
   }
 }

@@ -139,7 +139,8 @@ struct dying_exception {
   /* Its last two throws, since a terminate handler may rethrow to look at it. */
   struct throw_progress last, earlier;
   uint32_t origin, has_what;
-  uint64_t asked_frame; /* The last whose personality a search or a forced unwind called, or 0. */
+  uint64_t asked_frame;  /* The last whose personality a search or a forced unwind called, or 0. */
+  uint64_t object, type; /* In the dying process. The object is 0 unless it is C++'s. */
   char what[WHAT_BYTES];
 };
 

@@ -9,13 +9,13 @@
 #include <unistd.h>
 
 #include "unwind/core/base/spelling.h"
-#include "unwind/throws/crash/hidden_handler.h"
 #include "unwind/tools/cli/reach.h"
 #include "unwind/tools/cli/run/launch.h"
 #include "unwind/tools/cli/stack/signal_name.h"
 #include "unwind/tools/cli/throws/running_recordings.h"
 #include "unwind/tools/cli/throws/throws_print.h"
 #include "unwind/tools/cli/throws/throws_supervisor.h"
+#include "unwind/tools/crash/hidden_handler.h"
 
 enum { TABLE_SITES = 10, FEW_SITES = 100 };
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "unwind/throws/crash/hidden_handler.h"
+#include "unwind/tools/crash/hidden_handler.h"
 #include "unwind/tools/cli/stack/signal_name.h"
 #include "unwind/tools/cli/throws/throws_print.h"
 

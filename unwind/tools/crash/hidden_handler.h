@@ -12,8 +12,8 @@
    on the way into exit and its kin: `info` is then null, and `context` is their return address. */
 typedef void last_words_function(const siginfo_t *info, const void *context);
 
-/* Until this is called, the library changes nothing. A later call replaces the function. */
-__attribute__((visibility("default"))) void uncoil_private_watch_signals(last_words_function *call);
+/* Called once. Until then, the wrappers change nothing. */
+void watch_signals(last_words_function *call);
 
 /* Whether the kernel sent the signal because of an instruction, which would fault again. */
 static inline bool signal_is_fault(int number, int code) {

@@ -4,7 +4,7 @@
    so each thread gets a signal stack, which is hidden likewise.
 
    A debugger's ptrace would need none of this, but then no debugger or leak checker could attach. */
-#include "unwind/throws/crash/hidden_handler.h"
+#include "unwind/tools/crash/hidden_handler.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -274,13 +274,10 @@ PUBLIC int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-PUBLIC void uncoil_private_watch_signals(last_words_function *call) {
-  const bool is_first = last_words == NULL;
-  if (is_first && pthread_key_create(&stack_key, free_stack) != 0)
+void watch_signals(last_words_function *call) {
+  if (pthread_key_create(&stack_key, free_stack) != 0)
     return;
   last_words = call;
-  if (!is_first)
-    return;
   find_next_definitions(); /* dlsym is not for signal handlers. */
   pthread_setspecific(stack_key, map_stack());
   use_stack_if_none();
