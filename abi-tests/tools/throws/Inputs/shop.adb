@@ -1,5 +1,5 @@
-procedure Shop is
-   Refused : exception;
+with Ada.Containers.Vectors; procedure Shop is
+   Refused : exception; package Lists is new Ada.Containers.Vectors (Positive, Integer);
    procedure Parse (N : Integer) is begin if N > 0 then raise Refused; end if; end;
    procedure Price (N : Integer) is Small : Positive := N; begin Small := Small - N; end;
 begin
@@ -9,4 +9,5 @@ begin
       exception when others => null;
       end;
    end loop;
+   begin Price (Lists.Empty_Vector.Element (1)); exception when others => null; end;
 end Shop;

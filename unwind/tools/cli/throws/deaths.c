@@ -93,5 +93,14 @@ bool death_read(struct frame_namer *namer, uint32_t reference, struct death *dea
         read_exception(namer, &recorded->exceptions[i], &death->exceptions[death->exception_count]);
   if (death->exception_count != 0)
     judge_newest(death);
+  /* GCC removes the handlers around a call that can only terminate, which then looks forbidden. */
+  for (size_t i = 0; i < death->exception_count; i++) {
+    struct throw_path *path = &death->exceptions[i].path;
+    if (path->outcome == OUTCOME_NOEXCEPT && !death->exceptions[i].terminates) {
+      path->outcome = OUTCOME_UNFINISHED;
+      path->ender = death->exceptions[i].handler = NULL;
+      path->end_index = SIZE_MAX;
+    }
+  }
   return recorded->signal != 0 || (death->exception_count != 0 && death->exceptions[0].terminates);
 }

@@ -23,11 +23,7 @@ struct death {
 /* False if the reference is not to a death. An exit is one only if std::terminate led to it. */
 bool death_read(struct frame_namer *namer, uint32_t reference, struct death *death);
 
-/* The path of a throw whose end the death tells better than its search did, or null. */
-static inline const struct throw_path *death_ended_path(const struct death *death) {
-  const struct throw_path *path = &death->exceptions[0].path;
-  return death->exception_count != 0 &&
-                 (path->is_seen_to_stop || path->outcome == OUTCOME_TERMINATED)
-             ? path
-             : NULL;
+/* Whether the death tells a throw's end better than its search did. */
+static inline bool death_tells_end(const struct live_exception *exception) {
+  return exception->path.is_seen_to_stop || exception->path.outcome >= OUTCOME_UNFINISHED;
 }

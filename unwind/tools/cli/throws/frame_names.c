@@ -5,13 +5,15 @@
 #include <sys/stat.h>
 
 #include "unwind/core/base/text.h"
+#include "unwind/tools/cli/contents.h"
 
 struct named_file {
   struct named_file *next;
   uint32_t reference;
   const struct recorded_file *recorded;
   const char *path, *opened_path;
-  bool was_sought;
+  bool was_sought, knows_unwinder;
+  enum unwinder_kind unwinder;
   struct object *object;
 };
 
@@ -92,6 +94,16 @@ struct object *object_of_frame(struct frame_namer *namer, uint64_t frame, uint64
   struct named_file *file = file_of_frame(namer, frame);
   *address = frame & (file != NULL ? (UINT64_C(1) << FRAME_ITEM_SHIFT) - 1 : ~FRAME_UNKNOWN);
   return file != NULL ? object_of_file(namer, file) : NULL;
+}
+
+bool frame_has_other_unwinder(struct frame_namer *namer, uint64_t frame) {
+  struct named_file *file = file_of_frame(namer, frame);
+  if (file == NULL || object_of_file(namer, file) == NULL)
+    return false;
+  if (!file->knows_unwinder)
+    file->unwinder = carried_unwinder(file->object);
+  file->knows_unwinder = true;
+  return file->unwinder != UNWINDER_NONE && file->unwinder != UNWINDER_UNCOIL;
 }
 
 const char *demangled(const char *name, struct arena *arena) {

@@ -48,6 +48,9 @@ struct object *object_of_frame(struct frame_namer *namer, uint64_t frame, uint64
 /* The path of a frame's file, or null. It opens nothing. */
 const char *module_of_frame(struct frame_namer *namer, uint64_t frame);
 
+/* Whether the frame's file carries an unwinder that is not uncoil, as after -static-libgcc. */
+bool frame_has_other_unwinder(struct frame_namer *namer, uint64_t frame);
+
 /* Adds a line for whatever has stood in the way of a name. */
 void add_naming_problems(const struct frame_namer *namer, struct arena *arena, const char **lines);
 

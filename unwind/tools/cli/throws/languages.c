@@ -1,5 +1,6 @@
 #include "unwind/tools/cli/throws/languages.h"
 
+#include "personality/lsda/lsda.h"
 #include "personality/predict/cxx_exception.h"
 #include "unwind/core/base/text.h"
 
@@ -89,7 +90,8 @@ bool is_runtime_function(const struct frame_name *name, enum throw_language lang
   if (language == LANGUAGE_LUA)
     return begins_with_any(name->symbol, "lj_ lua_ luaL_ err_");
   if (language == LANGUAGE_ADA)
-    return begins_with_any(name->symbol, "__gnat_ ada__ system__ gnat__ interfaces__");
+    return begins_with_any(name->symbol, "__gnat_ ada__ system__ gnat__ interfaces__") ||
+           (name->file != NULL && strstr(name->file, "/adainclude/") != NULL);
   if (language == LANGUAGE_D)
     return begins_with_any(
                name->symbol,
@@ -132,6 +134,23 @@ bool is_terminating_function(const struct frame_name *name) {
 
 bool is_refusing_function(const struct frame_name *name) {
   return begins_with_any(frame_symbol(name), "__clang_call_terminate __gxx_personality_v0");
+}
+
+bool is_rust_abort(struct frame_namer *namer, uint64_t frame) {
+  uint64_t address;
+  struct object *object = object_of_frame(namer, frame, &address);
+  struct fde fde;
+  struct dwarf_section section;
+  struct lsda lsda;
+  struct call_site call;
+  if (object == NULL || object_find_fde(object, --address, &fde) != UNCOIL_OK || fde.lsda == 0 ||
+      !object_segment_at(object, fde.lsda, &section) ||
+      !lsda_read_header(&section, fde.lsda, fde.start, &lsda) ||
+      lsda_find_call_site(&section, &lsda, address, &call) != UNCOIL_OK || call.action == 0)
+    return false;
+  struct reader action = reader_at(
+      &section, section_at(&section, lsda.call_sites + lsda.call_sites_size + call.action - 1));
+  return (int64_t)read_sleb128(&action) < 0;
 }
 
 bool is_destructor(const struct frame_name *name) {

@@ -40,5 +40,8 @@ bool is_terminating_function(const struct frame_name *name);
 /* Whether it is how the runtime, or Clang's code, refuses an exception that a function forbids. */
 bool is_refusing_function(const struct frame_name *name);
 
+/* Whether Rust's table for a frame has a filter at the call. A handler is found there, but it aborts. */
+bool is_rust_abort(struct frame_namer *namer, uint64_t frame);
+
 /* Whether the function is a C++ destructor. */
 bool is_destructor(const struct frame_name *name);

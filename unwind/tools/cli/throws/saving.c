@@ -52,16 +52,20 @@ static struct frame_work work_at(struct frame_namer *namer, uint64_t frame) {
   return work;
 }
 
-/* Each frame is read in both phases, and once more after its destructors. Frames that were not kept
-   are taken to be like the rest. */
+/* Each frame is read in both phases, and once more after its destructors. If they resume on an
+   unwinder in their own file, the rest of the second phase is that one's, and nothing is saved there.
+   Frames that were not kept are taken to be like the rest. */
 static double units_of_throw(struct frame_namer *namer, const struct recorded_item *item) {
   const struct recorded_path *path = (const void *)item->key;
   const size_t count = recorded_frame_count(item);
   double units = 0;
   size_t i = 0;
-  for (; i <= path->end_index && i < count; i++) {
+  for (bool is_taken_over = false; i <= path->end_index && i < count; i++) {
     const struct frame_work work = work_at(namer, path->frames[i]);
-    units += 2 * work.units + (work.has_cleanup && i != path->end_index ? START + work.units : 0);
+    const bool resumes = work.has_cleanup && i != path->end_index;
+    units += is_taken_over ? work.units : 2 * work.units;
+    is_taken_over |= resumes && frame_has_other_unwinder(namer, path->frames[i]);
+    units += resumes && !is_taken_over ? START + work.units : 0;
   }
   return START + units * ((double)path->end_index + 1) / (double)i;
 }

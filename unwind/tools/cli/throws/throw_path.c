@@ -139,7 +139,9 @@ static bool read_own_parts(struct frame_namer *namer, uint32_t reference, struct
   path->status = recorded->status;
   path->end_index = recorded->end_frame != 0 ? recorded->end_index : SIZE_MAX;
   find_thrower(path);
-  path_set_outcome(path, recorded->outcome);
+  const bool aborts = path->type.language == LANGUAGE_RUST && recorded->outcome == OUTCOME_CAUGHT &&
+                      is_rust_abort(namer, recorded->end_frame);
+  path_set_outcome(path, aborts ? OUTCOME_NOEXCEPT : recorded->outcome);
   return true;
 }
 

@@ -47,15 +47,18 @@ static bool keep_endings(struct throw_report *report, struct throw_path *path,
   uint64_t landed = counts.of[COUNT_LANDINGS] < throws ? counts.of[COUNT_LANDINGS] : throws;
   uint64_t unlanded = throws - landed;
   for (size_t i = 0; i < report->death_count; i++) {
-    const struct throw_path *ended = death_ended_path(&report->deaths[i]);
-    uint64_t *count = report->deaths[i].exceptions[0].has_landed ? &landed : &unlanded;
-    if (ended == NULL || ended->reference != path->reference || *count == 0)
-      continue;
-    --*count;
-    struct throw_path copy = *ended;
-    copy.cost = cost_of(recorded, 1, 0);
-    if (!keep_path(report, &copy))
-      return false;
+    for (size_t j = 0; j < report->deaths[i].exception_count; j++) {
+      const struct live_exception *exception = &report->deaths[i].exceptions[j];
+      uint64_t *count = exception->has_landed ? &landed : &unlanded;
+      if (!death_tells_end(exception) || exception->path.reference != path->reference ||
+          *count == 0)
+        continue;
+      --*count;
+      struct throw_path copy = exception->path;
+      copy.cost = cost_of(recorded, 1, 0);
+      if (!keep_path(report, &copy))
+        return false;
+    }
   }
   if (path->outcome != OUTCOME_CAUGHT) {
     path->cost = cost_of(recorded, landed + unlanded, 0);

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "unwind/tools/crash/hidden_handler.h"
 #include "unwind/tools/cli/stack/signal_name.h"
 #include "unwind/tools/cli/throws/throws_print.h"
+#include "unwind/tools/crash/hidden_handler.h"
 
 /* The destructor that a stopped exception was leaving: in the last frame, or in its callee. */
 static const struct frame_name *left_destructor(const struct throw_path *path, bool tries_callee) {
@@ -28,6 +28,8 @@ static const char *noexcept_cause(const struct throw_path *path, struct arena *a
   for (const struct frame_name *name = path->ender; name != NULL; name = name->inlined_at)
     names = names == NULL ? function_text(name, arena)
                           : arena_format(arena, "%s or %s", names, function_text(name, arena));
+  if (path->type.language == LANGUAGE_RUST)
+    return arena_format(arena, "it was not allowed to leave %s", names);
   if (path->during != NULL)
     return arena_format(arena, "it %s %s while another exception, %s, was unwinding the stack",
                         destructor != NULL ? "left the destructor" : "was stopped in",
@@ -59,6 +61,7 @@ const char *failure_cause(const struct throw_path *path, struct arena *arena) {
 static const char *failure_text(const struct throw_path *path, uint64_t times,
                                 struct arena *arena) {
   const char *fate = path->outcome == OUTCOME_SPECIFICATION ? "ended in std::unexpected"
+                     : path->type.language == LANGUAGE_RUST ? "ended in an abort"
                      : path->type.language == LANGUAGE_CXX || path->outcome == OUTCOME_NOEXCEPT
                          ? "ended in std::terminate"
                          : "was not caught";
@@ -86,8 +89,6 @@ static const char *terminate_caller_text(const struct death *death, struct arena
 static const char *state_text(const struct death *death, const struct live_exception *exception,
                               struct arena *arena) {
   const struct throw_path *path = &exception->path;
-  if (path->outcome == OUTCOME_NOEXCEPT && !exception->terminates)
-    return "was unwinding the stack";
   if (outcome_is_failure(path->outcome))
     return exception->terminates || path->type.language != LANGUAGE_CXX
                ? failure_text(path, 1, arena)
