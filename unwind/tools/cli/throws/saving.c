@@ -18,9 +18,10 @@ static const double CALL_SITE_BYTE = 0.008; /* Each byte of its table before the
 static const double START = 0.75;           /* Starting a phase, or resuming after a destructor. */
 /* LLVM's unwinder was measured to throw in this much of the time that its backtraces suggest. */
 static const double LLVM_SHARE = 0.68;
+static const double PROLOGUE_BYTES = 32;
 static const char llvm_library[] = "libunwind.so.1";
 
-enum { SAMPLES = 1000, PROLOGUE_BYTES = 32, MANY_THROWS = 100 };
+enum { SAMPLES = 1000, MANY_THROWS = 100 };
 
 struct frame_work {
   double units;
