@@ -76,12 +76,12 @@ RUNTIME := $(RUNTIME_OBJECTS)
 runtime_and = $(RUNTIME) $(filter-out $(RUNTIME_OBJECTS),$(call parts,$(1)))
 -include $(wildcard $(PLATFORM:%=%/rules.mk))
 
-.PHONY: all example clean test test-full sweep lint bench fuzz coverage \
+.PHONY: all runtime example clean test test-full sweep lint bench fuzz coverage \
 	conformance conformance-report conformance-mutants always
 .DELETE_ON_ERROR:
 
-all: $(addprefix $(BUILD)/,libgcc_s.so.1 libuncoil.so libuncoil.a \
-	libuncoil-inspect.so libuncoil-inspect.a uncoil)
+all: runtime $(addprefix $(BUILD)/,libuncoil-inspect.so libuncoil-inspect.a uncoil)
+runtime: $(addprefix $(BUILD)/,libgcc_s.so.1 libuncoil.so libuncoil.a)
 
 # ---- Objects
 
@@ -145,11 +145,15 @@ $(BUILD)/libuncoil.so: $(BUILD)/uncoil-anchor.o $(BUILD)/libuncoil.so.1
 BORROWERS := $(call objects,unwind/tools/elf/codecs.c $(wildcard unwind/tools/lines/*.c))
 $(BORROWERS): private CODE_FLAGS += -idirafter $(SYSTEM_HEADERS)
 $(BORROWERS): | $(BUILD)/obj/has-system-headers
-$(BUILD)/obj/has-system-headers: | $(BUILD)/libgcc_s.so.1 $(BUILD)/libuncoil.so $(BUILD)/libuncoil.a
-	printf '#include <%s>\n' elfutils/libdw.h lzma.h zlib.h zstd.h | \
-		$(CC) $(CPPFLAGS) $(CFLAGS) -idirafter $(SYSTEM_HEADERS) -E -xc - >/dev/null || { \
-		echo 'The unwinder is built, but the uncoil command needs the headers of libdw, liblzma, zlib and' \
-			'libzstd. On Debian: apt-get install libdw-dev liblzma-dev zlib1g-dev libzstd-dev' >&2; exit 1; }
+$(BUILD)/obj/has-system-headers: | runtime
+	headers= packages=; \
+	for need in elfutils/libdw.h:libdw-dev lzma.h:liblzma-dev zlib.h:zlib1g-dev zstd.h:libzstd-dev; do \
+		echo "#include <$${need%:*}>" | $(CC) $(CPPFLAGS) $(CFLAGS) -idirafter $(SYSTEM_HEADERS) -E -xc - \
+			>/dev/null 2>&1 || { headers="$$headers <$${need%:*}>" packages="$$packages $${need#*:}"; }; \
+	done; \
+	[ -z "$$headers" ] || { printf '%s\n' >&2 'The unwinder and its stand-ins are built, in $(BUILD)/.' \
+		"The uncoil command and libuncoil-inspect are not: they need$$headers." \
+		"On Debian, run: apt-get install$$packages"; exit 1; }
 	touch $@
 
 $(BUILD)/libuncoil-inspect.so.1: $(call parts,inspect shared_inspect) $(BUILD)/libuncoil.so.1

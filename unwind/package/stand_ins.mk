@@ -5,7 +5,7 @@ STAND_IN_MEMBERS := $(call member,core-gcc-cfa) $(OPTIONAL_MEMBERS)
 LLVM_HEADERS := $(wildcard $(llvm_headers))
 NONGNU_HEADERS := $(wildcard $(nongnu_headers))
 
-all: $(addprefix $(BUILD)/,static/libgcc_eh.a $(addprefix llvm/,libunwind.a libunwind.so include) \
+runtime: $(addprefix $(BUILD)/,static/libgcc_eh.a $(addprefix llvm/,libunwind.a libunwind.so include) \
 	$(addprefix libunwind/,libunwind.a libunwind.so include))
 
 # ---- GCC's
