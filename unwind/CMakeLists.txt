@@ -1,5 +1,5 @@
 # For projects that vendor uncoil: add_subdirectory gives the targets that find_package does.
-# Only those that the project uses are built. package/README.md has the recipe.
+# Only those that the project uses are built. package/LINKING.md has the recipe.
 cmake_minimum_required(VERSION 3.21)
 project(uncoil C)
 
@@ -56,8 +56,9 @@ function(uncoil_archive name file core)
   set(directory "${CMAKE_CURRENT_BINARY_DIR}/${name}/$<CONFIG>")
   set_target_properties(uncoil_${name} PROPERTIES
     LINKER_LANGUAGE C OUTPUT_NAME ${file} DEBUG_POSTFIX "" ARCHIVE_OUTPUT_DIRECTORY "${directory}")
-  # The compiler then finds a stand-in there when it adds its own unwinder.
-  target_link_directories(uncoil_${name} INTERFACE "${directory}")
+  # The compiler then finds a stand-in there when it adds its own unwinder. CMake would make a link
+  # directory a run path too, and glibc cannot start a -static-pie program that has one.
+  target_link_options(uncoil_${name} INTERFACE "-L${directory}")
   # The linker must take the unwinder even if only the C++ runtime, which comes later, calls it.
   target_link_libraries(uncoil_${name} INTERFACE pthread -Wl,-u,_Unwind_RaiseException)
 endfunction()
@@ -66,6 +67,8 @@ uncoil_archive(uncoil_static uncoil core static_backtrace)
 target_include_directories(uncoil_uncoil_static SYSTEM INTERFACE "${public_headers}")
 # Not by GCC's name, since GCC's archive must still give what is not unwinder in it.
 uncoil_archive(libgcc_eh uncoil-gcc core-gcc-cfa)
+# As with GCC's, a library that takes it exports no unwinder.
+target_link_options(uncoil_libgcc_eh INTERFACE "LINKER:--exclude-libs,$<TARGET_FILE_NAME:uncoil_libgcc_eh>")
 uncoil_archive(llvm_libunwind unwind core-gcc-cfa unw llvm static_backtrace)
 uncoil_headers(uncoil_llvm_libunwind llvm)
 uncoil_archive(libunwind unwind core-gcc-cfa unw nongnu)
