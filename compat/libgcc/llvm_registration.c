@@ -1,4 +1,6 @@
 /* The calls by which JITs register code with LLVM's libunwind, wherever they find them. */
+#include "unwind/libc/gnu_source.h"
+
 #include "compat/libgcc/llvm_registration.h"
 
 #include <link.h>

@@ -1,3 +1,5 @@
+#include "unwind/libc/gnu_source.h"
+
 #include "unwind/jit/other_unwinders.h"
 
 #include <dlfcn.h>

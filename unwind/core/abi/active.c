@@ -1,4 +1,6 @@
 /* uncoil_is_active: follows the caller's file to its language runtime, and that to its unwinder. */
+#include "unwind/libc/gnu_source.h"
+
 #include <link.h>
 
 #include "unwind/core/abi/context.h"

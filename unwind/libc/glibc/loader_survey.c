@@ -1,3 +1,5 @@
+#include "unwind/libc/gnu_source.h"
+
 #include "unwind/libc/glibc/loader_survey.h"
 
 #include <gnu/libc-version.h>

@@ -1,3 +1,5 @@
+#include "unwind/libc/gnu_source.h"
+
 #include "unwind/libc/glibc/locked_list.h"
 
 #include <link.h>
