@@ -1,6 +1,6 @@
 # The list of sources, by part, from the repository's root. Make includes it and CMake reads it, so
 # each line is a name, `+=`, and patterns. ARCH and LIBC name a folder of arch/ and one of libc/.
-# package/README.md says how to build from it with another build system.
+# package/LINKING.md says how to build from it with another build system.
 
 # The unwinder. A program must get all of this part or none of it.
 core_sources += unwind/core/*/*.[cS] personality/*/*.[cS]

@@ -24,7 +24,7 @@ find "$stage" -type f -name '*.so.[0-9]' -exec chmod 644 {} +
 gzip -9n "$stage/usr/share/man/man1/uncoil.1"
 
 notices=$stage/usr/share/doc/uncoil
-gzip -9n <unwind/package/deploy/README.md >"$notices/deploying.md.gz"
+for page in README.md LINKING.md; do gzip -9n <"unwind/package/$page" >"$notices/$page.gz"; done
 {
   sed "s/@GCC_VERSION@/$(basename "$(dirname "$($CC -print-libgcc-file-name)")")/" unwind/package/NOTICE.in
   printf '%s\n\n' "See /usr/share/common-licenses/GPL-3 and /usr/share/doc/libgcc-s1/copyright."

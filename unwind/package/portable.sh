@@ -32,7 +32,7 @@ gcc_version=$("$tool-gcc" -dumpfullversion)
 mkdir -p "$notices"
 cp LICENSE "$toolchain/share/licenses/gcc/RUNTIME.LIBRARY.EXCEPTION" "$toolchain/share/man/man7/gpl.7" \
   "$notices"
-cp unwind/package/deploy/README.md "$notices/deploying.md"
+cp unwind/package/README.md unwind/package/LINKING.md "$notices"
 {
   sed "s/@GCC_VERSION@/$gcc_version/" unwind/package/NOTICE.in
   echo "The three licences are LICENSE, gpl.7 and RUNTIME.LIBRARY.EXCEPTION, beside this file."
