@@ -1,5 +1,6 @@
 #include "compat/libgcc/interposer.h"
 
+#include "compat/libgcc/libgcc_behind.h"
 #include "unwind/core/modules/dynamic.h"
 
 static START_UP_DATA atomic_bool shuns_unwinders;
@@ -53,7 +54,8 @@ uncoil_status hook_consult_interposer(uint64_t address, uncoil_status ours, stru
   fde_finder *volatile bound = _Unwind_Find_FDE;
   fde_finder *finder = bound;
   if (LIKELY(finder == own_fde_finder)) {
-    if (ours != UNCOIL_NO_TABLE || (finder = displaced_finder()) == own_fde_finder)
+    if (ours != UNCOIL_NO_TABLE || ((finder = displaced_finder()) == own_fde_finder &&
+                                    (finder = libgcc_adopted_finder()) == NULL))
       return ours;
   } else if (lookup->provider != NULL ||
              (is_in_unwinder(finder) &&

@@ -5,6 +5,7 @@
 
 #include <link.h>
 
+#include "compat/libgcc/libgcc_behind.h"
 #include "compat/libgcc/registration.h"
 #include "unwind/core/modules/dynamic.h"
 #include "unwind/core/modules/uncoil_note.h"
@@ -63,9 +64,15 @@ void llvm_remove_fde(const void *fde) {
 /* Without LLVM's library, the JIT would have made libgcc's call but for us. That matters where we
    came in with a plugin, and the host throws with libgcc_s. */
 static void tell_others(const char *name, table_call *volatile libgccs_call, const void *table) {
-  if (!pass_on(name, table) && module_span_at((uintptr_t)libgccs_call).base !=
-                                   module_span_at(address_of(&loads_without_llvm)).base)
+  if (pass_on(name, table))
+    return;
+  if (module_span_at((uintptr_t)libgccs_call).base !=
+      module_span_at(address_of(&loads_without_llvm)).base)
     libgccs_call(table);
+  else if (libgccs_call == __register_frame)
+    libgcc_tell_of_adding("__register_frame", table, NULL, NULL, NULL);
+  else
+    libgcc_tell_of_removal("__deregister_frame", table);
 }
 
 PUBLIC void __unw_add_dynamic_fde(const void *fde) {

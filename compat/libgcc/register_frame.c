@@ -1,6 +1,6 @@
 /* libgcc's calls for registering tables and for finding an FDE. No header declares most of them:
    their callers do. */
-#include "compat/libgcc/interposer.h"
+#include "compat/libgcc/libgcc_behind.h"
 #include "compat/libgcc/llvm_registration.h"
 #include "compat/libgcc/registration.h"
 #include "unwind/include/unwind.h"
@@ -26,7 +26,9 @@ static const void *find_fde(uint64_t address, struct dwarf_eh_bases *bases) {
 }
 
 PUBLIC const void *_Unwind_Find_FDE(void *address, struct dwarf_eh_bases *bases) {
-  return find_fde(address_of(address), bases);
+  const void *record = find_fde(address_of(address), bases);
+  return LIKELY(record != NULL) ? record
+                                : libgcc_find_own(__builtin_return_address(0), address, bases);
 }
 
 __attribute__((alias("_Unwind_Find_FDE"))) fde_finder own_fde_finder;
@@ -36,45 +38,53 @@ PUBLIC void *_Unwind_FindEnclosingFunction(void *return_address) {
   return find_fde(address_of(return_address) - 1, &bases) == NULL ? NULL : bases.func;
 }
 
-static void add(const void *pointer, enum table_form form, void *object, void *text, void *data) {
-  registration_add(
+static bool add(const char *name, const void *pointer, enum table_form form, void *object,
+                void *text, void *data) {
+  libgcc_tell_of_adding(name, pointer, object, text, data);
+  return registration_add(
       &(struct registration){pointer, form, object, {address_of(text), address_of(data)}});
 }
 
 PUBLIC void __register_frame(void *table) {
-  if (registration_add(&(struct registration){.pointer = table, .form = FORM_TABLE}))
+  if (add(__func__, table, FORM_TABLE, NULL, NULL, NULL))
     llvm_add_fde(table);
 }
 
 PUBLIC void __register_frame_info(const void *table, void *object) {
-  add(table, FORM_TABLE, object, NULL, NULL);
+  add(__func__, table, FORM_TABLE, object, NULL, NULL);
 }
 
 PUBLIC void __register_frame_info_bases(const void *table, void *object, void *text, void *data) {
-  add(table, FORM_TABLE, object, text, data);
+  add(__func__, table, FORM_TABLE, object, text, data);
 }
 
 PUBLIC void __register_frame_table(void *tables) {
-  add(tables, FORM_LIST, NULL, NULL, NULL);
+  add(__func__, tables, FORM_LIST, NULL, NULL, NULL);
 }
 
 PUBLIC void __register_frame_info_table(void *tables, void *object) {
-  add(tables, FORM_LIST, object, NULL, NULL);
+  add(__func__, tables, FORM_LIST, object, NULL, NULL);
 }
 
 PUBLIC void __register_frame_info_table_bases(void *tables, void *object, void *text, void *data) {
-  add(tables, FORM_LIST, object, text, data);
+  add(__func__, tables, FORM_LIST, object, text, data);
 }
 
 PUBLIC void __deregister_frame(void *table) {
   llvm_remove_fde(table);
+  libgcc_tell_of_removal(__func__, table);
   registration_remove(table);
 }
 
 PUBLIC void *__deregister_frame_info(const void *table) {
-  return registration_remove(table);
+  void *theirs = libgcc_tell_of_removal(__func__, table), *ours = registration_remove(table);
+  return ours != NULL ? ours : theirs;
 }
 
+/* libgcc_s ends its other calls in this one, even for a table that went into its own list. */
 PUBLIC void *__deregister_frame_info_bases(const void *table) {
+  if (!registration_exists(table))
+    return libgcc_remove_own(table);
+  libgcc_tell_of_removal(__func__, table);
   return registration_remove(table);
 }

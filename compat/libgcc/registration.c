@@ -53,6 +53,13 @@ bool registration_add(const struct registration *registration) {
   return begins_at_fde;
 }
 
+bool registration_exists(const void *pointer) {
+  registry_lock();
+  const bool exists = handles_find(pointer) != NULL;
+  registry_unlock();
+  return exists;
+}
+
 void *registration_remove(const void *pointer) {
   registry_lock();
   const struct handle handle = handles_take(pointer);

@@ -19,6 +19,8 @@ struct registration {
 /* Registers the FDEs that are well formed. Returns whether the pointer itself is one. */
 bool registration_add(const struct registration *registration);
 
+bool registration_exists(const void *pointer);
+
 /* Returns the registration's object; null if there was no such registration. */
 void *registration_remove(const void *pointer);
 

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 
+#include "compat/libgcc/libgcc_behind.h"
 #include "unwind/core/modules/module.h"
 #include "unwind/core/registry/registry.h"
 #include "unwind/jit/eh_frame_writer.h"
@@ -63,8 +64,9 @@ static struct unwinders find_others(void) {
   /* A reference to dlopen would draw a warning from every static link. */
   void *(*open)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_DEFAULT, "dlopen");
   void *scope = open != NULL ? open(NULL, RTLD_LAZY) : NULL;
-  /* libgcc_s asks the scope's _Unwind_Find_FDE rather than its own. */
-  if (scope == NULL || include(&unwinders, scope))
+  /* libgcc_s asks the scope's _Unwind_Find_FDE rather than its own, unless it is bound to itself. */
+  if (scope == NULL ||
+      (include(&unwinders, scope) && libgcc_apart_call("__register_frame") == NULL))
     return unwinders;
   void *library = libc_unwinder_name != NULL ? open(libc_unwinder_name, RTLD_NOW) : NULL;
   /* The drop-in must not keep itself loaded. */

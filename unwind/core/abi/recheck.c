@@ -18,12 +18,16 @@ static bool site_is_stale(struct walk *walk) {
                    SITE_PART_ALL, &kept, NULL))
     return false;
   const bool was_predicted = (kept.shape & SITE_UNPREDICTED) == 0;
-  return site_from_tables(&walk->registers, &walk->checked, &walk->open, was_predicted, &fresh,
-                          &stamp) != UNCOIL_OK ||
-         fresh.shape != kept.shape || fresh.cfa_offset != kept.cfa_offset ||
-         fresh.personality != kept.personality || fresh.lsda != kept.lsda ||
-         fresh.function_start != kept.function_start ||
-         (fresh.landing_pad != 0 && fresh.landing_pad != kept.landing_pad);
+  if (site_from_tables(&walk->registers, &walk->checked, &walk->open, was_predicted, &fresh,
+                       &stamp) == UNCOIL_OK &&
+      fresh.shape == kept.shape && fresh.cfa_offset == kept.cfa_offset &&
+      fresh.personality == kept.personality && fresh.lsda == kept.lsda &&
+      fresh.function_start == kept.function_start &&
+      (fresh.landing_pad == 0 || fresh.landing_pad == kept.landing_pad))
+    return false;
+  /* cache_forget does not reach registered code. No stamp of 0 holds, whoever is writing there. */
+  STORE_RELAXED(((struct cache_entry *)pointer_at(address_of(hint - 1)))->stamp, 0);
+  return true;
 }
 
 /* Only a stock personality's answer is ever kept, and asking one again shows nowhere. */
@@ -53,6 +57,8 @@ static _Unwind_Reason_Code recheck_frame(struct _Unwind_Context *context, void *
 }
 
 bool cache_was_wrong(const struct walk *failed, failure cause, struct exception *exception) {
+  if (cause == UNCOIL_NO_TABLE && hook_adopt_other_tables(lookup_address(&failed->registers)))
+    return true;
   /* Where the frames ran out there is no site to check. */
   const uint64_t frames = failed->depth + !is_end_of_frames((uncoil_status)cause);
   if (!settings_allow_caching() || frames == 0)

@@ -23,3 +23,7 @@ uncoil_status lookup_with(struct open_module *open, uint64_t address, struct loo
 /* Lets a custom loader that has interposed _Unwind_Find_FDE change that result (compat/libgcc/).
    Nothing vouches for its answer afterwards: it is registered code with a stamp of 0. */
 uncoil_status hook_consult_interposer(uint64_t address, uncoil_status ours, struct lookup *lookup);
+
+/* For a throw that has found no table at `address`. True if libgcc_s has one in a list of its own,
+   which hook_consult_interposer reads from then on. */
+bool hook_adopt_other_tables(uint64_t address);

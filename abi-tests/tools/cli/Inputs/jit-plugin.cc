@@ -1,11 +1,18 @@
 // Registers a table for generated code, and then throws and ends a thread through that code.
+#include <dlfcn.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "noisy.h"
 
-extern "C" void __register_frame(void *table);
+// The function that an environment variable names, from the library that LIBRARY names, if any.
+static void *call_named(const char *variable, const void *table, void *object) {
+  void *library = getenv("LIBRARY") ? dlopen(getenv("LIBRARY"), RTLD_LAZY) : RTLD_DEFAULT;
+  using Call = void *(const void *, void *, void *, void *);
+  return reinterpret_cast<Call *>(dlsym(library, getenv(variable)))(table, object, nullptr, nullptr);
+}
 
 // push %rax; call *%rdi; pop %rcx; ret
 static const unsigned char code[] = {0x50, 0xff, 0xd7, 0x59, 0xc3};
@@ -26,7 +33,8 @@ int main() {
   char *page = static_cast<char *>(
       mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   memcpy(page, code, sizeof code);
-  __register_frame(memcpy(page + 16, table, sizeof table));
+  void *object[8];
+  call_named("ADD", memcpy(page + 16, table, sizeof table), object);
   call = reinterpret_cast<decltype(call)>(page);
   try {
     Noisy noisy{"noisy"};
@@ -35,5 +43,7 @@ int main() {
     puts("caught");
   }
   pthread_t thread;
-  return pthread_create(&thread, nullptr, leave, nullptr) || pthread_join(thread, nullptr);
+  if (pthread_create(&thread, nullptr, leave, nullptr) || pthread_join(thread, nullptr))
+    return 1;
+  return call_named("REMOVE", page + 16, nullptr) != object && strstr(getenv("ADD"), "_info");
 }

@@ -1,0 +1,19 @@
+// A JIT recompiles a function where it stands, and rewrites the rules of its registered FDE. libgcc
+// reads them at each throw. Here the cached rules lead nowhere, and so the throw reads them again.
+// RUN: %cxx -O1 %include %s %link -o %t && %unwound %t | FileCheck %s
+#include "Inputs/tables.h"
+
+int main() {
+  static Section<1> section;
+  uint8_t *code = map_code(4096);
+  for (uint8_t frame = 8; frame <= 56; frame += 16) {
+    // A zero where the last rules had the return address.
+    assembler a = {code, 0};
+    EMIT(&a, "\x48\xc7\x44\x24\xf0\0\0\0\0"); // movq $0, -16(%rsp)
+    section.fdes[0].describe(section.cie, (uintptr_t)write_relay(code + a.size, frame), frame);
+    if (frame == 8)
+      __register_frame(&section);
+    printf("%d ", throws_through((relay)code));
+  }
+  // CHECK: 1 1 1 1
+}
