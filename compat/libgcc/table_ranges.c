@@ -188,8 +188,7 @@ static bool add_table(struct table_job *job, struct handle *handle) {
     return add_groups(job, UINT64_MAX);
   job->stops_at_handles = true;
   /* A pointer that is registered again stands for what is there now. */
-  struct code_range *piece =
-      handle->older == NULL ? registry_newest(CODE_KIND_BIT(CODE_RECORDS), table, table + 1) : NULL;
+  struct code_range *piece = handle->older == NULL ? registry_records_at(table) : NULL;
   return (piece != NULL ? split_piece(job, piece) : add_pieces(job, table, UINT64_MAX)) &&
          uncover_first(&handle->ranges);
 }
@@ -209,8 +208,8 @@ static uncoil_status add_list(const struct registration *registration, struct ha
   }
 }
 
-uncoil_status table_add_ranges(const struct registration *registration, struct handle *handle,
-                               bool *begins_at_fde) {
+static NOINLINE uncoil_status add_any(const struct registration *registration,
+                                      struct handle *handle, bool *begins_at_fde) {
   if (registration->form == FORM_LIST)
     return add_list(registration, handle);
   struct table_job job;
@@ -219,6 +218,19 @@ uncoil_status table_add_ranges(const struct registration *registration, struct h
   job.is_one_fde = registration->form == FORM_ONE_FDE;
   const bool has_memory = job.is_one_fde ? add_groups(&job, UINT64_MAX) : add_table(&job, handle);
   return has_memory ? job.scan.status : UNCOIL_NO_MEMORY;
+}
+
+uncoil_status table_add_ranges(const struct registration *registration, struct handle *handle,
+                               bool *begins_at_fde) {
+  const uint64_t table = address_of(registration->pointer);
+  struct code code;
+  if (registration->form == FORM_LIST || has_bases(registration->bases) ||
+      !table_scan_single(table, registration->form == FORM_TABLE, &code) ||
+      (code.data == registration->pointer && registry_records_at(table) != NULL))
+    return add_any(registration, handle, begins_at_fde);
+  *begins_at_fde = code.data == registration->pointer;
+  set_link(&handle->ranges, registry_add(CODE_TABLE, &code));
+  return handle->ranges != NULL ? UNCOIL_OK : UNCOIL_NO_MEMORY;
 }
 
 void table_remove_ranges(struct code_range *ranges) {

@@ -1,5 +1,7 @@
 #include "compat/libgcc/table_scan.h"
 
+#include "unwind/arch/cpu.h"
+
 enum { MAX_RECORD_BYTES = 64 << 20 };
 
 /* A probe costs more than all the rest, so the pages that passed are remembered, by a hash. */
@@ -60,6 +62,10 @@ static void remember(uint64_t latest[2], uint64_t cie) {
   }
 }
 
+static bool is_far(uint8_t encoding) {
+  return encoding == DW_EH_PE_absptr || encoding == DW_EH_PE_udata8 || encoding == DW_EH_PE_sdata8;
+}
+
 /* For indirect pointers. */
 static bool read_probed(void *has_read, uint64_t address, void *out, size_t size) {
   *(bool *)has_read = true;
@@ -77,8 +83,7 @@ static void learn(struct table_scan *scan, const struct fde *fde, bool is_indire
   const uint8_t encoding = fde->pointer_encoding;
   if (encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4))
     remember(scan->near_cie, address_of(fde->cie_record));
-  else if (encoding == DW_EH_PE_absptr || encoding == DW_EH_PE_udata8 ||
-           encoding == DW_EH_PE_sdata8)
+  else if (is_far(encoding))
     remember(scan->far_cie, address_of(fde->cie_record));
 }
 
@@ -120,4 +125,42 @@ struct scanned_record table_scan_parse(struct table_scan *scan, uint64_t at) {
     scanned.end = fde.end;
   }
   return scanned;
+}
+
+static uint64_t record_after(uint64_t record) {
+  return record + FDE_ID_AT + (uint32_t)load_int32(record);
+}
+
+/* After its id: version 1, "zR", three numbers of one byte, and one byte of data, the encoding. */
+enum { PLAIN_CIE_ENCODING_AT = 16 };
+static bool is_plain_cie(uint64_t cie) {
+  const uint8_t *bytes = pointer_at(cie);
+  return record_after(cie) > cie + PLAIN_CIE_ENCODING_AT &&
+         __builtin_memcmp(bytes + FDE_ID_AT, "\0\0\0\0\1zR", 8) == 0 &&
+         (bytes[12] | bytes[13]) < 0x80 && register_of_column(bytes[14]) == RETURN_REGISTER &&
+         bytes[15] == 1;
+}
+
+/* Only within the table's first page, which spares all other probes. */
+bool table_scan_single(uint64_t table, bool is_terminated, struct code *code) {
+  const uint64_t page = page_start(table), end = page + PAGE_BYTES - sizeof(uint32_t);
+  if (table + FDE_START_AT > end || !can_read(table, FDE_START_AT))
+    return false;
+  const uint64_t at = load_int32(table + FDE_ID_AT) == 0 ? record_after(table) : table;
+  if (load_int32(table) == 0 || at + FDE_START_AT > end)
+    return false;
+  const uint64_t next = record_after(at), cie = at + FDE_ID_AT - load_int32(at + FDE_ID_AT);
+  if (next > end || (is_terminated && load_int32(next) != 0) || cie < page || cie >= at ||
+      record_after(cie) > at || !is_plain_cie(cie))
+    return false;
+  const uint8_t encoding = *(const uint8_t *)pointer_at(cie + PLAIN_CIE_ENCODING_AT);
+  struct scanned_record fde;
+  if ((!is_far(encoding) && encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4)) ||
+      !read_fde_range(at, next - at, is_far(encoding), &fde))
+    return false;
+  /* Then comes the length of its augmentation data. */
+  const uint64_t rest = at + (is_far(encoding) ? FAR_FDE_BYTES : NEAR_FDE_BYTES);
+  *code = (struct code){fde.start,           fde.end, pointer_at(at), NULL, (uint32_t)(at - cie),
+                        (uint32_t)(next - at)};
+  return rest < next && *(const uint8_t *)pointer_at(rest) == 0;
 }

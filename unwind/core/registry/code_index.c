@@ -13,6 +13,7 @@ enum { FIRST_ADDRESS_BIT = 64, MAX_RETIRED = 64 };
 
 static _Alignas(CACHE_LINE_BYTES) struct {
   uint64_t last_stamp;
+  uint64_t longest; /* No range has ever been longer. */
   size_t range_count;
   /* Unlinked cells wait here, so that readers start again once for a batch of removals. */
   uint32_t takeovers, retired_count;
@@ -49,8 +50,8 @@ static void change_version(void) {
   atomic_thread_fence(memory_order_release);
 }
 
-static struct code_range *range_at(uint64_t link) {
-  return (link & LINK_IS_RANGE) != 0 ? pointer_at(link - LINK_IS_RANGE) : NULL;
+static bool is_range(uint64_t link) {
+  return (link & LINK_IS_RANGE) != 0;
 }
 
 ALWAYS_INLINE struct code_bounds bounds_of(uint64_t link) {
@@ -64,7 +65,7 @@ static bool is_bare(uint64_t stamp) {
 
 static bool has_bare(uint64_t link) {
   const uint64_t stamp = bounds_of(link).stamp;
-  return range_at(link) != NULL ? is_bare(stamp) : (stamp & NODE_HAS_BARE) != 0;
+  return is_range(link) ? is_bare(stamp) : (stamp & NODE_HAS_BARE) != 0;
 }
 
 ALWAYS_INLINE uint64_t greater(uint64_t one, uint64_t other) {
@@ -93,8 +94,9 @@ static bool cover(uint64_t link, const struct code *code) { // NOLINT(misc-no-re
     return true;
   if (bounds.end <= code->start)
     return false;
-  if (range_at(link) != NULL) {
-    STORE_RELAXED(range_at(link)->stamp, bounds.stamp | STAMP_COVERED);
+  if (is_range(link)) {
+    STORE_RELAXED(((struct code_range *)pointer_at(link - LINK_IS_RANGE))->stamp,
+                  bounds.stamp | STAMP_COVERED);
     return true;
   }
   struct code_node *node = pointer_at(link);
@@ -106,11 +108,11 @@ static bool cover(uint64_t link, const struct code *code) { // NOLINT(misc-no-re
 
 /* Whether anything, even a table's own bytes, may overlap `code`. */
 static bool may_overlap(uint64_t link, const struct code *code) {
-  while (link != 0) {
+  for (;;) {
     const struct code_bounds bounds = bounds_of(link);
     if (bounds.start >= code->end || bounds.end <= code->start)
       return false;
-    if (range_at(link) != NULL)
+    if (is_range(link))
       return true;
     const struct code_node *node = pointer_at(link);
     const uint64_t low = LOAD_RELAXED(node->child[0]), high = LOAD_RELAXED(node->child[1]);
@@ -121,7 +123,6 @@ static bool may_overlap(uint64_t link, const struct code *code) {
     else
       return true;
   }
-  return false;
 }
 
 static uint32_t highest_bit(uint64_t word) {
@@ -152,23 +153,55 @@ ALWAYS_INLINE bool is_beneath(struct code_bounds key, struct code_bounds node) {
   return (key.start ^ node.start) >> bit % 64 <= 1;
 }
 
-/* The nodes on the way are widened first, so that their bounds hold at every instant. */
-static NOINLINE void insert(uint64_t new_link, struct code_node *new_node) {
+/* Covers what `code` overlaps beneath a link. Returns whether it, or an earlier one, may overlap. */
+ALWAYS_INLINE bool meet(uint64_t link, const struct code *code, bool has_met) {
+  const struct code_bounds bounds = bounds_of(link);
+  if (bounds.start >= code->end || bounds.end <= code->start)
+    return has_met;
+  if (has_bare(link))
+    cover(link, code);
+  return has_met || may_overlap(link, code);
+}
+
+/* So that a node's bounds hold at every instant, it is widened before anything goes beneath it. */
+ALWAYS_INLINE void widen(struct code_node *node, uint64_t rank, uint64_t bareness, uint64_t end) {
+  const uint64_t stamp = node->bounds.stamp;
+  store_word(&node->bounds.stamp, greater(rank | stamp % STAMP_STEP, stamp) | bareness);
+  store_word(&node->bounds.end, greater(end, node->bounds.end));
+}
+
+/* Every other range is beneath a branch that the new one's path passes, so a bare range meets them on
+   its way. Returns whether it may overlap any. */
+static NOINLINE bool insert(struct code_range *range, struct code_node *new_node) {
+  const uint64_t new_link = address_of(range) + LINK_IS_RANGE;
   const struct code_bounds key = bounds_of(new_link);
   const uint64_t rank = key.stamp - key.stamp % STAMP_STEP;
   const uint64_t bareness = is_bare(key.stamp) ? NODE_HAS_BARE : 0;
+  /* Above this bit, the starts of all ranges that could overlap it take the same way. */
+  const uint32_t near_bit =
+      FIRST_ADDRESS_BIT + highest_bit((key.start - writer.longest) ^ key.end);
   code_link *place = &code_index.root;
   uint64_t link;
-  while (range_at(link = LOAD_RELAXED(*place)) == NULL) {
+  while (!is_range(link = LOAD_RELAXED(*place))) {
     struct code_node *node = pointer_at(link);
-    const struct code_bounds bounds = bounds_of(link);
-    if (!is_beneath(key, bounds))
+    const uint32_t bit = node_bit(node->bounds.stamp);
+    const uint64_t side = (key.start ^ node->bounds.start) >> bit % 64;
+    if (bit <= near_bit || side > 1)
       break;
-    store_word(&node->bounds.stamp,
-               greater(rank | bounds.stamp % STAMP_STEP, bounds.stamp) | bareness);
-    store_word(&node->bounds.end, greater(key.end, bounds.end));
-    place = &node->child[side_of(key, node_bit(bounds.stamp))];
+    widen(node, rank, bareness, key.end);
+    place = &node->child[side];
   }
+  bool overlaps = false;
+  while (!is_range(link = LOAD_RELAXED(*place)) && is_beneath(key, bounds_of(link))) {
+    struct code_node *node = pointer_at(link);
+    const size_t side = side_of(key, node_bit(node->bounds.stamp));
+    widen(node, rank, bareness, key.end);
+    if (bareness != 0)
+      overlaps = meet(LOAD_RELAXED(node->child[1 - side]), &range->code, overlaps);
+    place = &node->child[side];
+  }
+  if (bareness != 0)
+    overlaps = meet(link, &range->code, overlaps);
   const uint32_t bit = parting_bit(key, bounds_of(link));
   const uint64_t free_bits = bit >= FIRST_ADDRESS_BIT ? (UINT64_C(2) << bit % 64) - 1 : 0;
   store_word(&new_node->bounds.start, key.start & ~free_bits);
@@ -177,6 +210,7 @@ static NOINLINE void insert(uint64_t new_link, struct code_node *new_node) {
   STORE_RELAXED(new_node->child[1 - side_of(key, bit)], link);
   review(new_node);
   publish(place, address_of(new_node));
+  return overlaps;
 }
 
 static void release(struct retired cells) {
@@ -206,14 +240,14 @@ struct code_range *code_index_add(enum code_kind kind, const struct code *code) 
   STORE_RELAXED(range->stamp,
                 writer.last_stamp | kind | (kind == CODE_PROVIDER ? PROVIDER_RANK : 0));
   writer.range_count++;
+  writer.longest = greater(writer.longest, code->end - code->start);
 
-  const bool overlaps = kind != CODE_RECORDS && may_overlap(root, code);
-  if (overlaps)
-    cover(root, code);
+  /* A provider is not bare, so the nodes on its own path may cease to have any that is. */
+  bool overlaps = kind == CODE_PROVIDER && root != 0 && meet(root, code, false);
   if (root == 0)
     publish(&code_index.root, address_of(range) + LINK_IS_RANGE);
   else
-    insert(address_of(range) + LINK_IS_RANGE, cells.node);
+    overlaps |= insert(range, cells.node);
   if (overlaps)
     change_version();
   return range;

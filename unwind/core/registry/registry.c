@@ -35,6 +35,14 @@ struct code_range *registry_newest(uint32_t kinds, uint64_t start, uint64_t end)
              : NULL;
 }
 
+/* Most programs have none. A fork can only leave it too high. */
+static volatile size_t record_ranges;
+
+struct code_range *registry_records_at(uint64_t address) {
+  return record_ranges != 0 ? registry_newest(CODE_KIND_BIT(CODE_RECORDS), address, address + 1)
+                            : NULL;
+}
+
 /* The code that the lock's holder has added. Whether a module has it too is a question for the
    loader, which must wait until the lock is released. More spans than fit are taken to be a yes. */
 enum { MAX_SPANS = 32 };
@@ -68,12 +76,16 @@ static void note_added(uint64_t first, uint64_t last) {
 struct code_range *registry_add(enum code_kind kind, const struct code *code) {
   if (kind != CODE_RECORDS)
     note_added(code->start, code->end - 1);
+  else
+    record_ranges++;
   return code_index_add(kind, code);
 }
 
 void registry_remove(struct code_range *range) {
   STORE_RELAXED(page_of_no_module, 0);
+  const bool is_records = code_kind_of(LOAD_RELAXED(range->stamp)) == CODE_RECORDS;
   code_index_remove(range);
+  record_ranges -= is_records;
 }
 
 static bool is_module_code(uint64_t address) {

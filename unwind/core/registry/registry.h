@@ -121,6 +121,9 @@ void registry_unlock(void);
 /* The range of those kinds that overlaps this one and has the greatest stamp, or null. */
 struct code_range *registry_newest(uint32_t kinds, uint64_t start, uint64_t end);
 
+/* The newest CODE_RECORDS range that holds an address, or null. */
+struct code_range *registry_records_at(uint64_t address);
+
 /* Adds a range that is not empty, with a copy of its group. A provider must overlap no other provider.
    Null if out of memory. */
 struct code_range *registry_add(enum code_kind kind, const struct code *code);
