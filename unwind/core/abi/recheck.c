@@ -3,11 +3,16 @@
 #include "unwind/core/abi/phase.h"
 #include "unwind/core/cache/answers.h"
 
+/* One retry nets all that was stale. Only tables that never stop changing could ask for more. */
+enum { MAX_RETRIES = 3 };
+
 struct recheck {
   const struct walk *failed;
   struct exception *exception;
   uint64_t frames_left;
-  bool has_reached_throw, found_stale;
+  uint64_t entry_point; /* The one that failed, or 0 until its frame is reached. */
+  uint32_t retries;     /* Each has left a frame of that on the stack. */
+  bool found_stale;
 };
 
 static bool site_is_stale(struct walk *walk) {
@@ -18,16 +23,22 @@ static bool site_is_stale(struct walk *walk) {
                    SITE_PART_ALL, &kept, NULL))
     return false;
   const bool was_predicted = (kept.shape & SITE_UNPREDICTED) == 0;
-  if (site_from_tables(&walk->registers, &walk->checked, &walk->open, was_predicted, &fresh,
-                       &stamp) == UNCOIL_OK &&
-      fresh.shape == kept.shape && fresh.cfa_offset == kept.cfa_offset &&
-      fresh.personality == kept.personality && fresh.lsda == kept.lsda &&
-      fresh.function_start == kept.function_start &&
-      (fresh.landing_pad == 0 || fresh.landing_pad == kept.landing_pad))
-    return false;
-  /* cache_forget does not reach registered code. No stamp of 0 holds, whoever is writing there. */
-  STORE_RELAXED(((struct cache_entry *)pointer_at(address_of(hint - 1)))->stamp, 0);
-  return true;
+  return site_from_tables(&walk->registers, &walk->checked, &walk->open, was_predicted, &fresh,
+                          &stamp) != UNCOIL_OK ||
+         fresh.shape != kept.shape || fresh.cfa_offset != kept.cfa_offset ||
+         fresh.personality != kept.personality || fresh.lsda != kept.lsda ||
+         fresh.function_start != kept.function_start ||
+         (fresh.landing_pad != 0 && fresh.landing_pad != kept.landing_pad);
+}
+
+/* cache_forget does not reach registered code. No stamp of 0 holds, whoever is writing there. It comes
+   twice, so that a throw which read a stale entry meanwhile also tries again. */
+static void forget_all(void) {
+  cache_forget();
+  for (size_t i = 1; i < RING_ENTRIES && i <= LOAD_RELAXED(cache_counts.taken); i++)
+    if (LOAD_RELAXED(cache_memory.entries[i].stamp) < STAMP_PERMANENT)
+      STORE_RELAXED(cache_memory.entries[i].stamp, 0);
+  cache_forget();
 }
 
 /* Only a stock personality's answer is ever kept, and asking one again shows nowhere. */
@@ -45,10 +56,12 @@ static _Unwind_Reason_Code recheck_frame(struct _Unwind_Context *context, void *
   if (walk == NULL)
     return _URC_NORMAL_STOP;
   /* The failed walk is in the frame of the entry point that the program called. */
-  if (!recheck->has_reached_throw) {
-    recheck->has_reached_throw = walk_sp(walk) == address_of(recheck->failed);
+  if (recheck->entry_point == 0) {
+    if (walk_sp(walk) == address_of(recheck->failed))
+      recheck->entry_point = walk->site.function_start;
     return _URC_NO_REASON;
   }
+  recheck->retries += walk->site.function_start == recheck->entry_point;
   recheck->found_stale = site_is_stale(walk) ||
                          ((walk->site.shape & SITE_CLAUSES) != 0 && recheck->exception != NULL &&
                           answer_is_stale(walk, recheck->exception));
@@ -63,10 +76,11 @@ bool cache_was_wrong(const struct walk *failed, failure cause, struct exception 
   const uint64_t frames = failed->depth + !is_end_of_frames((uncoil_status)cause);
   if (!settings_allow_caching() || frames == 0)
     return false;
-  struct recheck recheck = {failed, exception, frames, false, false};
+  struct recheck recheck = {.failed = failed, .exception = exception, .frames_left = frames};
   own_backtrace(recheck_frame, &recheck);
   if (recheck.found_stale)
-    cache_forget();
+    forget_all();
   /* Another thread may have found it first. */
-  return (atomic_load(&code_changes) | STAMP_PERMANENT) != failed->checked.permanent;
+  return recheck.retries < MAX_RETRIES &&
+         (atomic_load(&code_changes) | STAMP_PERMANENT) != failed->checked.permanent;
 }

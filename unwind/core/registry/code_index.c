@@ -149,14 +149,14 @@ ALWAYS_INLINE size_t side_of(struct code_bounds key, uint32_t bit) {
 ALWAYS_INLINE bool is_beneath(struct code_bounds key, struct code_bounds node) {
   const uint32_t bit = node_bit(node.stamp);
   if (UNLIKELY(bit < FIRST_ADDRESS_BIT))
-    return parting_bit(key, node) <= bit;
+    return key.start == node.start && (key.stamp ^ node.stamp) / STAMP_STEP >> bit <= 1;
   return (key.start ^ node.start) >> bit % 64 <= 1;
 }
 
 /* Covers what `code` overlaps beneath a link. Returns whether it, or an earlier one, may overlap. */
 ALWAYS_INLINE bool meet(uint64_t link, const struct code *code, bool has_met) {
   const struct code_bounds bounds = bounds_of(link);
-  if (bounds.start >= code->end || bounds.end <= code->start)
+  if ((has_met && !has_bare(link)) || bounds.start >= code->end || bounds.end <= code->start)
     return has_met;
   if (has_bare(link))
     cover(link, code);
