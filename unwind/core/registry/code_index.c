@@ -250,6 +250,7 @@ struct code_range *code_index_add(enum code_kind kind, const struct code *code) 
     overlaps |= insert(range, cells.node);
   if (overlaps)
     change_version();
+  publish(&code_index.latest, overlaps || kind == CODE_RECORDS ? 0 : address_of(range));
   return range;
 }
 
@@ -279,6 +280,7 @@ void code_index_remove(struct code_range *range) {
   const uint64_t stamp = LOAD_RELAXED(range->stamp);
   void *group =
       code_is_group(stamp, &range->code) ? pointer_at(address_of(range->code.owner)) : NULL;
+  publish(&code_index.latest, 0);
   struct code_node *node = unlink_range(address_of(range) + LINK_IS_RANGE);
   STORE_RELAXED(range->stamp, 0);
   atomic_thread_fence(memory_order_release); /* Its owner may now reuse its record. */

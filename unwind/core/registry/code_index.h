@@ -38,6 +38,9 @@ struct code_index {
      again. They also stand for all covered ranges of their kind, so that adding a range over many
      others need not visit them. */
   struct code_range version[CODE_BUILT + 1];
+  /* The last range added, if it overlapped none and none has gone since; or 0. A JIT mostly runs
+     what it has just compiled. Until it is covered, no other range has any of its addresses. */
+  _Atomic uint64_t latest;
 };
 
 extern HIDDEN struct code_index code_index;

@@ -14,11 +14,24 @@ static bool read_believed(void *data, uint64_t address, void *out, size_t size) 
 
 const struct memory believed_memory = {.read = read_believed};
 
+static bool latest_has(struct code_search *search) {
+  search->version_at = address_of(&code_index.version);
+  search->version = shared_load_word(NULL, search->version_at);
+  search->best->stamp = 0;
+  const uint64_t latest = shared_load_word(NULL, address_of(&code_index.latest));
+  if (latest == 0 || search->start < BOUND_AT(NULL, latest, start) ||
+      search->start >= BOUND_AT(NULL, latest, end))
+    return false;
+  search_range(NULL, search, latest);
+  return search->best->stamp != 0 && (search->best->stamp & STAMP_COVERED) == 0 &&
+         search_is_current(NULL, search);
+}
+
 bool registry_find(uint64_t address, struct found_code *found) {
   if (LOAD_RELAXED(code_index.root) == 0)
     return false;
   struct code_search search = {address, address + 1, ALL_CODE, .best = found};
-  if (!code_index_search(NULL, address_of(&code_index), &search))
+  if (!latest_has(&search) && !code_index_search(NULL, address_of(&code_index), &search))
     return false;
   if (UNLIKELY((found->stamp & STAMP_COVERED) != 0)) {
     found->range = &code_index.version[code_kind_of(found->stamp)];
