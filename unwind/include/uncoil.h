@@ -19,14 +19,15 @@ struct _Unwind_Context;
 /* Whether the throws of the program or library that calls this reach uncoil. That is false, though
    uncoil is loaded, if the caller has its own C++ runtime and unwinder linked in, or if its shared
    runtime is bound to another unwinder. A caller that throws nothing gets the program's answer.
-   Cannot fail. Signal-safe, but in a library that dlopen loaded, or in a file that is linked with an
-   archive of uncoil, it may take the loader's lock. */
+   Cannot fail. It is safe in a signal handler ("signal-safe"), but it may take the loader's lock in
+   a library that dlopen loaded, or in a file that is linked with an archive of uncoil. */
 bool uncoil_is_active(void);
 
 /* The canonical frame address (CFA) identifies a frame, and _Unwind_GetCFA has two meanings for it:
-   see compat/README.md. These give one meaning each, whatever the settings. The psABI's is the stack
-   pointer in the caller of the context's frame, or 0 if no unwind table gives it. GCC's is the stack
-   pointer in the frame itself. Both accept libgcc's contexts too. Signal-safe. */
+   see compat/README.md. These give one meaning each, whatever the settings. That of the processor's
+   ABI (psABI) is the stack pointer in the caller of the context's frame, or 0 if no unwind table
+   gives it. GCC's is the stack pointer in the frame itself. Both accept libgcc's contexts too.
+   Signal-safe. */
 uintptr_t uncoil_cfa_psabi(struct _Unwind_Context *context);
 uintptr_t uncoil_cfa_gcc(struct _Unwind_Context *context);
 

@@ -1,4 +1,6 @@
-/* The Unwind Library Interface of the x86-64 psABI (section 6.2), with the GNU extensions.
+/* The Unwind Library Interface of the x86-64 processor ABI (psABI, section 6.2), with the GNU
+   extensions. A landing pad is the code that an exception enters in a function: a handler, or a
+   cleanup such as a destructor's call. A context stands for one frame.
 
    It may be included before or after a compiler's own <unwind.h>: whichever comes first declares
    the interface, and the types agree. Every function is signal-safe, as far as the callbacks and
@@ -103,7 +105,7 @@ _Unwind_Reason_Code _Unwind_Backtrace(_Unwind_Trace_Fn trace, void *argument);
 /* The accessors below cannot fail. A register is a DWARF number; one that is unknown reads as 0. */
 _Unwind_Word _Unwind_GetGR(struct _Unwind_Context *context, int number);
 
-/* A landing pad receives rax, rdx, rcx, rsi, rdi and the callee-saved registers. */
+/* On x86-64, a landing pad receives rax, rdx, rcx, rsi, rdi and the callee-saved registers. */
 void _Unwind_SetGR(struct _Unwind_Context *context, int number, _Unwind_Word value);
 
 /* The return address, or the interrupted instruction, in which case `*is_interrupted` is 1. */
@@ -118,7 +120,8 @@ void _Unwind_SetIP(struct _Unwind_Context *context, _Unwind_Ptr address);
 _Unwind_Word _Unwind_GetCFA(struct _Unwind_Context *context);
 #endif
 
-/* The frame's LSDA, the start of its FDE's code, and the bases that its table was registered with. */
+/* The function's table of landing pads, the start of its code, and the bases that its unwind table
+   was registered with. */
 void *_Unwind_GetLanguageSpecificData(struct _Unwind_Context *context);
 _Unwind_Ptr _Unwind_GetRegionStart(struct _Unwind_Context *context);
 _Unwind_Ptr _Unwind_GetDataRelBase(struct _Unwind_Context *context);

@@ -106,8 +106,9 @@ typedef enum uncoil_pad_kind {
   UNCOIL_PAD_CATCH_OR_CLEANUP = 3 /* Catches what it can, and cleans up for the rest. */
 } uncoil_pad_kind;
 
-/* An exception in a call from `begin` up to `end` goes to the landing pad at the offset `pad`. It gets the exception in %rax, and in
-   %rdx 1 to catch or 0 to clean up; %rsp and the callee-saved registers are as at the call. Errors:
+/* An exception in a call from `begin` up to `end` goes to the code at the offset `pad`, its landing
+   pad. That gets the exception in %rax, and in %rdx 1 to catch or 0 to clean up; %rsp and the
+   callee-saved registers are as at the call. Errors:
    UNCOIL_OFFSET_OUT_OF_ORDER unless ranges ascend, are disjoint and are not empty,
    UNCOIL_OFFSET_OUT_OF_RANGE for pad 0, and UNCOIL_INVALID_ARGUMENT for an unknown kind. */
 void uncoil_jit_landing_pad(uncoil_jit_builder *builder, size_t begin, size_t end, size_t pad,
@@ -136,8 +137,8 @@ typedef struct uncoil_provider_frame {
   void *memory;
 } uncoil_provider_frame;
 
-/* A provider unwinds code whose frames have no fixed layout. Its functions must be signal-safe and change nothing:
-   they run on any thread, and more than once for a frame. */
+/* A provider unwinds code whose frames have no fixed layout. Its functions must be signal-safe and
+   change nothing: they run on any thread, and more than once for a frame. */
 typedef struct uncoil_provider {
   size_t size; /* sizeof(uncoil_provider) */
   void *data;  /* Passed to both functions. */

@@ -1,4 +1,5 @@
-/* Why a walk ended or a call failed. The numbers never change; later releases may add more. */
+/* Why a walk up the stack ended, or a call failed. An unwind table holds the rules that lead from a
+   frame to its caller's. The numbers never change; later releases may add more. */
 #ifndef UNCOIL_STATUS_H
 #define UNCOIL_STATUS_H
 
@@ -13,12 +14,12 @@ typedef enum uncoil_status {
   UNCOIL_NO_RULES = 3,          /* Its table does not say where the caller's frame is. */
   UNCOIL_BAD_TABLE = 4,         /* Its table is malformed. */
   UNCOIL_BAD_EXPRESSION = 5,    /* A DWARF expression is malformed or exceeds a limit. */
-  UNCOIL_BAD_LSDA = 6,          /* Its call-site table is malformed. */
+  UNCOIL_BAD_LSDA = 6,          /* Its list of handlers and cleanups is malformed. */
   UNCOIL_BAD_ADDRESS = 7,       /* A return address points at nothing. */
   UNCOIL_UNREADABLE_MEMORY = 8, /* A rule points at memory that cannot be read. */
   UNCOIL_REGISTER_LOST = 9,     /* A rule needs a register that a callee did not preserve. */
   UNCOIL_NO_PROGRESS = 10,      /* The frames go round in a circle. */
-  UNCOIL_PROVIDER_FAILED = 11,  /* A frame provider failed, or is another process's callback. */
+  UNCOIL_PROVIDER_FAILED = 11,  /* A provider (see jit.h) failed, or is in another process. */
   UNCOIL_INVALID_ARGUMENT = 12,
   UNCOIL_NO_MEMORY = 13,
   UNCOIL_OVERLAP = 14,             /* The address range holds registered code already. */

@@ -1,5 +1,6 @@
-/* Backtraces and the cursor. Every function here is signal-safe: it takes no lock, allocates
-   nothing and keeps errno. The manual, unwind/trace/README.md, has the one exception. */
+/* Backtraces, and a cursor that walks a stack frame by frame. The manual is unwind/trace/README.md.
+   Every function here is signal-safe: it allocates nothing, keeps errno, and takes no lock, except
+   the loader's before glibc 2.35. */
 #ifndef UNCOIL_TRACE_H
 #define UNCOIL_TRACE_H
 
@@ -32,7 +33,8 @@ int uncoil_backtrace(void **addresses, int capacity);
    `ucontext` is null. */
 int uncoil_backtrace_from(const void *ucontext, void **addresses, int capacity);
 
-/* Where a target's find_fde says that an FDE lies. The cursor zeroes it first. */
+/* The result of a target's find_fde. An FDE is one function's entry in an unwind table, and a CIE
+   is a header that FDEs share. The cursor zeroes this first. */
 typedef struct uncoil_fde_location {
   const void *section; /* A copy of bytes that hold the FDE and its CIE; all of a .debug_frame. */
   size_t section_size;
@@ -40,8 +42,8 @@ typedef struct uncoil_fde_location {
   uint64_t section_address; /* Where the target has `section`, for pc-relative pointers. */
   uint64_t load_bias;       /* Added to absolute code addresses, for tables read from a file. */
   bool is_debug_frame;
-  bool
-      may_read_code; /* With UNCOIL_NO_TABLE: it may be musl's code, so guess from its instructions. */
+  /* With UNCOIL_NO_TABLE: the code may be musl's, so guess from its instructions. */
+  bool may_read_code;
 } uncoil_fde_location;
 
 /* A stack that is not the caller's own: a saved sample, another process or a core file. */
@@ -53,8 +55,9 @@ typedef struct uncoil_target {
   /* Finds the FDE that covers `address`. Returns UNCOIL_OK, UNCOIL_NO_TABLE, or any other status to
      end the walk with. The bytes must last until its next call. Null means this process's code. */
   uncoil_status (*find_fde)(void *data, uint64_t address, uncoil_fde_location *out);
-  /* Turns the registers of a frame for which find_fde said UNCOIL_PROVIDER_FAILED into its caller's,
-     reading the stack through `walked`, the cursor's target. If it is null, the walk ends there. */
+  /* Steps through generated code for which find_fde returned UNCOIL_PROVIDER_FAILED. It turns the
+     frame's registers into its caller's, and reads the stack through `walked`, the cursor's target.
+     If it is null, the walk ends there. */
   uncoil_status (*step_provider)(void *data, const struct uncoil_target *walked,
                                  uncoil_registers *registers);
 } uncoil_target;

@@ -20,7 +20,7 @@ static const char usage[] =
     "(personalities) and the symbols that it uses. With an address, it shows how to unwind\n"
     "from there instead.\n"
     "\n"
-    "ADDRESS is the file's own, in hexadecimal, or SYMBOL or SYMBOL+OFFSET.\n"
+    "ADDRESS is in hexadecimal, as objdump shows it, or is SYMBOL or SYMBOL+OFFSET.\n"
     "\n"
     "  --pid PID             examine a running process, without stopping it\n"
     "  --symbols             list the unwinder symbols, however many there are\n"
