@@ -62,15 +62,17 @@ typedef struct uncoil_target {
                                  uncoil_registers *registers);
 } uncoil_target;
 
-/* How a frame was found from the one before it. */
+/* How a frame was found from its callee. The last three are guesses, for a callee with no table. */
 typedef enum uncoil_found_by {
-  UNCOIL_FOUND_AT_START = 0,
-  UNCOIL_FOUND_BY_TABLE = 1,
-  UNCOIL_FOUND_BY_SIGNAL_CONTEXT = 2,
-  UNCOIL_FOUND_BY_PROVIDER = 3,
-  UNCOIL_FOUND_BY_FRAME_POINTER = 4, /* A guess: the callee has no table. */
-  UNCOIL_FOUND_BY_STACK_TOP = 5,     /* A guess: the callee was interrupted with no frame yet. */
-  UNCOIL_FOUND_BY_CODE = 6           /* A guess: the callee is in musl, and its code was read. */
+  UNCOIL_FOUND_AT_START = 0,          /* It is the first. */
+  UNCOIL_FOUND_BY_TABLE = 1,          /* By the callee's unwind table. */
+  UNCOIL_FOUND_BY_SIGNAL_CONTEXT = 2, /* In what the kernel saved for a signal. */
+  UNCOIL_FOUND_BY_PROVIDER = 3,       /* By a JIT's own routine: see jit.h. */
+  UNCOIL_FOUND_BY_FRAME_POINTER = 4,  /* Only PC, SP and FP are known. */
+  /* The callee was interrupted while it had no frame: in a linker's stub, in clone, around its
+     prologue, or after a call through a bad pointer. */
+  UNCOIL_FOUND_BY_STACK_TOP = 5,
+  UNCOIL_FOUND_BY_CODE = 6 /* The callee is in musl, and its instructions were read. */
 } uncoil_found_by;
 
 /* A position in a stack. It owns nothing, and may be copied. */
