@@ -80,7 +80,7 @@ uncoil_status guess_caller(const uncoil_registers *frame, bool may_read_code,
   return UNCOIL_NO_TABLE;
 }
 
-/* On musl every walk ends in such a frame, so the ends are remembered. */
+/* Where libc has no tables every walk ends in such a frame, so the ends are remembered. */
 static uncoil_status guess_in_libc(const uncoil_registers *frame, const struct memory *stack,
                                    struct caller *caller) {
   const uint64_t pc = frame->value[UNCOIL_PC];

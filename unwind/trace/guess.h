@@ -5,7 +5,8 @@
 #include "unwind/core/step/caller.h"
 
 /* UNCOIL_OK, UNCOIL_END_OF_STACK at the start of a fiber or goroutine, or UNCOIL_NO_TABLE if
-   nothing plausible is found. `code` and `stack` read those. `may_read_code` is for musl's. */
+   nothing plausible is found. `code` and `stack` read those. `may_read_code` is for a libc
+   that has no tables. */
 uncoil_status guess_caller(const uncoil_registers *frame, bool may_read_code,
                            const struct memory *code, const struct memory *stack,
                            struct caller *caller);
