@@ -15,6 +15,7 @@ void *pool_take(struct pool *pool) {
 }
 
 void pool_give(struct pool *pool, void *cell) {
+  (void)pool;
   free(cell);
 }
 
@@ -37,7 +38,7 @@ static void check_beneath(uint64_t link) {
 
 static size_t add(size_t slot, uint64_t room, uint64_t longest) {
   const uint64_t start = 0xfff00 + rand() % room;
-  const struct code code = {start, start + 1 + rand() % longest};
+  const struct code code = {.start = start, .end = start + 1 + rand() % longest};
   const enum code_kind kind = rand() % 4 != 0 ? CODE_TABLE : rand() % 4;
   const uint64_t version = code_index.version[0].stamp;
   bool was_bare[COUNT];

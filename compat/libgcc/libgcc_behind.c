@@ -70,9 +70,9 @@ libgcc_call *libgcc_apart_call(const char *name) {
 static NOINLINE void *tell(const char *name, const void *table, void *object, void *text,
                            void *data) {
   struct module module;
-  const bool is_own_section = module_find(address_of(table), &module) &&
-                              (module_header(&module, PT_DYNAMIC) == NULL ||
-                               headerless_table_is_searched(table, false));
+  const bool is_own_section =
+      module_find(address_of(table), &module) &&
+      (module_header(&module, PT_DYNAMIC) == NULL || headerless_table_is_searched(table, false));
   libgcc_call *call = is_own_section ? NULL : libgcc_apart_call(name);
   return call != NULL ? call(table, object, text, data) : NULL;
 }

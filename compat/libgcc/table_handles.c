@@ -80,6 +80,10 @@ struct handle *handles_find(const void *pointer) {
   return *link_to(present_buckets(), pointer);
 }
 
+uint64_t handles_highest(void) {
+  return ever_added.highest;
+}
+
 struct handle *handles_add(const void *pointer, void *object) {
   if (count >= INT64_C(1) << (present_buckets().bits + 1))
     resize(present_buckets().bits + RESIZE_BITS);

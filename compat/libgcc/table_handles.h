@@ -17,6 +17,9 @@ struct handle *handles_add(const void *pointer, void *object);
 /* The newest handle for `pointer`, or null. */
 struct handle *handles_find(const void *pointer);
 
+/* No handle has a higher pointer. */
+uint64_t handles_highest(void);
+
 /* Removes that one, and returns a copy: all zeros if there is none. */
 struct handle handles_take(const void *pointer);
 

@@ -9,14 +9,15 @@
 
 #include "compat/libgcc/table_scan.h"
 
-enum { PIECE_BYTES = 512 };
+enum { PIECE_BYTES = 896 }; /* About one group of usual FDEs. */
 
 struct table_job {
   struct table_scan scan;
   struct scanned_record next; /* The first record that is in no range yet. */
   uint64_t end;               /* Of the records before that. */
   struct code_range **tail;   /* Of the list. */
-  bool stops_at_handles, is_one_fde;
+  uint64_t last_handle;       /* No FDE beyond this is another registration's. */
+  bool is_one_fde;
 };
 
 ALWAYS_INLINE void begin_job(struct table_job *job, uint64_t table, struct table_bases bases,
@@ -24,7 +25,8 @@ ALWAYS_INLINE void begin_job(struct table_job *job, uint64_t table, struct table
   job->scan = (struct table_scan){.bases = bases};
   job->next = table_scan_parse(&job->scan, table);
   job->tail = tail;
-  job->stops_at_handles = job->is_one_fde = false;
+  job->last_handle = 0;
+  job->is_one_fde = false;
 }
 
 static bool has_bases(struct table_bases bases) {
@@ -48,7 +50,7 @@ ALWAYS_INLINE bool adjoins(struct scanned_record fde, uint64_t code_start, uint6
 }
 
 ALWAYS_INLINE bool is_anothers(const struct table_job *job, uint64_t record) {
-  return UNLIKELY(job->stops_at_handles) && handles_find(pointer_at(record)) != NULL;
+  return UNLIKELY(record <= job->last_handle) && handles_find(pointer_at(record)) != NULL;
 }
 
 static NOINLINE struct scanned_record parse_next(struct table_job *job, uint64_t at) {
@@ -186,7 +188,7 @@ static bool add_table(struct table_job *job, struct handle *handle) {
   const uint64_t table = job->next.address;
   if (table == 0 || job->next.is_cie || has_bases(job->scan.bases))
     return add_groups(job, UINT64_MAX);
-  job->stops_at_handles = true;
+  job->last_handle = handles_highest();
   /* A pointer that is registered again stands for what is there now. */
   struct code_range *piece = handle->older == NULL ? registry_records_at(table) : NULL;
   return (piece != NULL ? split_piece(job, piece) : add_pieces(job, table, UINT64_MAX)) &&

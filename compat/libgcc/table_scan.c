@@ -160,7 +160,7 @@ bool table_scan_single(uint64_t table, bool is_terminated, struct code *code) {
     return false;
   /* Then comes the length of its augmentation data. */
   const uint64_t rest = at + (is_far(encoding) ? FAR_FDE_BYTES : NEAR_FDE_BYTES);
-  *code = (struct code){fde.start,           fde.end, pointer_at(at), NULL, (uint32_t)(at - cie),
-                        (uint32_t)(next - at)};
+  *code = (struct code){
+      fde.start, fde.end, pointer_at(at), NULL, (uint32_t)(at - cie), (uint32_t)(next - at)};
   return rest < next && *(const uint8_t *)pointer_at(rest) == 0;
 }

@@ -65,8 +65,7 @@ static _Unwind_Reason_Code recheck_frame(struct _Unwind_Context *context, void *
   recheck->found_stale = site_is_stale(walk) ||
                          ((walk->site.shape & SITE_CLAUSES) != 0 && recheck->exception != NULL &&
                           answer_is_stale(walk, recheck->exception));
-  return recheck->found_stale || --recheck->frames_left == 0 ? _URC_NORMAL_STOP
-                                                                           : _URC_NO_REASON;
+  return recheck->found_stale || --recheck->frames_left == 0 ? _URC_NORMAL_STOP : _URC_NO_REASON;
 }
 
 bool cache_was_wrong(const struct walk *failed, failure cause, struct exception *exception) {

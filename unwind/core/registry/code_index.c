@@ -178,8 +178,7 @@ static NOINLINE bool insert(struct code_range *range, struct code_node *new_node
   const uint64_t rank = key.stamp - key.stamp % STAMP_STEP;
   const uint64_t bareness = is_bare(key.stamp) ? NODE_HAS_BARE : 0;
   /* Above this bit, the starts of all ranges that could overlap it take the same way. */
-  const uint32_t near_bit =
-      FIRST_ADDRESS_BIT + highest_bit((key.start - writer.longest) ^ key.end);
+  const uint32_t near_bit = FIRST_ADDRESS_BIT + highest_bit((key.start - writer.longest) ^ key.end);
   code_link *place = &code_index.root;
   uint64_t link;
   while (!is_range(link = LOAD_RELAXED(*place))) {

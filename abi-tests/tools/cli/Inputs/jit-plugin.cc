@@ -11,7 +11,8 @@
 static void *call_named(const char *variable, const void *table, void *object) {
   void *library = getenv("LIBRARY") ? dlopen(getenv("LIBRARY"), RTLD_LAZY) : RTLD_DEFAULT;
   using Call = void *(const void *, void *, void *, void *);
-  return reinterpret_cast<Call *>(dlsym(library, getenv(variable)))(table, object, nullptr, nullptr);
+  return reinterpret_cast<Call *>(dlsym(library, getenv(variable)))(table, object, nullptr,
+                                                                    nullptr);
 }
 
 // push %rax; call *%rdi; pop %rcx; ret
