@@ -29,7 +29,7 @@ static bool step_by_site(const struct site *site, uncoil_registers *frame) {
   for (size_t i = 0; i < COUNT_OF(words); i++)
     words[i] = sizeof words - i * SLOT_BYTES;
   shape_step(site->shape, address_of(words) + sizeof words, distance, NULL);
-  distance[UNCOIL_PC] = shape_return_address(site->shape, address_of(words) + sizeof words);
+  distance[UNCOIL_PC] = shape_return_address(site->shape, address_of(words) + sizeof words, false);
   distance[UNCOIL_SP] = 0;
   bool is_readable = true;
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
