@@ -38,7 +38,7 @@ static bool is_statically_linked_runtime(const struct module *module, uint64_t f
   return anchor != NULL && anchor->cxx_personality == function &&
          anchor->cxx_personality_wrapper == 0 &&
          module_has_code_at(module, anchor->cxx_personality_sibling) &&
-         !is_stub_for(module, "__cxa_call_unexpected", anchor->cxx_personality_sibling);
+         !dynamic_imports(dynamic_of(module), "__cxa_call_unexpected");
 }
 
 /* Only Rust's standard library may define this, short of a nightly compiler's own switch. */

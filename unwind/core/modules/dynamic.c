@@ -85,3 +85,19 @@ const Elf64_Sym *dynamic_symbol(struct dynamic dynamic, const char *name) {
   words = dynamic_pointer(dynamic, DT_HASH);
   return words == NULL ? NULL : search_sysv_hash(words, symbols, name);
 }
+
+/* GNU's hash table leaves out the imports that have no value. They come before all that it has. */
+bool dynamic_imports(struct dynamic dynamic, const char *name) {
+  const Elf64_Sym *symbol = dynamic_symbol(dynamic, name);
+  if (symbol != NULL)
+    return symbol->st_shndx == SHN_UNDEF;
+  const struct symbols symbols = {dynamic_pointer(dynamic, DT_SYMTAB),
+                                  dynamic_pointer(dynamic, DT_STRTAB)};
+  const uint32_t *words = dynamic_pointer(dynamic, DT_GNU_HASH);
+  if (symbols.table == NULL || symbols.strings == NULL || words == NULL)
+    return false;
+  for (uint32_t index = 1; index < words[1]; index++)
+    if (symbols.table[index].st_shndx == SHN_UNDEF && is_named(symbols, index, name))
+      return true;
+  return false;
+}

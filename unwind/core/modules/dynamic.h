@@ -19,6 +19,9 @@ const char *dynamic_soname(struct dynamic dynamic);
 /* The symbol of that name, or null. One that is undefined but has a value is a PLT stub. */
 const Elf64_Sym *dynamic_symbol(struct dynamic dynamic, const char *name);
 
+/* Whether the module leaves that name for another to define. */
+bool dynamic_imports(struct dynamic dynamic, const char *name);
+
 /* Where the module itself defines that name, or 0. */
 static inline uint64_t dynamic_definition(struct dynamic dynamic, const char *name) {
   const Elf64_Sym *symbol = dynamic_symbol(dynamic, name);
