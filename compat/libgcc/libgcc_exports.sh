@@ -48,6 +48,7 @@ awk -v ours="$ours" '
   BEGIN { print "#include \"unwind/core/base/assembly.h\"" }
   $1 !~ ours && $1 !~ /^__cpu_(model|indicator_init)$/ {
     print "jump_function export_" NR ", libgcc_" $1
+    if ($1 ~ /^__arm_/) print ".variant_pcs export_" NR # These keep more registers than a PLT would.
     print ".symver export_" NR ", " $1 $2 $3
   }
 ' "$out/exports" >"$out/jumps.S"

@@ -15,10 +15,10 @@ bool is_in_signal_trampoline(const uncoil_registers *frame, const struct memory 
 /* Whether the instruction that ends at `address` looks like a direct call. */
 bool follows_direct_call(const struct memory *code, uint64_t address);
 
-/* For a frame that was interrupted just after the system call that starts a thread, where libc has
-   no FDE. UNCOIL_NO_TABLE for any other. */
-uncoil_status caller_of_clone(const uncoil_registers *frame, const struct memory *code,
-                              const struct memory *stack, struct caller *caller);
+/* For a frame that was interrupted where libc or a linker leaves no FDE, and running on would not help:
+   just after the system call that starts a thread, say. UNCOIL_NO_TABLE for any other. */
+uncoil_status caller_of_known_code(const uncoil_registers *frame, const struct memory *code,
+                                   const struct memory *stack, struct caller *caller);
 
 /* Runs one instruction on `registers`, but stores nothing. False if it is none of those that
    linkers' stubs are made of. */

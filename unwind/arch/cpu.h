@@ -95,6 +95,9 @@ ALWAYS_INLINE uint64_t outline_step(uint32_t outline, uint64_t cfa, uint64_t *fp
 int64_t system_call(int64_t number, uint64_t first, uint64_t second, uint64_t third,
                     uint64_t fourth, uint64_t fifth);
 
+/* For a page whose first word the kernel would not read: whether a memory tag was all that forbade it. */
+ALWAYS_INLINE bool page_is_only_tagged(uint64_t page);
+
 /* Makes a client request, which on a real CPU does nothing. */
 void tell_valgrind(const uint64_t request[6]);
 
@@ -120,8 +123,8 @@ ALWAYS_INLINE void abandon_ucontext(uint64_t ucontext);
 
 /* Goes on at `pc` with the registers in `value`. `shadow_stack` is the pointer that the shadow stack
    should have there, or 0 if there is none. */
-__attribute__((noreturn)) void land(const uint64_t *value, uint64_t sp, uint64_t pc,
-                                    uint64_t shadow_stack);
+HIDDEN __attribute__((noreturn)) void land(const uint64_t *value, uint64_t sp, uint64_t pc,
+                                           uint64_t shadow_stack);
 
 #endif
 

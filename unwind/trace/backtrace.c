@@ -8,7 +8,11 @@
 static NOINLINE uncoil_status step_by_guess(struct walk *walk) {
   struct caller caller;
   const uncoil_status status = guess_local_caller(&walk->registers, &walk->reach, &caller);
-  if (walk->registers.interrupted == 0 &&
+  /* A guess that is repeated takes the caller's frame to begin just above the link. */
+  const bool can_repeat =
+      !guess_needs_settling(status, &caller) || (register_is_known(&caller.registers, UNCOIL_SP) &&
+                                                 caller.cfa == caller.return_slot + SLOT_BYTES);
+  if (walk->registers.interrupted == 0 && can_repeat &&
       (status == UNCOIL_OK ? caller.found_by != UNCOIL_FOUND_BY_CODE
                            : status == UNCOIL_END_OF_STACK))
     past_guesses_add(walk_pc(walk), status == UNCOIL_OK ? caller.registers.value[UNCOIL_PC] : 0);

@@ -1,7 +1,9 @@
 #include "unwind/trace/guess.h"
 
 #include "unwind/arch/code.h"
+#include "unwind/core/dwarf/rules.h"
 #include "unwind/core/modules/module.h"
+#include "unwind/core/site/lookup.h"
 #include "unwind/libc/libc.h"
 #include "unwind/trace/past_guesses.h"
 
@@ -93,12 +95,39 @@ static uncoil_status guess_in_libc(const uncoil_registers *frame, const struct m
   return status;
 }
 
+void settle_guessed_caller(const struct fde *fde, struct caller *caller) {
+  uncoil_registers *frame = &caller->registers;
+  struct rules rules;
+  if (dwarf_find_rules(fde, lookup_address(frame), &rules) != UNCOIL_OK ||
+      rules.kind[rules.return_column] == RULE_UNDEFINED ||
+      (rules.cfa_expression == 0 && rules.cfa_register != UNCOIL_SP))
+    return;
+  if (rules.cfa_expression == 0 && rules.kind[UNCOIL_FP] == RULE_OFFSET) {
+    const uint64_t sp = frame->value[UNCOIL_FP] - rules.operand[UNCOIL_FP] - rules.cfa_offset;
+    if (may_be_frame_pointer(frame->value[UNCOIL_SP], sp)) {
+      frame->value[UNCOIL_SP] = caller->cfa = sp;
+      return;
+    }
+  }
+  frame->known = REGISTER_BIT(UNCOIL_PC);
+}
+
+void settle_guessed_local_caller(struct caller *caller) {
+  struct lookup lookup;
+  if (lookup_code(lookup_address(&caller->registers), &lookup) == UNCOIL_OK &&
+      lookup.provider == NULL)
+    settle_guessed_caller(&lookup.fde, caller);
+}
+
 uncoil_status guess_local_caller(const uncoil_registers *frame, const struct stack_reach *reach,
                                  struct caller *caller) {
   /* A guess makes many small reads, and these let them share their probes. */
   struct stack_reach code_reach = {0}, stack_reach = *reach;
   const struct memory code = reach_memory(&code_reach), stack = reach_memory(&stack_reach);
-  return may_be_libc_without_tables(lookup_address(frame))
-             ? guess_in_libc(frame, &stack, caller)
-             : guess_caller(frame, false, &code, &stack, caller);
+  const uncoil_status status = may_be_libc_without_tables(lookup_address(frame))
+                                   ? guess_in_libc(frame, &stack, caller)
+                                   : guess_caller(frame, false, &code, &stack, caller);
+  if (guess_needs_settling(status, caller))
+    settle_guessed_local_caller(caller);
+  return status;
 }

@@ -11,7 +11,17 @@ uncoil_status guess_caller(const uncoil_registers *frame, bool may_read_code,
                            const struct memory *code, const struct memory *stack,
                            struct caller *caller);
 
-/* The same for a frame of this thread. */
+/* Follows that, where the caller has a table. On some CPUs a frame pointer does not show where its
+   frame ends, but the caller's own does. Failing that, the caller is the last frame. */
+void settle_guessed_caller(const struct fde *fde, struct caller *caller);
+void settle_guessed_local_caller(struct caller *caller);
+
+static inline bool guess_needs_settling(uncoil_status status, const struct caller *caller) {
+  return !FRAME_LINK_IS_AT_TOP && status == UNCOIL_OK &&
+         caller->found_by == UNCOIL_FOUND_BY_FRAME_POINTER;
+}
+
+/* Both, for a frame of this thread. */
 uncoil_status guess_local_caller(const uncoil_registers *frame, const struct stack_reach *reach,
                                  struct caller *caller);
 

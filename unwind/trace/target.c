@@ -50,6 +50,26 @@ static uncoil_status caller_by_provider(const uncoil_target *target, const struc
   return status == UNCOIL_OK ? caller_complete_provided(memory, caller) : status;
 }
 
+static uncoil_status caller_by_guess(const uncoil_target *target, const struct memory *memory,
+                                     const uncoil_registers *frame, struct caller *caller) {
+  const bool is_local = target->find_fde == NULL;
+  const uint64_t address = lookup_address(frame);
+  uncoil_fde_location location = {.may_read_code = is_local && may_be_libc_without_tables(address)};
+  if (!is_local)
+    target->find_fde(target->data, address, &location);
+  const uncoil_status status = guess_caller(frame, location.may_read_code,
+                                            is_local ? &probed_memory : memory, memory, caller);
+  if (!guess_needs_settling(status, caller))
+    return status;
+  struct fde fde;
+  const struct program_code code = {*memory, find_fde, target};
+  if (is_local)
+    settle_guessed_local_caller(caller);
+  else if (find_fde(&code, lookup_address(&caller->registers), &fde) == UNCOIL_OK)
+    settle_guessed_caller(&fde, caller);
+  return status;
+}
+
 uncoil_status target_caller(const uncoil_target *target, const uncoil_registers *frame,
                             struct caller *caller) {
   const struct memory memory = {target->read, target->data};
@@ -60,12 +80,7 @@ uncoil_status target_caller(const uncoil_target *target, const uncoil_registers 
     return caller_by_provider(target, &memory, frame, caller);
   if (status != UNCOIL_NO_TABLE)
     return status;
-  const uint64_t address = lookup_address(frame);
-  uncoil_fde_location location = {.may_read_code = is_local && may_be_libc_without_tables(address)};
-  if (!is_local)
-    target->find_fde(target->data, address, &location);
-  return guess_caller(frame, location.may_read_code, is_local ? &probed_memory : &memory, &memory,
-                      caller);
+  return caller_by_guess(target, &memory, frame, caller);
 }
 
 bool target_address_is_junk(const uncoil_target *target, const uncoil_registers *frame) {

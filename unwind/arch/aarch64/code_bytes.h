@@ -5,6 +5,7 @@
 
 #define NOP UINT32_C(0xd503201f)
 #define BTI_C UINT32_C(0xd503245f)
+#define BR_X17 UINT32_C(0xd61f0220)
 #define SVC UINT32_C(0xd4000001)
 enum { INSTRUCTION_BYTES = 4 };
 
@@ -13,6 +14,10 @@ uint32_t instruction_at(const struct memory *code, uint64_t address);
 
 /* Past the mark of a branch target, or the no-op that glibc has in its place. */
 uint64_t after_entry_mark(const struct memory *code, uint64_t address);
+
+/* For a frame that has its return address in x30, has pushed so many bytes, and changed nothing else. */
+uncoil_status caller_by_link(const uncoil_registers *frame, uint64_t pushed,
+                             uncoil_found_by found_by, struct caller *caller);
 
 static inline uint32_t bits_of(uint32_t instruction, uint32_t low, uint32_t count) {
   return instruction >> low & ((UINT32_C(1) << count) - 1);

@@ -1,6 +1,9 @@
 /* What Linux keeps for a thread, and saves for a signal, on AArch64. */
 #pragma once
 
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+
 /* After the general registers comes a list of records, of which the vectors' is always the first. */
 enum {
   SIGINFO_BYTES = 128,
@@ -12,6 +15,13 @@ enum {
   UCONTEXT_BYTES = UCONTEXT_V8 + 8 * VECTOR_BYTES,
   TLS_IS_ABOVE_THREAD_POINTER = true,
 };
+
+/* Linux 5.14 can be asked to fault a page in, which looks at no tag. */
+ALWAYS_INLINE bool page_is_only_tagged(uint64_t page) {
+  enum { HAS_MEMORY_TAGS = 1 << 18, POPULATE_READ = 22 };
+  return (getauxval(AT_HWCAP2) & HAS_MEMORY_TAGS) != 0 &&
+         system_call(SYS_madvise, page & -getauxval(AT_PAGESZ), 1, POPULATE_READ, 0, 0) == 0;
+}
 
 ALWAYS_INLINE uint64_t thread_pointer(void) {
   uint64_t pointer;

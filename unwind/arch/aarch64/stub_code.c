@@ -16,10 +16,23 @@ bool follows_direct_call(const struct memory *code, uint64_t address) {
   return is_direct_call(instruction_at(code, address - INSTRUCTION_BYTES));
 }
 
-/* glibc's has an FDE throughout. */
-uncoil_status caller_of_clone(const uncoil_registers *frame, const struct memory *code,
-                              const struct memory *stack, struct caller *caller) {
-  (void)frame, (void)code, (void)stack, (void)caller;
+/* A PLT on its way to the loader, for which it pushes two words. glibc's table there omits them. */
+uncoil_status caller_of_known_code(const uncoil_registers *frame, const struct memory *code,
+                                   const struct memory *stack, struct caller *caller) {
+  enum { MAX_INSTRUCTIONS = 8, AFTER_PUSH = 4, PUSHED_BYTES = 16 };
+  const uint32_t push = 0xa9bf7bf0; /* stp x16, x30, [sp, #-16]! */
+  (void)stack;
+  uncoil_registers ahead = *frame;
+  for (int count = 0; frame->interrupted != 0 && count < MAX_INSTRUCTIONS; count++) {
+    const uint64_t pc = ahead.value[UNCOIL_PC];
+    if (instruction_at(code, pc) == push)
+      return caller_by_link(frame, 0, UNCOIL_FOUND_BY_TABLE, caller);
+    if (instruction_at(code, pc) == BR_X17 &&
+        instruction_at(code, pc - (uint64_t)AFTER_PUSH * INSTRUCTION_BYTES) == push)
+      return caller_by_link(frame, PUSHED_BYTES, UNCOIL_FOUND_BY_TABLE, caller);
+    if (!run_stub_instruction(code, &ahead))
+      break;
+  }
   return UNCOIL_NO_TABLE;
 }
 

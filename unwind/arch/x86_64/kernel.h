@@ -34,3 +34,8 @@ ALWAYS_INLINE uint64_t libgcc_signal_cfa(uint64_t ucontext, uint64_t sp) {
 ALWAYS_INLINE void abandon_ucontext(uint64_t ucontext) {
   (void)ucontext;
 }
+
+ALWAYS_INLINE bool page_is_only_tagged(uint64_t page) {
+  (void)page;
+  return false;
+}

@@ -34,8 +34,8 @@ static bool is_in_clone(const struct memory *memory, uint64_t ip, uint64_t *offs
   return false;
 }
 
-uncoil_status caller_of_clone(const uncoil_registers *frame, const struct memory *code,
-                              const struct memory *stack, struct caller *caller) {
+uncoil_status caller_of_known_code(const uncoil_registers *frame, const struct memory *code,
+                                   const struct memory *stack, struct caller *caller) {
   uint64_t offset;
   if (frame->interrupted == 0 || !is_in_clone(code, frame->value[UNCOIL_RIP], &offset))
     return UNCOIL_NO_TABLE;

@@ -17,10 +17,10 @@ bool system_page_is_readable(uint64_t address) {
   enum { UNLIKELY_VALUE = 0x6b1d93e7 };
   static const uint64_t no_time[2];
   pause_valgrind_reports(1);
-  const int64_t result = system_call(SYS_futex, page_start(address), FUTEX_WAIT_PRIVATE, UNLIKELY_VALUE,
-                                     address_of(no_time), 0);
+  const int64_t result = system_call(SYS_futex, page_start(address), FUTEX_WAIT_PRIVATE,
+                                     UNLIKELY_VALUE, address_of(no_time), 0);
   pause_valgrind_reports(-1);
-  return result != -EFAULT;
+  return result != -EFAULT || page_is_only_tagged(page_start(address));
 }
 
 bool system_range_is_readable(uint64_t address, uint64_t size) {

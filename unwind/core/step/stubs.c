@@ -67,6 +67,6 @@ uncoil_status caller_of_stub(const uncoil_registers *frame, const struct program
   if (is_in_signal_trampoline(frame, &code->memory))
     return caller_of_signal(frame, stack, caller, NULL);
   caller->cfa = 0;
-  const uncoil_status status = caller_of_clone(frame, &code->memory, stack, caller);
+  const uncoil_status status = caller_of_known_code(frame, &code->memory, stack, caller);
   return status == UNCOIL_NO_TABLE ? caller_of_jump(frame, code, stack, caller) : status;
 }

@@ -58,7 +58,7 @@ PUBLIC int unw_is_plt_entry(unw_cursor_t *cursor) {
   for (uint64_t back = 0; back < sizeof stub; back += sizeof *stub)
     if (uncoil_private_trace.read(inside(cursor)->frame.value[UNCOIL_PC] - back, stub,
                                   sizeof stub) &&
-        is_stub_page(stub[0]) && is_stub_load(stub[1]) && stub[3] == 0xd61f0220)
+        is_stub_page(stub[0]) && is_stub_load(stub[1]) && stub[3] == BR_X17)
       return 1;
   return 0;
 }

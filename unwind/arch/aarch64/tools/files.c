@@ -15,13 +15,12 @@ struct data_relocation data_relocation_of(uint32_t type) {
 
 /* [bti c;] adrp; ldr; add; [autia1716;] br; [nop]. With either option it is six instructions long. */
 struct plt_stub plt_stub_at(const uint8_t *code, size_t size, uint64_t address) {
-  const uint32_t jump = 0xd61f0220; /* br x17 */
   uint32_t words[6] = {0};
   memcpy(words, code, size < sizeof words ? size : sizeof words);
   const size_t at = words[0] == BTI_C;
   if (!is_stub_page(words[at]) || !is_stub_load(words[at + 1]))
     return (struct plt_stub){INSTRUCTION_BYTES, 0};
-  return (struct plt_stub){words[3] == jump ? 4 * sizeof *words : sizeof words,
+  return (struct plt_stub){words[3] == BR_X17 ? 4 * sizeof *words : sizeof words,
                            page_of_adrp(words[at], address + at * INSTRUCTION_BYTES) +
                                offset_of_load(words[at + 1])};
 }

@@ -70,50 +70,22 @@ static bool is_still_in_callee(const uncoil_registers *frame, const struct memor
   return at == pc;
 }
 
-/* A PLT's first stub pushes two words, on its way to the loader. Gives how many bytes that has taken,
-   or -1 outside a PLT. */
-static int64_t pushed_by_plt(const struct memory *code, uint64_t pc) {
-  enum { LONGEST_STUB = 5 * INSTRUCTION_BYTES, PUSHED_BYTES = 16 };
-  const uint32_t push = 0xa9bf7bf0; /* stp x16, x30, [sp, #-16]! */
-  if (instruction_at(code, pc) == push)
-    return 0;
-  for (uint64_t at = pc; pc - at < LONGEST_STUB; at -= INSTRUCTION_BYTES) {
-    if (is_stub_page(instruction_at(code, at)) &&
-        is_stub_load(instruction_at(code, at + INSTRUCTION_BYTES)))
-      return instruction_at(code, at - INSTRUCTION_BYTES) == push ? PUSHED_BYTES : 0;
-    if (is_jump(instruction_at(code, at - INSTRUCTION_BYTES)))
-      break;
-  }
-  return -1;
-}
-
 uncoil_status caller_of_frameless(const uncoil_registers *frame, const struct memory *code,
                                   const struct memory *stack, struct caller *caller) {
   (void)stack;
-  if (!register_is_known(frame, UNCOIL_X30))
-    return UNCOIL_NO_TABLE;
-  const uint64_t pc = frame->value[UNCOIL_PC], link = without_signature(frame->value[UNCOIL_X30]);
-  const uint32_t last = instruction_at(code, pc - INSTRUCTION_BYTES);
-  const uint32_t next = instruction_at(code, pc);
-  uint8_t byte;
-  int64_t pushed = 0;
+  const uint64_t pc = frame->value[UNCOIL_PC];
+  const uint32_t last = instruction_at(code, pc - INSTRUCTION_BYTES),
+                 next = instruction_at(code, pc);
   if (pushes_link(last))
-    pushed = -(int64_t)signed_bits_of(last, 15, 7) * SLOT_BYTES;
-  else if (!code_is_prologue(code, pc) && next != RET && next != 0xd50323bf /* autiasp */ &&
-           code->read(code->data, pc, &byte, 1) /* Or it is a call through a wild pointer. */ &&
-           !is_still_in_callee(frame, code, link))
-    pushed = pushed_by_plt(code, pc);
-  if (pushed < 0)
-    return UNCOIL_NO_TABLE;
-  *caller = (struct caller){.registers = *frame,
-                            .cfa = frame->value[UNCOIL_SP] + (uint64_t)pushed,
-                            .found_by = UNCOIL_FOUND_BY_STACK_TOP};
-  caller->registers.known &= CALL_REGISTERS;
-  caller->registers.interrupted = 0;
-  registers_clear_unknown(&caller->registers);
-  caller->registers.value[UNCOIL_SP] = caller->cfa;
-  caller->registers.value[UNCOIL_PC] = link;
-  return UNCOIL_OK;
+    return caller_by_link(frame, -signed_bits_of(last, 15, 7) * SLOT_BYTES,
+                          UNCOIL_FOUND_BY_STACK_TOP, caller);
+  uint8_t byte;
+  const bool has_pushed_nothing =
+      code_is_prologue(code, pc) || next == RET || next == 0xd50323bf /* autiasp */ ||
+      !code->read(code->data, pc, &byte, 1) /* A call through a wild pointer. */ ||
+      is_still_in_callee(frame, code, without_signature(frame->value[UNCOIL_X30]));
+  return has_pushed_nothing ? caller_by_link(frame, 0, UNCOIL_FOUND_BY_STACK_TOP, caller)
+                            : UNCOIL_NO_TABLE;
 }
 
 /* There is no decoder for this CPU. Its code usually keeps a frame pointer, which is tried next. */

@@ -5,9 +5,10 @@
 #include "compat/unw/layer.h"
 
 /* In entry.S. `shadow_stack` is as for land. */
-uint64_t callers_shadow_stack(void);
-__attribute__((noreturn)) void install_registers(const uint64_t *value, uint64_t shadow_stack);
-__attribute__((noreturn)) void return_from_signal(uint64_t sp, uint64_t shadow_stack);
+HIDDEN uint64_t callers_shadow_stack(void);
+HIDDEN __attribute__((noreturn)) void install_registers(const uint64_t *value,
+                                                        uint64_t shadow_stack);
+HIDDEN __attribute__((noreturn)) void return_from_signal(uint64_t sp, uint64_t shadow_stack);
 
 /* The guarded control stack's pointer in the live frame that holds `sp`: each step has one entry. 0 if
    there is no such frame, or a guess has skipped one. An interrupted leaf has its caller's `sp`. */
