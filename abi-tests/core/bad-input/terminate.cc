@@ -1,7 +1,7 @@
 // What a user sees: an unmodified program terminates, and UNCOIL_LOG=1 on the drop-in says which
 // function is to blame.
 // RUN: echo 'void without_table(void (*callee)(void)) { callee(); }' | \
-// RUN:   %cc -xc -fno-asynchronous-unwind-tables -shared -fPIC - -o %t.so
+// RUN:   %cc -xc -fno-{asynchronous-,}unwind-tables -shared -fPIC - -o %t.so
 // RUN: %cxx %s %t.so -o %t
 // RUN: not --crash env UNCOIL_LOG=1 LD_PRELOAD=%dropin %t 2>%t.log
 // RUN: sed -n 's/.*throw failed.*+\(0x[0-9a-f]*\).*/\1/p' %t.log | addr2line -fe %t.so >%t.name

@@ -4,7 +4,6 @@ the step that readelf's reading of the table gives."""
 
 import argparse
 import os
-import platform
 import re
 import subprocess
 import sys
@@ -23,7 +22,8 @@ def build_checker(build: Path, folder: Path) -> Path:
     """It is linked with the very objects that are in the libraries."""
     folder.mkdir(parents=True, exist_ok=True)
     flags = ["-O2", "-g", "-D_GNU_SOURCE=", f"-I{ROOT}", f"-I{ROOT}/unwind/include"]
-    flags += ["-DPLAIN_PRIVATE_NAMES", f'-DSWEPT_CPU="{platform.machine()}.h"']
+    cpu = subprocess.check_output(["gcc", "-dumpmachine"], text=True).split("-")[0]
+    flags += ["-DPLAIN_PRIVATE_NAMES", f'-DSWEPT_CPU="{cpu}.h"', *os.environ.get("LDFLAGS", "").split()]
     inputs = [*sorted(map(str, HERE.glob("*.c"))), f"{build}/obj/runtime.o", "-ldw", "-lelf"]
     if subprocess.run(["gcc", *flags, *inputs, "-o", folder / "sweep_file"]).returncode != 0:
         sys.exit("sweep: the checker did not build. It needs `make`, and Debian's libdw-dev")

@@ -35,15 +35,31 @@ public:
 
   // `shape` is from 0 to 6.
   void define(int shape = 0) {
+    const auto start = reinterpret_cast<uint64_t>(call);
+#if defined(__aarch64__)
+    const uint8_t slots = 2 + 2 * shape, frame = 8 * slots;
+    // stp x29, x30, [sp, #-frame]!; blr x0; ldp x29, x30, [sp], #frame; ret
+    const uint32_t code[] = {0xa9807bfdU | (-slots & 0x7f) << 15, 0xd63f0000,
+                             0xa8c07bfdU | slots << 15, 0xd65f03c0};
+    table = {{20, 0, 0, 0, 0, 0, 0, 0, 1, 0, 4, 0x78, 30, 0x0c, 31, 0},
+             {36,
+              28,
+              start,
+              sizeof code,
+              {0x41, 0x0e, frame, 0x9e, uint8_t(slots - 1), 0x42, 0x0e, 0, 0xde}},
+             0};
+#else
     const uint8_t frame = 8 + 16 * shape, cfa = frame + 8;
     // sub $frame, %rsp; call *%rdi; add $frame, %rsp; ret
     const uint8_t code[] = {0x48, 0x83, 0xec, frame, 0xff, 0xd7, 0x48, 0x83, 0xc4, frame, 0xc3};
-    memcpy(reinterpret_cast<void *>(call), code, sizeof code);
-    const auto start = reinterpret_cast<uint64_t>(call);
     // A CIE with no augmentation: the CFA is %rsp + 8, and the return address lies below it.
     table = {{20, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0x78, 16, 0x0c, 7, 8, 0x90, 1},
-             {28, 28, start, sizeof code, {0x44, 0x0e, cfa, 0x46, 0x0e, 8}},
+             {36, 28, start, sizeof code, {0x44, 0x0e, cfa, 0x46, 0x0e, 8}},
              0};
+#endif
+    char *const bytes =
+        static_cast<char *>(memcpy(reinterpret_cast<void *>(call), code, sizeof code));
+    __builtin___clear_cache(bytes, bytes + sizeof code);
     __register_frame(&table);
   }
   void forget() {
@@ -58,7 +74,7 @@ private:
     struct {
       uint32_t length, cie_distance;
       uint64_t start, size;
-      uint8_t rules[8];
+      uint8_t rules[16];
     } fde;
     uint32_t terminator;
   } table;
