@@ -79,4 +79,6 @@ substitutions = {
 # `--param port=NAME` tests a build for another platform, with that port's compilers.
 if port := lit_config.params.get("port"):
     runpy.run_path(str(tests / "ports" / port / "port.py"))["configure"](config, substitutions)
+elif "aarch64" in config.available_features:  # Many tests hold x86-64 code.
+    config.test_format.only = (tests / "ports/aarch64/tests.txt").read_text().splitlines()
 config.substitutions += [(rf"%{name}\b", str(text)) for name, text in substitutions.items()]

@@ -51,11 +51,14 @@ class BashFormat(lit.formats.FileBasedTest):  # type: ignore
         """
         self.slow = slow
         self.full = full
+        self.only: list[str] | None = None  # Paths within the suite.
 
     def getTestsInDirectory(self, *arguments: Any) -> Iterator[Any]:
         """Leaves out what is not meant for this run, so that "unsupported" means a missing tool."""
         for test in super().getTestsInDirectory(*arguments):
             path, terms = test.getSourcePath(), requirements(test)
+            if self.only is not None and "/".join(test.path_in_suite) not in self.only:
+                continue
             if "full" in terms and (self.full is None or not re.search(self.full, path)):
                 continue
             if any(is_for_another_platform(term, test.config.available_features) for term in terms):
