@@ -8,6 +8,7 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/dwarf/fde.h"
 #include "unwind/core/dwarf/frame.h"
+#include "unwind/core/modules/module.h"
 
 /* Stands in for tables and guesses throughout its range. Its owner embeds it in a larger record. */
 struct frame_provider {
@@ -110,7 +111,10 @@ ALWAYS_INLINE struct dwarf_section code_section(const struct code *code, struct 
 ALWAYS_INLINE uncoil_status code_parse_fde(const struct code *code, struct table_bases bases,
                                            struct fde *fde) {
   fde->section = code_section(code, bases, &believed_memory);
-  return dwarf_parse_fde_in_place(code->data, fde);
+  const uncoil_status status = dwarf_parse_fde_in_place(code->data, fde);
+  /* Registering checked the FDE's own indirect pointers, but none in its instructions. */
+  fde->section.memory = &module_memory;
+  return status;
 }
 
 /* Not for signal handlers. The holder calls neither the loader nor malloc, whose locks a thread that
