@@ -46,10 +46,10 @@ void throw_something() {
   throw Other();
 }
 
-// Offsets within functions, since the addresses change from run to run.
+// Offsets within functions, since the addresses change from run to run. musl's code has no table.
 static _Unwind_Reason_Code hash_frame(_Unwind_Context *context, void *data) {
   uint64_t &hash = *static_cast<uint64_t *>(data);
-  if (_Unwind_GetIP(context) != 0)
+  if (_Unwind_FindEnclosingFunction(reinterpret_cast<void *>(_Unwind_GetIP(context))) != nullptr)
     hash = hash * 1000003 + (_Unwind_GetIP(context) - _Unwind_GetRegionStart(context));
   return _URC_NO_REASON;
 }
