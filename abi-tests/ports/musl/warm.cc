@@ -27,7 +27,7 @@ struct Guard {
 };
 
 // The frames are larger than a page, so a backtrace must know how far the stack goes.
-[[gnu::noipa]] static void descend(int depth, void (*leaf)()) {
+[[gnu::noinline]] static void descend(int depth, void (*leaf)()) {
   const Guard guard;
   char space[5000];
   asm volatile("" ::"r"(space) : "memory");
@@ -47,12 +47,12 @@ static void on_trap(int) {
   traces++;
 }
 
-[[gnu::noipa]] static void trap() {
+[[gnu::noinline]] static void trap() {
   expected = __builtin_return_address(0);
   asm volatile("int3" ::: "memory");
 }
 
-[[gnu::noipa]] static void throw_and_trace() {
+[[gnu::noinline]] static void throw_and_trace() {
   destroyed = traces = 0;
   try {
     descend(4, [] { throw 1; });

@@ -32,7 +32,7 @@ struct start_up_list start_up_next(struct start_up_list list) {
 const struct musl_record *last_lasting_record(void) {
   if (atomic_load(&last_lasting) == NULL) {
     struct start_up_list at = start_up_first();
-    while (start_up_next(at).link != NULL)
+    while (at.link != NULL && start_up_next(at).link != NULL)
       at = start_up_next(at);
     atomic_compare_exchange_strong(&last_lasting, &(const struct musl_record *){NULL},
                                    (const struct musl_record *)at.link);

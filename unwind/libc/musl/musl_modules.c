@@ -1,4 +1,11 @@
 /* From an address to its module. Nothing is ever unloaded, so every module is permanent. */
+#include "unwind/libc/gnu_source.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
 #include "unwind/core/modules/module.h"
 #include "unwind/libc/libc.h"
 #include "unwind/libc/musl/loader_list.h"
@@ -23,19 +30,37 @@ static bool record_holds(const struct musl_record *record, uint64_t address,
   return true;
 }
 
-/* For the records after `last`, while a dlopen is under way. If we have interrupted one that is
-   failing, its own are still in the list, but may have been freed and their files unmapped. */
+/* The kernel copies it, since another thread might unmap it just after a probe. */
+static bool copy_if_mapped(const void *from, void *to, size_t size) {
+  const struct iovec local = {to, size}, remote = {pointer_at(address_of(from)), size};
+  const int programs_errno = errno;
+  const long copied = syscall(SYS_process_vm_readv, getpid(), &local, 1L, &remote, 1L, 0L);
+  const bool is_refused = copied < 0 && errno != EFAULT;
+  errno = programs_errno;
+  return is_refused ? probed_memory.read(NULL, address_of(from), to, size) : copied == (long)size;
+}
+
+static bool copy_holds(const struct musl_record *copy, uint64_t address) {
+  Elf64_Phdr header;
+  const struct module one = {.bias = copy->link.l_addr, .headers = &header, .header_count = 1};
+  for (int32_t i = 0; i < copy->header_count && address >= one.bias; i++) {
+    if (!copy_if_mapped(copy->headers + i, &header, sizeof header))
+      return false;
+    if (module_segment(&one, address) != NULL)
+      return true;
+  }
+  return false;
+}
+
+/* For the records after `last`, while a dlopen is under way. If it is failing, its own may be freed and
+   their files unmapped at any moment. None of their code has run, so no frame leads into them. */
 static COLD bool find_during_dlopen(const struct musl_record *last, uint64_t address,
                                     struct module *module) {
-  for (const struct musl_record *at; (at = record_after(last)) != NULL; last = at) {
-    if (!system_range_is_readable(address_of(at), sizeof *at))
-      return false;
-    const struct musl_record copy = *at;
-    if (copy.link.l_prev != &last->link ||
-        !system_range_is_readable(address_of(copy.headers),
-                                  (uint32_t)copy.header_count * sizeof *copy.headers))
-      return false;
-    if (record_holds(&copy, address, module)) {
+  struct musl_record copy;
+  for (const struct link_map *previous = &last->link, *at = (const void *)record_after(last);
+       at != NULL && copy_if_mapped(at, &copy, sizeof copy) && copy.link.l_prev == previous;
+       previous = at, at = copy.link.l_next) {
+    if (copy_holds(&copy, address) && record_holds(&copy, address, module)) {
       module->load = LOAD_UNKNOWN;
       return true;
     }

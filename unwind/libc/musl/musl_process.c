@@ -19,7 +19,7 @@ struct thread_mapping {
 
 uint64_t thread_stack_top(uint64_t address) {
   enum { FIRST_OFFSET = 40, LAST_OFFSET = 128 };
-  const uint64_t descriptor = address_of(pthread_self());
+  const uint64_t descriptor = (uint64_t)pthread_self();
   for (uint64_t offset = FIRST_OFFSET; offset <= LAST_OFFSET; offset += sizeof offset) {
     struct thread_mapping found;
     __builtin_memcpy(&found, pointer_at(descriptor + offset), sizeof found);

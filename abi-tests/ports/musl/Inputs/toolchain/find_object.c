@@ -24,8 +24,8 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data) {
 }
 
 /* libgcc reads only the fifth word of the result. */
-__attribute__((visibility("hidden"))) int find_object(uintptr_t address, uintptr_t *result) __asm__(
-    "_dl_find_object");
+__attribute__((visibility("hidden"))) int find_object(uintptr_t address,
+                                                      uintptr_t *result) __asm__("_dl_find_object");
 int find_object(uintptr_t address, uintptr_t *result) {
   struct search search = {address, 0};
   const bool is_found = dl_iterate_phdr(visit, &search) != 0;

@@ -12,8 +12,8 @@ uint32_t arc4random(void) {
 }
 
 /* musl has a hidden one, which a static link takes. */
-__attribute__((weak)) size_t __strftime_l(char *out, size_t size, const char *format, const struct tm *time,
-                    locale_t locale) {
+__attribute__((weak)) size_t __strftime_l(char *out, size_t size, const char *format,
+                                          const struct tm *time, locale_t locale) {
   return strftime_l(out, size, format, time, locale);
 }
 
