@@ -18,6 +18,12 @@ add_compile_definitions(_GNU_SOURCE=)
 # the unwinder after it has chosen what to keep. Warnings are for uncoil's own build.
 add_compile_options(${code_flags} -fno-sanitize=all -fno-lto -w)
 
+# A CPU without a folder for the JIT builder goes without it.
+set(optional trace jit throws)
+if(NOT EXISTS "${root}/unwind/arch/${arch}/jit")
+  list(REMOVE_ITEM optional jit)
+endif()
+
 # ---- The static libraries
 
 # Links parts into one object, which a program gets whole or not at all.
@@ -32,24 +38,24 @@ function(uncoil_member name)
   add_custom_target(uncoil_member_${name} DEPENDS uncoil-${name}.o)
 endfunction()
 
-foreach(part core static psabi_cfa gcc_cfa trace jit throws)
+foreach(part core static psabi_cfa gcc_cfa ${optional})
   uncoil_files(files ${part})
   add_library(uncoil_part_${part} OBJECT EXCLUDE_FROM_ALL ${files})
 endforeach()
 uncoil_member(core core static psabi_cfa)
 uncoil_member(core-gcc-cfa core static gcc_cfa)
-uncoil_member(trace trace)
-uncoil_member(jit jit)
-uncoil_member(throws throws)
+foreach(part IN LISTS optional)
+  uncoil_member(${part} ${part})
+endforeach()
 
 # An archive of that core, the optional parts, and any more parts that are named.
 function(uncoil_archive name file core)
   uncoil_files(files ${ARGN})
-  uncoil_files(runtime core trace jit throws)
+  uncoil_files(runtime core ${optional})
   list(REMOVE_ITEM files ${runtime})
   add_library(uncoil_${name} STATIC EXCLUDE_FROM_ALL ${files})
   add_library(uncoil::${name} ALIAS uncoil_${name})
-  foreach(member ${core} trace jit throws)
+  foreach(member ${core} ${optional})
     target_sources(uncoil_${name} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/uncoil-${member}.o")
     add_dependencies(uncoil_${name} uncoil_member_${member})
   endforeach()
@@ -95,7 +101,7 @@ function(uncoil_shared target file)
   target_link_libraries(${target} PRIVATE pthread dl)
 endfunction()
 
-uncoil_shared(uncoil_shared uncoil core trace jit throws libuncoil shared)
+uncoil_shared(uncoil_shared uncoil core ${optional} libuncoil shared)
 # GDB must find only the local ones in .symtab: see jit/gdb_protocol.c.
 add_custom_command(TARGET uncoil_shared POST_BUILD VERBATIM
   COMMAND "${CMAKE_OBJCOPY}" --wildcard "--strip-symbol=__jit_debug_*@*" "$<TARGET_FILE:uncoil_shared>")
