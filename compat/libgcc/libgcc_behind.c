@@ -1,3 +1,5 @@
+#include "unwind/libc/gnu_source.h"
+
 #include "compat/libgcc/libgcc_behind.h"
 
 #include <link.h>
