@@ -45,7 +45,7 @@ ALWAYS_INLINE bool follow_usual_steps(struct array_walk *walk) {
   uint64_t cfa_offset;
   if (UNLIKELY(limit == 0 || tag == 0))
     return false;
-  while (LIKELY(step_recall(&hint, pc, &step, &cfa_offset))) {
+  for (step_hint next = hint; LIKELY(step_recall(&next, pc, &step, &cfa_offset)); hint = next) {
     uint64_t base = sp;
     if (UNLIKELY(step.tag != tag + STEP_FROM_SP)) {
       if (step.tag == tag + STEP_OUTERMOST) {
@@ -70,7 +70,7 @@ ALWAYS_INLINE bool follow_usual_steps(struct array_walk *walk) {
   walk->sp = sp;
   walk->fp = fp;
   walk->at = at;
-  walk->hint = hint - 1;
+  walk->hint = hint;
   return at == end;
 }
 
