@@ -3,8 +3,6 @@
 #include "unwind/core/base/spelling.h"
 #include "unwind/core/base/text.h"
 
-static const char expectation[] = "expected psabi, gcc, or a list such as psabi,luajit=gcc";
-
 static uncoil_cfa_convention convention_named(struct phrase word) {
   return phrase_is(word, "psabi") ? UNCOIL_CFA_PSABI
          : phrase_is(word, "gcc") ? UNCOIL_CFA_GCC
@@ -60,7 +58,7 @@ static const char *add_item(struct cfa_list *list, struct phrase item) {
   const uncoil_cfa_convention convention =
       convention_named(phrase_trim((struct phrase){&item.text[word], item.size - word}));
   if (convention == UNCOIL_CFA_DEFAULT)
-    return expectation;
+    return "expected psabi, gcc, or a list such as psabi,luajit=gcc";
   if (word != 0)
     return add_file(list, (struct phrase){item.text, word - 1}, convention);
   if (list->process != UNCOIL_CFA_DEFAULT && list->process != convention)
@@ -69,28 +67,22 @@ static const char *add_item(struct cfa_list *list, struct phrase item) {
   return NULL;
 }
 
-static const char *add_items(struct phrase value, struct cfa_list *list) {
-  if (value.size > CFA_LIST_MAX_BYTES)
+const char *cfa_list_parse(const char *value, struct cfa_list *list) {
+  const struct phrase whole = phrase_of(value);
+  list->process = UNCOIL_CFA_DEFAULT;
+  list->file_count = 0;
+  if (whole.size > CFA_LIST_MAX_BYTES)
     return "it is longer than 1023 bytes";
-  load_bytes(address_of(value.text), list->text, value.size);
+  load_bytes(address_of(whole.text), list->text, whole.size);
   const char *problem = NULL;
-  for (struct phrase rest = {list->text, value.size}; rest.text != NULL && problem == NULL;) {
+  for (struct phrase rest = {list->text, whole.size}; rest.text != NULL && problem == NULL;) {
     const struct phrase item = phrase_take_item(&rest, ',');
     problem = item.size != 0 ? add_item(list, item) : NULL;
   }
-  return problem;
-}
-
-static void clear(struct cfa_list *list) {
-  list->process = UNCOIL_CFA_DEFAULT;
-  list->file_count = 0;
-}
-
-const char *cfa_list_parse(const char *value, struct cfa_list *list) {
-  clear(list);
-  const char *problem = add_items(phrase_of(value), list);
-  if (problem != NULL)
-    clear(list);
+  if (problem != NULL) {
+    list->process = UNCOIL_CFA_DEFAULT;
+    list->file_count = 0;
+  }
   return problem;
 }
 

@@ -14,9 +14,9 @@ _Alignas(CACHE_LINE_BYTES) _Atomic uint32_t cfa_override_sources = ENVIRONMENT_U
 
 static struct cfa_list list;
 
-/* Each word is 0, or a function's address above its two-bit convention. */
+/* A function's address above its two-bit convention. Words are used in order, and are never 0 again:
+   one whose convention is UNCOIL_CFA_DEFAULT is free. */
 static _Atomic uint64_t registered[256];
-static _Atomic uint32_t registered_extent; /* No word from here on has ever been used. */
 
 __attribute__((constructor)) static void read_environment(void) {
   if (!environment_is_ready() ||
@@ -34,12 +34,10 @@ __attribute__((constructor)) static void read_environment(void) {
 }
 
 static uncoil_cfa_convention registered_convention(uint64_t function) {
-  const uint32_t extent = atomic_load(&registered_extent);
-  for (uint32_t i = 0; i < extent; i++) {
-    const uint64_t word = atomic_load(&registered[i]);
-    if (word != 0 && word >> 2 == function)
+  uint64_t word;
+  for (size_t i = 0; i < COUNT_OF(registered) && (word = atomic_load(&registered[i])) != 0; i++)
+    if (word >> 2 == function && (word & 3) != UNCOIL_CFA_DEFAULT)
       return (uncoil_cfa_convention)(word & 3);
-  }
   return UNCOIL_CFA_DEFAULT;
 }
 
@@ -77,15 +75,11 @@ static bool replace(uint64_t function, uint64_t replacement) {
 }
 
 static bool add(uint64_t word) {
-  for (uint32_t i = 0; i < COUNT_OF(registered); i++) {
-    uint64_t empty = 0;
-    if (!atomic_compare_exchange_strong(&registered[i], &empty, word))
-      continue;
-    uint32_t extent = atomic_load(&registered_extent);
-    while (extent <= i && !atomic_compare_exchange_weak(&registered_extent, &extent, i + 1))
-      continue;
-    atomic_fetch_or(&cfa_override_sources, REGISTERED_FUNCTIONS);
-    return true;
+  for (size_t i = 0; i < COUNT_OF(registered); i++) {
+    uint64_t old = atomic_load(&registered[i]);
+    if ((old & 3) == UNCOIL_CFA_DEFAULT &&
+        atomic_compare_exchange_strong(&registered[i], &old, word))
+      return true;
   }
   return false;
 }
@@ -95,6 +89,9 @@ PUBLIC uncoil_status uncoil_set_cfa_convention(uncoil_callback function,
   if (function == NULL || (uint32_t)convention > UNCOIL_CFA_GCC)
     return UNCOIL_INVALID_ARGUMENT;
   const uint64_t address = (uintptr_t)function;
-  const uint64_t word = convention == UNCOIL_CFA_DEFAULT ? 0 : address << 2 | convention;
-  return replace(address, word) || word == 0 || add(word) ? UNCOIL_OK : UNCOIL_NO_MEMORY;
+  const uint64_t word = address << 2 | convention;
+  if (replace(address, word) || convention == UNCOIL_CFA_DEFAULT)
+    return UNCOIL_OK;
+  atomic_fetch_or(&cfa_override_sources, REGISTERED_FUNCTIONS);
+  return add(word) ? UNCOIL_OK : UNCOIL_NO_MEMORY;
 }

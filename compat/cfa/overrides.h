@@ -1,8 +1,6 @@
 /* What the user has said about _Unwind_GetCFA: by uncoil_set_cfa_convention, and by UNCOIL_CFA. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "compat/cfa/cfa_choice.h"
 
 /* Zero once the environment is known to be silent, until a function is registered. */

@@ -10,9 +10,6 @@ struct call_site {
   uint64_t action;      /* 0 for a cleanup; otherwise 1 + an offset into the action table. */
 };
 
-/* The most that the fields before the call-site table can take, without padded numbers. */
-enum { LSDA_HEADER_MAX_BYTES = 40 };
-
 struct lsda {
   uint64_t function_start, landing_pad_base;
   uint64_t call_sites, call_sites_size; /* The table's target address and length. */

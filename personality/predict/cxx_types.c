@@ -93,7 +93,8 @@ static enum type_constancy constancy_of(struct module *module, uint64_t type) {
 
 /* Each record has a filter, then the distance to the next. A filter is 0 for a cleanup, negative for
    an exception specification, and otherwise counts backwards from the type table's end. */
-static bool clauses_are_plain(struct module *module, const struct local_lsda *lsda) {
+bool cxx_clauses_are_plain(const struct module *first, const struct local_lsda *lsda) {
+  struct module last = *first, *const module = &last;
   const struct dwarf_section *section = &lsda->section;
   const struct lsda *header = &lsda->header;
   const size_t size = encoded_size(header->type_encoding);
@@ -126,11 +127,6 @@ static bool clauses_are_plain(struct module *module, const struct local_lsda *ls
   return true;
 }
 
-bool cxx_clauses_are_plain(const struct module *module, const struct local_lsda *lsda) {
-  struct module last = *module;
-  return clauses_are_plain(&last, lsda);
-}
-
 enum type_constancy cxx_answer_constancy(const struct site *site, uint64_t address, uint64_t type) {
   struct module module;
   struct local_lsda lsda;
@@ -142,6 +138,6 @@ enum type_constancy cxx_answer_constancy(const struct site *site, uint64_t addre
   const bool are_plain = module_find(address, &module) &&
                          local_find_call_site(&module, site->lsda, site->function_start, address,
                                               &lsda) == UNCOIL_OK &&
-                         clauses_are_plain(&module, &lsda);
+                         cxx_clauses_are_plain(&module, &lsda);
   return are_plain ? constancy : TYPE_VARIES;
 }

@@ -5,8 +5,8 @@
 #include "unwind/core/modules/module.h"
 #include "unwind/core/site/site.h"
 
-/* The half that does not depend on the thrown type. `lsda` is at a call site with an action. */
-bool cxx_clauses_are_plain(const struct module *module, const struct local_lsda *lsda);
+/* The half that does not depend on the thrown type. `lsda` is at a call site with an action, in `first`. */
+bool cxx_clauses_are_plain(const struct module *first, const struct local_lsda *lsda);
 
 enum type_constancy {
   TYPE_VARIES,

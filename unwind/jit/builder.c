@@ -13,7 +13,6 @@
 #include "unwind/jit/other_unwinders.h"
 #include "unwind/jit/pads.h"
 #include "unwind/jit/perf_map.h"
-#include "unwind/jit/store.h"
 
 PUBLIC uncoil_jit_builder *uncoil_jit_begin(const char *name) {
   const char *text = name != NULL ? name : "";

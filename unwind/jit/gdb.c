@@ -37,14 +37,14 @@ static void note_takeover(void) {
 }
 
 static size_t batch_from_environment(void) {
-  const char *text = environment_value("UNCOIL_GDB");
-  if (text == NULL || phrase_of(text).size == 0)
+  const struct phrase value = phrase_of(environment_value("UNCOIL_GDB"));
+  if (value.size == 0)
     return 0;
   uint32_t batch;
   bool is_on;
-  if (phrase_to_number(phrase_of(text), MAX_BATCH, &batch))
+  if (phrase_to_number(value, MAX_BATCH, &batch))
     return batch;
-  if (phrase_to_switch(phrase_of(text), &is_on))
+  if (phrase_to_switch(value, &is_on))
     return is_on;
   environment_refuse("UNCOIL_GDB", "expected on, off, or a number from 0 to 4096");
   return 0;
@@ -74,10 +74,7 @@ static void move_functions(struct gdb_object *to, struct gdb_object *from, size_
 
 /* The new image goes in before the old one comes out, so that no breakpoint lapses in between. */
 static bool rewrite(struct gdb_object *object) {
-  struct writer image = {.heap = &store_heap};
-  put_gdb_image(&image, object->functions);
-  struct gdb_listing *listing = gdb_register(&image);
-  writer_free(&image);
+  struct gdb_listing *listing = gdb_register(object->functions);
   if (listing == NULL)
     return false;
   if (object->listing != NULL)

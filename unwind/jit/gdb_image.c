@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "unwind/jit/machine.h"
-#include "unwind/jit/source.h"
 #include "unwind/jit/store.h"
 
 struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t start,
@@ -12,17 +11,20 @@ struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t st
   const size_t instructions_size = builder->frame.instructions.size;
   uint8_t storage[256];
   struct writer parts = writer_in(storage, sizeof storage);
-  parts.heap = &store_heap;
+  parts.uses_store = true;
   put_bytes(&parts, &builder->frame.instructions);
   put_line_table(&parts, &builder->lines, start, size);
   const size_t line_table_size = parts.size - instructions_size;
   put_string(&parts, builder->name);
   struct gdb_function *function = parts.failed ? NULL : store_take(sizeof *function + parts.size);
   if (function != NULL) {
-    *function = (struct gdb_function){.start = start,
-                                      .size = size,
-                                      .instructions_size = (uint32_t)instructions_size,
-                                      .line_table_size = (uint32_t)line_table_size};
+    *function =
+        (struct gdb_function){.start = start,
+                              .size = size,
+                              .line_table = function->parts + instructions_size,
+                              .name = (char *)function->parts + instructions_size + line_table_size,
+                              .instructions_size = (uint32_t)instructions_size,
+                              .line_table_size = (uint32_t)line_table_size};
     memcpy(function->parts, parts.data, parts.size);
   }
   writer_free(&parts);
@@ -31,7 +33,7 @@ struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t st
 
 /* The sections that have contents, by their numbers. One for each symbol follows them: GDB looks
    addresses up by section, and a batch's functions may have anything between them. */
-enum section { NAMES = 1, SYMBOLS, FRAMES, ABBREVIATIONS, UNITS, LINES, FIRST_PLACE };
+enum section { SYMBOLS = 1, NAMES, FRAMES, ABBREVIATIONS, UNITS, LINES, FIRST_PLACE };
 
 struct image {
   struct writer section[FIRST_PLACE];
@@ -46,9 +48,9 @@ static uint32_t add_name(struct image *image, const char *name) {
 }
 
 static void begin_image(struct image *image) {
-  *image = (struct image){.places.heap = &store_heap};
-  for (enum section i = NAMES; i < FIRST_PLACE; i++)
-    image->section[i].heap = &store_heap;
+  *image = (struct image){.places.uses_store = true};
+  for (enum section i = SYMBOLS; i < FIRST_PLACE; i++)
+    image->section[i].uses_store = true;
   add_name(image, "");
   image->code_name = add_name(image, ".text");
   put_block(&image->section[SYMBOLS], &(Elf64_Sym){0}, sizeof(Elf64_Sym));
@@ -78,7 +80,7 @@ static void end_image(struct writer *out, struct image *image) {
       [FRAMES] = ".eh_frame",  [ABBREVIATIONS] = ".debug_abbrev",
       [UNITS] = ".debug_info", [LINES] = ".debug_line"};
   Elf64_Shdr headers[FIRST_PLACE] = {0};
-  for (enum section i = NAMES; i < FIRST_PLACE; i++)
+  for (enum section i = SYMBOLS; i < FIRST_PLACE; i++)
     headers[i] = (Elf64_Shdr){
         .sh_name = add_name(image, names[i]), .sh_type = SHT_PROGBITS, .sh_addralign = 1};
   headers[NAMES].sh_type = SHT_STRTAB;
@@ -87,13 +89,12 @@ static void end_image(struct writer *out, struct image *image) {
   headers[SYMBOLS].sh_info = 1; /* The first that is global. */
   headers[SYMBOLS].sh_entsize = sizeof(Elf64_Sym);
 
-  static const enum section order[] = {SYMBOLS, NAMES, FRAMES, ABBREVIATIONS, UNITS, LINES};
   const size_t headers_size = sizeof headers + image->places.size;
   size_t offset = sizeof(Elf64_Ehdr) + headers_size;
-  for (size_t i = 0; i < COUNT_OF(order); i++) {
-    headers[order[i]].sh_offset = offset;
-    headers[order[i]].sh_size = image->section[order[i]].size;
-    offset += headers[order[i]].sh_size;
+  for (enum section i = SYMBOLS; i < FIRST_PLACE; i++) {
+    headers[i].sh_offset = offset;
+    headers[i].sh_size = image->section[i].size;
+    offset += headers[i].sh_size;
   }
   const Elf64_Ehdr header = {
       .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
@@ -109,27 +110,23 @@ static void end_image(struct writer *out, struct image *image) {
   put_block(out, headers, sizeof headers);
   put_bytes(out, &image->places);
   writer_free(&image->places);
-  for (size_t i = 0; i < COUNT_OF(order); i++) {
-    put_bytes(out, &image->section[order[i]]);
-    writer_free(&image->section[order[i]]);
+  for (enum section i = SYMBOLS; i < FIRST_PLACE; i++) {
+    put_bytes(out, &image->section[i]);
+    writer_free(&image->section[i]);
   }
 }
 
 static const struct cie_plan plain_cie;
 
 static void add_function(struct image *image, const struct gdb_function *function) {
-  const uint8_t *line_table = function->parts + function->instructions_size;
-  const char *name = (const char *)line_table + function->line_table_size;
-  add_symbol(image, name, function->start, function->size);
+  add_symbol(image, function->name, function->start, function->size);
   const struct fde_plan fde = {function->start, function->size, .instructions = function->parts,
                                .instructions_size = function->instructions_size};
   put_fde(&image->section[FRAMES], &plain_cie, image->section[FRAMES].size, &fde);
   if (function->line_table_size == 0)
     return;
-  const struct source_unit unit = {name, function->start, function->size, line_table,
-                                   image->section[LINES].size};
-  put_source_unit(&image->section[UNITS], &unit);
-  put_block(&image->section[LINES], line_table, function->line_table_size);
+  put_source_unit(&image->section[UNITS], function, image->section[LINES].size);
+  put_block(&image->section[LINES], function->line_table, function->line_table_size);
 }
 
 void put_gdb_image(struct writer *out, const struct gdb_function *functions) {

@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "unwind/jit/gdb_image.h"
 #include "unwind/jit/store.h"
 
 enum { PROTOCOL_VERSION = 1 };
@@ -44,11 +43,14 @@ static void announce(enum gdb_action action, struct gdb_listing *listing) {
   __jit_debug_descriptor.action = ACTION_NONE;
 }
 
-static struct gdb_listing *new_listing(const struct writer *image) {
-  struct gdb_listing *listing = image->failed ? NULL : store_take(sizeof *listing + image->size);
+static struct gdb_listing *new_listing(const struct gdb_function *functions) {
+  struct writer image = {.uses_store = true};
+  put_gdb_image(&image, functions);
+  struct gdb_listing *listing = image.failed ? NULL : store_take(sizeof *listing + image.size);
   if (listing != NULL)
-    *listing = (struct gdb_listing){.image = memcpy(listing + 1, image->data, image->size),
-                                    .image_size = image->size};
+    *listing = (struct gdb_listing){.image = memcpy(listing + 1, image.data, image.size),
+                                    .image_size = image.size};
+  writer_free(&image);
   return listing;
 }
 
@@ -78,14 +80,10 @@ void gdb_abandon_listings(void) {
   __jit_debug_descriptor.first = empty_listing = NULL;
 }
 
-struct gdb_listing *gdb_register(const struct writer *image) {
-  if (empty_listing == NULL) {
-    struct writer empty = {.heap = &store_heap};
-    put_gdb_image(&empty, NULL);
-    empty_listing = new_listing(&empty);
-    writer_free(&empty);
-  }
-  struct gdb_listing *listing = empty_listing != NULL ? new_listing(image) : NULL;
+struct gdb_listing *gdb_register(const struct gdb_function *functions) {
+  if (empty_listing == NULL)
+    empty_listing = new_listing(NULL);
+  struct gdb_listing *listing = empty_listing != NULL ? new_listing(functions) : NULL;
   if (listing != NULL)
     add_listing(listing);
   return listing;

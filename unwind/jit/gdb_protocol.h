@@ -1,7 +1,7 @@
 /* GDB's JIT interface (its manual, "JIT Compilation Interface"). Needs the registry's lock. */
 #pragma once
 
-#include "unwind/jit/writer.h"
+#include "unwind/jit/gdb_image.h"
 
 /* An image, on the list that GDB reads. */
 struct gdb_listing {
@@ -13,8 +13,8 @@ struct gdb_listing {
 /* Empties our list without following it, and without telling GDB. */
 void gdb_abandon_listings(void);
 
-/* Shows GDB a copy of the image. Null if out of memory, now or while the image was written. */
-struct gdb_listing *gdb_register(const struct writer *image);
+/* Shows GDB an image of a list of functions. Null if out of memory. */
+struct gdb_listing *gdb_register(const struct gdb_function *functions);
 
 /* Frees the listing too. */
 void gdb_unregister(struct gdb_listing *listing);

@@ -1,7 +1,6 @@
 /* The names of registered code, read without the lock. A record may be freed and reused while it is
    being copied. Its memory stays mapped, and the range's stamp tells afterwards if that happened. */
 #include "unwind/core/registry/code_search.h"
-#include "unwind/jit/provider.h"
 #include "unwind/jit/record.h"
 
 /* Not strncpy: the text may change under us, and sanitizers interpose libc's. */

@@ -1,6 +1,6 @@
 #include "unwind/jit/pads.h"
 
-#include "personality/lsda/lsda.h"
+#include "personality/lsda/local_lsda.h"
 #include "unwind/core/dwarf/frame.h"
 #include "unwind/include/unwind.h"
 
@@ -96,30 +96,25 @@ void put_pad_table(struct writer *out, struct pad_description *pads, size_t size
     put_block(out, &tables, sizeof tables);
 }
 
-/* We wrote the table, so its own lengths can be trusted to bound it. */
-static bool find_pad(struct _Unwind_Context *context, struct lsda *lsda, struct call_site *site) {
-  const uint8_t *table = _Unwind_GetLanguageSpecificData(context);
-  struct dwarf_section section = {.begin = table, .end = table + LSDA_HEADER_MAX_BYTES};
-  if (!lsda_read_header(&section, address_of(table), _Unwind_GetRegionStart(context), lsda))
-    return false;
-  section.end = pointer_at(lsda->call_sites + lsda->call_sites_size);
+static bool find_pad(struct _Unwind_Context *context, struct local_lsda *lsda) {
   int interrupted = 0;
-  const uint64_t address = _Unwind_GetIPInfo(context, &interrupted);
-  return lsda_find_call_site(&section, lsda, address - (interrupted != 0 ? 0 : 1), site) ==
-             UNCOIL_OK &&
-         site->landing_pad != 0;
+  const uint64_t ip = _Unwind_GetIPInfo(context, &interrupted);
+  return local_find_call_site(NULL, address_of(_Unwind_GetLanguageSpecificData(context)),
+                              _Unwind_GetRegionStart(context), ip - (interrupted == 0),
+                              lsda) == UNCOIL_OK &&
+         lsda->call_site.landing_pad != 0;
 }
 
-static const struct catch_tables *catch_tables_of(const struct lsda *lsda) {
-  return pointer_at(lsda->call_sites + lsda->call_sites_size);
+static const struct catch_tables *catch_tables_of(const struct local_lsda *lsda) {
+  return pointer_at(lsda->header.call_sites + lsda->header.call_sites_size);
 }
 
-static bool pad_catches(const struct lsda *lsda, const struct call_site *site,
-                        struct _Unwind_Exception *exception) {
-  if (site->action == ACTION_CLEANUP)
+static bool pad_catches(const struct local_lsda *lsda, struct _Unwind_Exception *exception) {
+  if (lsda->call_site.action == ACTION_CLEANUP)
     return false;
   const struct catch_tables *tables = catch_tables_of(lsda);
-  return tables->filter == NULL || tables->filter(exception, pointer_at(site->landing_pad));
+  return tables->filter == NULL ||
+         tables->filter(exception, pointer_at(lsda->call_site.landing_pad));
 }
 
 static _Unwind_Reason_Code jit_personality(int version, _Unwind_Action actions,
@@ -129,20 +124,19 @@ static _Unwind_Reason_Code jit_personality(int version, _Unwind_Action actions,
   (void)exception_class;
   if (version != 1)
     return _URC_FATAL_PHASE1_ERROR;
-  struct lsda lsda;
-  struct call_site site;
-  if (!find_pad(context, &lsda, &site))
+  struct local_lsda lsda;
+  if (!find_pad(context, &lsda))
     return _URC_CONTINUE_UNWIND;
   if ((actions & _UA_SEARCH_PHASE) != 0)
-    return pad_catches(&lsda, &site, exception) ? _URC_HANDLER_FOUND : _URC_CONTINUE_UNWIND;
+    return pad_catches(&lsda, exception) ? _URC_HANDLER_FOUND : _URC_CONTINUE_UNWIND;
 
   /* A forced unwind has no search phase, and so no handler frame. */
   const bool is_handler = (actions & _UA_HANDLER_FRAME) != 0;
-  if (!is_handler && site.action == ACTION_CATCH)
+  if (!is_handler && lsda.call_site.action == ACTION_CATCH)
     return _URC_CONTINUE_UNWIND;
   _Unwind_SetGR(context, PAD_EXCEPTION_REGISTER, address_of(exception));
   _Unwind_SetGR(context, PAD_SELECTOR_REGISTER, is_handler ? SELECTOR_CATCH : SELECTOR_CLEANUP);
-  _Unwind_SetIP(context, site.landing_pad);
+  _Unwind_SetIP(context, lsda.call_site.landing_pad);
   return _URC_INSTALL_CONTEXT;
 }
 
@@ -152,15 +146,12 @@ static _Unwind_Reason_Code guard_personality(int version, _Unwind_Action actions
                                              _Unwind_Exception_Class exception_class,
                                              struct _Unwind_Exception *exception,
                                              struct _Unwind_Context *context) {
-  struct lsda lsda = {0};
-  struct call_site site;
-  const bool is_forced_at_catch = find_pad(context, &lsda, &site) &&
-                                  site.action != ACTION_CLEANUP &&
+  struct local_lsda lsda;
+  const bool is_forced_at_catch = find_pad(context, &lsda) &&
+                                  lsda.call_site.action != ACTION_CLEANUP &&
                                   (actions & _UA_FORCE_UNWIND) != 0;
   if (is_forced_at_catch)
     return jit_personality(version, actions, exception_class, exception, context);
-  if (lsda.call_sites == 0)
-    return _URC_FATAL_PHASE1_ERROR;
   return catch_tables_of(&lsda)->inner(version, actions, exception_class, exception, context);
 }
 

@@ -1,12 +1,9 @@
 /* Frame providers: a JIT's callback, or its chain of saved contexts, in the place of a table. */
-#include "unwind/jit/provider.h"
-
 #include <string.h>
 
 #include "unwind/jit/claims.h"
 #include "unwind/jit/machine.h"
 #include "unwind/jit/perf_map.h"
-#include "unwind/jit/store.h"
 
 static uncoil_status step_by_provider(const struct frame_provider *self,
                                       uncoil_registers *registers, const struct memory *memory) {

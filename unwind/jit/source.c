@@ -1,6 +1,8 @@
-#include "unwind/jit/source.h"
-
+/* A function's name and source lines, as a DWARF 4 compilation unit of its own. One unit for a whole
+   batch would claim the addresses between its functions. */
 #include <string.h>
+
+#include "unwind/jit/gdb_image.h"
 
 /* DWARF 4, chapter 7. */
 enum {
@@ -133,22 +135,24 @@ void put_abbreviations(struct writer *out) {
 }
 
 static void put_named_range(struct writer *out, uint8_t abbreviation, const char *name,
-                            const struct source_unit *unit) {
+                            const struct gdb_function *function) {
   put_uleb128(out, abbreviation);
   put_string(out, name);
-  put_number(out, unit->start, sizeof(uint64_t));
-  put_number(out, unit->size, sizeof(uint32_t));
+  put_number(out, function->start, sizeof(uint64_t));
+  put_number(out, function->size, sizeof(uint32_t));
 }
 
-void put_source_unit(struct writer *out, const struct source_unit *unit) {
+void put_source_unit(struct writer *out, const struct gdb_function *function,
+                     size_t line_table_offset) {
   const size_t begun = begin_length(out);
   put_number(out, DWARF_VERSION, sizeof(uint16_t));
   put_number(out, 0, sizeof(uint32_t)); /* Where its abbreviations are. */
-  put_byte(out, sizeof unit->start);
-  put_named_range(out, ABBREVIATION_UNIT, (const char *)unit->line_table + FIRST_FILE_OFFSET, unit);
+  put_byte(out, sizeof function->start);
+  put_named_range(out, ABBREVIATION_UNIT, (const char *)function->line_table + FIRST_FILE_OFFSET,
+                  function);
   put_byte(out, DW_LANG_C99); /* GDB takes C's names as they are, whatever is in them. */
-  put_number(out, unit->line_table_offset, sizeof(uint32_t));
-  put_named_range(out, ABBREVIATION_FUNCTION, unit->name, unit);
+  put_number(out, line_table_offset, sizeof(uint32_t));
+  put_named_range(out, ABBREVIATION_FUNCTION, function->name, function);
   put_byte(out, 0);
   end_length(out, begun);
 }

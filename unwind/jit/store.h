@@ -16,4 +16,3 @@ void store_free(const struct code *code);
    for. Blocks are aligned to 8 bytes. */
 void *store_take(size_t size);
 void store_give(void *block);
-extern HIDDEN const struct heap store_heap;

@@ -34,7 +34,7 @@ WORDS = 2**64
 MAX_NAME_BYTES = 4096
 MAX_STEPS = 1 << 16  # Of an expression, or along a chain.
 
-# From uncoil_note.h, code_index.h, provider.h and chain.h, which assert these layouts.
+# From uncoil_note.h, code_index.h, record.h and chain.h, which assert these layouts.
 NOTE_CODE_INDEX = 5
 NOTE = struct.Struct("<8xI8xi")  # type, offset
 NODE = struct.Struct("<8x4Q")  # start, end, both children

@@ -3,26 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "unwind/jit/store.h"
+
 /* Lengths in tables have 32 bits. */
 enum { MIN_CAPACITY = 64, MAX_SIZE = INT32_MAX };
 
-static const struct heap *heap_of(const struct writer *bytes) {
-  static const struct heap libc_heap = {malloc, free};
-  return bytes->heap != NULL ? bytes->heap : &libc_heap;
-}
-
 void writer_free(struct writer *bytes) {
   if (bytes->is_on_heap)
-    heap_of(bytes)->give(bytes->data);
+    (bytes->uses_store ? store_give : free)(bytes->data);
 }
 
 bool writer_grow(struct writer *bytes, size_t size) {
-  if (bytes->failed || size > MAX_SIZE || bytes->size + size > MAX_SIZE) {
-    bytes->failed = true;
-    return false;
-  }
+  const bool may_grow = !bytes->failed && size <= MAX_SIZE && bytes->size + size <= MAX_SIZE;
   const size_t capacity = 2 * bytes->size + size + MIN_CAPACITY;
-  uint8_t *data = heap_of(bytes)->take(capacity);
+  uint8_t *data = may_grow ? (bytes->uses_store ? store_take : malloc)(capacity) : NULL;
   if (data == NULL) {
     bytes->failed = true;
     return false;
@@ -30,7 +24,7 @@ bool writer_grow(struct writer *bytes, size_t size) {
   if (bytes->size != 0)
     memcpy(data, bytes->data, bytes->size);
   writer_free(bytes);
-  *bytes = (struct writer){data, bytes->size, capacity, bytes->heap, .is_on_heap = true};
+  *bytes = (struct writer){data, bytes->size, capacity, bytes->uses_store, .is_on_heap = true};
   return true;
 }
 

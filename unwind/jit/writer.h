@@ -4,15 +4,10 @@
 
 #include "unwind/core/base/compiler.h"
 
-struct heap {
-  void *(*take)(size_t size); /* Null if out of memory. */
-  void (*give)(void *block);
-};
-
 struct writer {
   uint8_t *data;
   size_t size, capacity;
-  const struct heap *heap; /* Null for malloc's. */
+  bool uses_store; /* It grows by store_take, not malloc: the registry's lock is held. */
   bool is_on_heap;
   bool failed; /* Out of memory. */
 };

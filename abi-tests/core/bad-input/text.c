@@ -29,9 +29,8 @@ static bool is_shown_as(const char *text, size_t room, const char *expected) {
 int main(void) {
   SAME_AS_SNPRINTF("%d %d %d %ld", 0, INT_MIN, INT_MAX, LONG_MIN)
   SAME_AS_SNPRINTF("%u %x %lu %llx %zu", UINT_MAX, 0xabcU, ULONG_MAX, ULLONG_MAX, (size_t)7)
-  SAME_AS_SNPRINTF("[%5d|%-5d|%05d|%016lx|%2d|%*u|%*u]", -12, -12, -12, 0xfUL, 123, 4, 1U, -4, 1U)
-  SAME_AS_SNPRINTF("[%s|%6s|%-6s|%.2s|%.*s|%.*s|%c|%%]", "", "ab", "ab", "abc", 1, "xy", -1, "xy",
-                   'z')
+  SAME_AS_SNPRINTF("[%5d|%-5d|%05d|%016lx|%2d]", -12, -12, -12, 0xfUL, 123)
+  SAME_AS_SNPRINTF("[%s|%6s|%-6s|%.*s|%.*s|%c|%%]", "", "ab", "ab", 1, "xy", -1, "xy", 'z')
 
   KEPT("plain ~ \\x1b");
   KEPT("\xc2\xa0 caf\xc3\xa9 \xe6\x97\xa5 \xf0\x9f\x98\x80 \xf4\x8f\xbf\xbf");

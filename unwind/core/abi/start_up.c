@@ -1,5 +1,5 @@
 /* What uncoil does when it is loaded and unloaded: with no UNCOIL_ variable set, next to nothing. */
-#include "unwind/core/base/error_stream.h"
+#include "unwind/core/base/message.h"
 #include "unwind/core/base/stats.h"
 #include "unwind/libc/libc.h"
 

@@ -60,42 +60,31 @@ static void put_string(struct text_output *output, const struct conversion *conv
 static void put_number(struct text_output *output, const struct conversion *conversion,
                        uint64_t magnitude, uint32_t base, bool is_negative) {
   char digits[sizeof "-18446744073709551615"];
+  const size_t fewest = conversion->pads_with_zeros ? conversion->width : 0;
   size_t first = sizeof digits;
   do
     digits[--first] = hex_digits[magnitude % base];
-  while ((magnitude /= base) != 0);
-  if (conversion->pads_with_zeros && !conversion->pads_on_right) {
-    put_unit(output, "-", is_negative);
-    put_padding(output, '0', sizeof digits - first + is_negative, conversion->width);
-    put_bytes(output, &digits[first], sizeof digits - first);
-    return;
-  }
+  while (((magnitude /= base) != 0 || sizeof digits - first + is_negative < fewest) && first > 1);
   if (is_negative)
     digits[--first] = '-';
   put_field(output, conversion, &digits[first], sizeof digits - first);
 }
 
-static int64_t take_count(const char **format, va_list *arguments) {
-  if (**format == '*') {
-    ++*format;
-    return va_arg(*arguments, int);
-  }
-  int64_t count = 0;
+static size_t take_count(const char **format) {
+  size_t count = 0;
   for (; **format >= '0' && **format <= '9'; ++*format)
-    count = count * 10 + (**format - '0');
+    count = count * 10 + (size_t)(**format - '0');
   return count;
 }
 
 static struct conversion take_conversion(const char **format, va_list *arguments) {
-  struct conversion conversion = {.precision = SIZE_MAX};
-  for (; **format == '-' || **format == '0'; ++*format)
-    *(**format == '-' ? &conversion.pads_on_right : &conversion.pads_with_zeros) = true;
-  const int64_t width = take_count(format, arguments);
-  conversion.pads_on_right |= width < 0;
-  conversion.width = (size_t)(width < 0 ? -width : width);
-  if (**format == '.') {
-    ++*format;
-    conversion.precision = (size_t)take_count(format, arguments);
+  struct conversion conversion = {
+      .precision = SIZE_MAX, .pads_on_right = **format == '-', .pads_with_zeros = **format == '0'};
+  *format += conversion.pads_on_right;
+  conversion.width = take_count(format);
+  if ((*format)[0] == '.' && (*format)[1] == '*') {
+    conversion.precision = (size_t)va_arg(*arguments, int);
+    *format += sizeof ".*" - 1;
   }
   for (; **format == 'l' || **format == 'z'; ++*format)
     conversion.is_long = true;

@@ -1,8 +1,8 @@
 /* snprintf for signal handlers and for code that runs inside malloc.
 
-   It knows %s, %c, %d, %u, %x and %%, the sizes l, ll and z, the flags - and 0, a width, and for %s
-   a precision; either number may be *. Like snprintf it returns the length of the whole text, and
-   `buffer` may be null if `size` is 0. */
+   It knows %s, %.*s, %c, %d, %u, %x and %%, the sizes l, ll and z, and a width, which may begin with -
+   or, up to 20, with 0. Like snprintf it returns the length of the whole text, and `buffer` may be
+   null if `size` is 0. */
 #pragma once
 
 #include <stdarg.h>

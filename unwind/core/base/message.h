@@ -1,8 +1,24 @@
-/* One line on stderr, without stdio: safe in a signal handler and inside malloc. */
+/* uncoil's lines. They go to the stderr that the program was started with, and never to a file that
+   has since been given descriptor 2. No system call is made here until a line is written, unless
+   some UNCOIL_ variable is set. */
 #pragma once
 
 #include "unwind/core/base/format.h"
 
-/* Writes "uncoil: ", the text and a newline with one system call, cutting a long line short. It
-   formats as format_escaped does, and writes only where error_stream.h allows. */
+/* Writes "uncoil: ", the text and a newline at once, cutting a long line short, or drops it if stderr
+   is gone. It formats as format_escaped does, and is safe in a signal handler and inside malloc. */
 void message(const char *format, ...) FORMATS(1);
+
+/* For start-up: descriptor 2 is known to be stderr, so note which file it is. */
+void error_stream_note(void);
+
+/* For start-up: it may be any file. It is then written to only if it is a terminal or a pipe, or
+   the same file as stdout. */
+void error_stream_doubt(void);
+
+/* For a constructor whose setting prints at exit: holds a copy of the descriptor, in case the
+   program closes its own. */
+void error_stream_keep(void);
+
+/* Gives the copy back, when uncoil is unloaded. */
+void error_stream_release(void);

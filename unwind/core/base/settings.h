@@ -1,8 +1,6 @@
 /* The UNCOIL_* variables. A setuid program ignores them all. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "unwind/core/base/spelling.h"
 
 enum setting {

@@ -1,7 +1,5 @@
 #include "unwind/core/modules/headerless.h"
 
-#include <stdatomic.h>
-
 #include "unwind/core/dwarf/search.h"
 
 enum {

@@ -1,7 +1,5 @@
 #include "unwind/core/modules/module_tables.h"
 
-#include <stdatomic.h>
-
 #include "unwind/core/base/system.h"
 #include "unwind/core/modules/headerless.h"
 

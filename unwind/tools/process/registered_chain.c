@@ -1,5 +1,5 @@
 /* Follows a provider's chain of saved contexts in another process. */
-#include "unwind/jit/provider.h"
+#include "unwind/jit/record.h"
 #include "unwind/tools/process/module_object.h"
 #include "unwind/tools/process/process_memory.h"
 #include "unwind/tools/process/registered.h"

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "unwind/jit/provider.h"
+#include "unwind/jit/record.h"
 #include "unwind/tools/cli/stack/stack_report.h"
 #include "unwind/tools/process/registered.h"
 
