@@ -93,8 +93,12 @@ void reach_follow_signal(struct stack_reach *reach, uint64_t sp) {
     *reach = (struct stack_reach){.start = sp};
 }
 
+/* The inside of a large frame is stepped over unread, and a corrupt one may span a guard page. */
 void reach_remember(const struct stack_reach *reach) {
-  if (readable_limit(reach->start) < reach->probed)
+  const uint64_t known = readable_limit(reach->start);
+  const uint64_t skipped = reach->low > known ? reach->low - known : 0;
+  if (known < reach->probed && skipped <= MAIN_STACK_BYTES &&
+      (skipped == 0 || system_range_is_readable(known, skipped)))
     probed_stacks_remember(reach->start, reach->probed);
 }
 
