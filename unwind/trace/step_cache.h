@@ -77,8 +77,7 @@ ALWAYS_INLINE _Atomic uint8_t *guessed_offset(uint64_t key) {
   return &guessed_offsets[key / GUESSED_STRETCH_BYTES % GUESSED_OFFSETS];
 }
 
-/* Tries `*hint` first, and moves it past the entry.
-   `*cfa_offset` is the outline's. */
+/* Tries `*hint` first, and moves it past the entry that it finds. `*cfa_offset` is the outline's. */
 ALWAYS_INLINE bool step_recall(step_hint *hint, uint64_t key, struct step *step,
                                uint64_t *cfa_offset) {
   const struct step_entry *entry = *hint;

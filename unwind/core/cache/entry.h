@@ -10,8 +10,8 @@
 struct cache_entry {
   _Atomic uint64_t key;
   _Atomic uint32_t sequence;
-  _Atomic uint32_t
-      offset; /* A site's cfa_offset; an answer's landing pad, less its site's address. */
+  /* A site's cfa_offset; an answer's landing pad, less its site's address. */
+  _Atomic uint32_t offset;
   _Atomic uint64_t stamp;
   _Atomic uint64_t lsda;
   union {

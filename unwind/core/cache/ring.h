@@ -18,8 +18,8 @@ struct ring_counts {
   /* Minus the number of the index's places in use, a power of two; 0 before the first walk. Relaxed:
      a stale value only causes a miss. */
   _Atomic int64_t first_place;
-  _Alignas(
-      CACHE_LINE_BYTES) _Atomic uint64_t taken; /* Writers may race: they lock the entry itself. */
+  /* How many entries have been handed out. Writers may race: they lock the entry itself. */
+  _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t taken;
 };
 
 /* The index grows downwards from the middle of a page, and the entries upwards, so that a process

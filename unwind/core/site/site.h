@@ -26,8 +26,8 @@ enum site_flag {
   SITE_CLAUSES = 1 << 7,     /* Stock C++ catch clauses, at `landing_pad`: answers can be kept. */
   SITE_UNPREDICTED = 1 << 8, /* Only backtraces have come here, and they read no LSDA. */
   SITE_PERSONALITY_IS_INDIRECT = 1 << 9,
-  SITE_BROKEN =
-      1 << 10, /* Asking would crash: on the LSDA, or if there is no personality, on that. */
+  /* Asking would crash: the LSDA is malformed or, where `personality` is 0, that was not code. */
+  SITE_BROKEN = 1 << 10,
 
   /* With SITE_CLAUSES: one search of the call-site table costs more than learning an answer. So
      that none is needed to check the clauses, they have been found plain already. */
