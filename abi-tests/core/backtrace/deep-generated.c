@@ -1,6 +1,7 @@
 // Generated code has no entry in the cache of array backtraces. However many such frames a walk
 // passes, it stays within that cache, and gives the frames that _Unwind_Backtrace does.
 //
+// REQUIRES: x86_64
 // RUN: %compile -O2 %s %link -o %t && %unwound --walks %t
 #include <string.h>
 #include <sys/mman.h>

@@ -1,6 +1,7 @@
 // A sample whose frame is wrong steps over a guard page, and happens to end well. That must not make
 // a later sample from the same page believe that the guard can be read.
 //
+// REQUIRES: x86_64
 // RUN: %compile -O2 %s %link -o %t && %unwound --walks %t
 #include <sys/mman.h>
 #include <ucontext.h>
