@@ -63,8 +63,7 @@ CALLED_FROM_ASSEMBLY uint64_t get_cfa_built_for_gcc(struct _Unwind_Context *cont
 }
 
 CALLED_FROM_ASSEMBLY uint64_t get_cfa_built_for_psabi(struct _Unwind_Context *context) {
-  return choose_cfa(context, HAS_PSABI_CFA ? UNCOIL_CFA_PSABI : UNCOIL_CFA_GCC,
-                    address_of(__builtin_return_address(0)));
+  return choose_cfa(context, LINKED_CFA, address_of(__builtin_return_address(0)));
 }
 
 PUBLIC uintptr_t uncoil_cfa_psabi(struct _Unwind_Context *context) {

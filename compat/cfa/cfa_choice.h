@@ -2,8 +2,11 @@
    `uncoil inspect` from files. */
 #pragma once
 
-#include "unwind/core/base/compiler.h"
+#include "unwind/arch/cpu.h"
 #include "unwind/include/uncoil.h"
+
+/* What code gets for being linked with libuncoil. */
+#define LINKED_CFA (HAS_PSABI_CFA ? UNCOIL_CFA_PSABI : UNCOIL_CFA_GCC)
 
 /* UNCOIL_CFA_DEFAULT stands for "nothing was said". */
 struct cfa_facts {

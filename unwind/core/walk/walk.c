@@ -110,9 +110,9 @@ uncoil_status walk_move_to(struct walk *walk, const struct caller *caller) {
 
 /* What a step must do besides, if the frame is really to be left. */
 static void leave_for_good(struct caller *caller) {
-  uint64_t *value = caller->registers.value;
   if (SIGNS_RETURN_ADDRESSES && caller->was_signed)
-    value[UNCOIL_PC] = authenticated(value[caller->signed_register], caller->cfa, caller->marks);
+    caller->registers.value[UNCOIL_PC] =
+        authenticated(caller->registers.value[caller->signed_register], caller->cfa, caller->marks);
   if (caller->is_in_ucontext)
     abandon_ucontext(ucontext_of(caller));
 }

@@ -32,20 +32,20 @@ static struct cfa_verdict by_linking(struct object *object) {
     if (!linkage_symbol_version(&object->elf, symbol, &version))
       return (struct cfa_verdict){UNCOIL_CFA_GCC, "built against a libunwind (no version)", false};
     const bool is_ours = strcmp(version.name, "UNCOIL_1") == 0;
-    return (struct cfa_verdict){is_ours ? UNCOIL_CFA_PSABI : UNCOIL_CFA_GCC,
+    return (struct cfa_verdict){is_ours ? LINKED_CFA : UNCOIL_CFA_GCC,
                                 arena_format(&object->arena, "built against %s (version %s)",
                                              is_ours ? "libuncoil" : "libgcc_s", version.name),
                                 false};
   }
   if (linkage_imports(&object->elf, "uncoil_private_linked_cfa", NULL))
-    return (struct cfa_verdict){UNCOIL_CFA_PSABI, "linked with -luncoil", false};
+    return (struct cfa_verdict){LINKED_CFA, "linked with -luncoil", false};
   const enum unwinder_kind unwinder = carried_unwinder(object);
   if (unwinder == UNWINDER_UNCOIL &&
       elf_find_note(&object->elf, NOTE_NAME, NOTE_GCC_CFA, &(struct elf_note){0}))
     return (struct cfa_verdict){UNCOIL_CFA_GCC, "it has uncoil's stand-in for another unwinder",
                                 false};
   if (unwinder == UNWINDER_UNCOIL && anchor_address(&object->elf) != 0)
-    return (struct cfa_verdict){UNCOIL_CFA_PSABI, "linked with libuncoil.a", false};
+    return (struct cfa_verdict){LINKED_CFA, "linked with libuncoil.a", false};
   if (unwinder == UNWINDER_LIBGCC || unwinder == UNWINDER_OTHER)
     return (struct cfa_verdict){UNCOIL_CFA_GCC, "it calls the file's own unwinder, not uncoil",
                                 true};
