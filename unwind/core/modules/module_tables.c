@@ -73,7 +73,7 @@ static NOINLINE uncoil_status search_without_table(const struct module *module,
 
 uncoil_status module_find_fde(struct open_module *open, uint64_t address, struct fde *fde) {
   struct dwarf_section *const frames = &fde->section;
-  if (LIKELY(address - open->code_start < open->code_size)) {
+  if (LIKELY(open->code_size != 0 && address - open->code_start < open->code_size)) {
     open_bytes(open->frames, open->frames_end, frames);
     return dwarf_search_table(&open->table, frames, address, fde);
   }

@@ -51,12 +51,15 @@ struct start_up_list start_up_first(void) {
              : (struct start_up_list){0};
 }
 
+static bool is_libc(const struct link_map *link) {
+  return text_equal(text_base_name(link->l_name), "libc.so.6");
+}
+
 /* The list ends at libc. Opening a filter library can move libc to the list's end, behind plugins. The loader's own record,
    which otherwise follows libc's, stops us then. */
 struct start_up_list start_up_next(struct start_up_list list) {
   const struct link_map *next = list.link->l_next;
-  const bool ends = next == NULL || next->l_addr == list.loader_bias ||
-                    text_equal(text_base_name(list.link->l_name), "libc.so.6");
+  const bool ends = next == NULL || next->l_addr == list.loader_bias || is_libc(list.link);
   return (struct start_up_list){ends ? NULL : next, list.loader_bias};
 }
 
@@ -131,11 +134,11 @@ static object_finder *finder_in_libc(struct start_up_list at) {
    called until its constructors have run. A file's dynamic section lies above its code. */
 static bool is_among_first(struct start_up_list at, uint64_t finder) {
   enum { FIRST_MODULES = 16 };
-  for (int count = 0; count < FIRST_MODULES && start_up_next(at).link != NULL; count++) {
-    if (finder >= at.link->l_addr && finder < address_of(at.link->l_ld))
-      return true;
-    at = start_up_next(at);
-  }
+  const struct link_map *link = at.link;
+  for (int count = 0; count < FIRST_MODULES && link != NULL && link->l_addr != at.loader_bias;
+       count++, link = link->l_next)
+    if (finder >= link->l_addr && finder < address_of(link->l_ld))
+      return !is_libc(link);
   return false;
 }
 
@@ -145,7 +148,7 @@ struct loader loader_survey(void) {
   if (first.link != NULL && (loader.headers_word = find_headers_word(first.link)) != 0) {
     object_finder *finder = loader_find_object;
     const struct link_map *libc =
-        is_among_first(first, (uintptr_t)finder) ? NULL : find_libc(finder);
+        finder == NULL || is_among_first(first, (uintptr_t)finder) ? NULL : find_libc(finder);
     if (libc == NULL && finder != NULL)
       libc = find_libc(finder = finder_in_libc(first));
     if (libc != NULL) {
