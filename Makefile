@@ -56,7 +56,7 @@ TOOLCHAIN := $(BUILD)/obj/toolchain
 GIVEN := $(filter command environment,$(foreach name,CC CPPFLAGS CFLAGS LDFLAGS,$(origin $(name))))
 BUILT_FOR := $(if $(GIVEN),,$(shell sed -n 's/^for //p' $(TOOLCHAIN) 2>/dev/null))
 # Each folder in arch/ has the name of the macro that compilers define for its CPU. musl defines none.
-ports = $(notdir $(patsubst %/rules.mk,%,$(wildcard unwind/$(1)/*/rules.mk)))
+ports = $(filter-out cli,$(notdir $(patsubst %/rules.mk,%,$(wildcard unwind/$(1)/*/rules.mk))))
 macros = $(shell $(CC) $(CPPFLAGS) $(CFLAGS) $(1) -dM -E -xc /dev/null 2>/dev/null)
 TARGET_MACROS := $(if $(BUILT_FOR),,$(call macros))
 ARCH := $(or $(word 1,$(BUILT_FOR)),$(if $(word 2,$(filter __linux__ __LP64__,$(sort $(TARGET_MACROS)))),$\

@@ -7,7 +7,7 @@
 enum { MAX_CODE_SIZE = INT32_MAX };
 
 /* The frame at the latest offset. Distances are measured down from the CFA. */
-struct shape {
+struct frame_layout {
   enum { CFA_FROM_STACK, CFA_FROM_FRAME_REGISTER, CFA_FROM_EXPRESSION } cfa;
   uncoil_register frame_register;
   int64_t frame_depth, stack_depth;    /* To where the frame register and the SP point. */
@@ -20,7 +20,7 @@ struct frame_description {
   struct writer instructions;
   size_t offset;   /* Of the latest change. */
   size_t location; /* Where the instructions have got to: not every change needs one. */
-  struct shape now, before_epilogue;
+  struct frame_layout now, before_epilogue;
   bool is_in_epilogue;
 };
 

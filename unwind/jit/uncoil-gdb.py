@@ -259,8 +259,8 @@ def evaluate(expression: bytes, registers: Registers) -> int:
 
 
 @dataclass
-class Shape:
-    """A built function's frame at one address. Only what shape.c writes is understood."""
+class Layout:
+    """A built function's frame at one address. Only what frame_changes.c writes is understood."""
 
     register: int = REGISTERS.index("rsp")
     offset: int = 8
@@ -298,13 +298,13 @@ class Shape:
         return {"rsp": cfa % WORDS} | {name: load(cfa + at) for name, at in self.slots.items()}
 
 
-def shape_at(function: Range, address: int) -> Shape:
+def layout_at(function: Range, address: int) -> Layout:
     fde = Cursor(read(function.record + 4, load(function.record, 4)))
     cie = function.record + 4 - fde.number(4)
     has_absolute_range = load(cie + 4 + load(cie, 4) - 6, 1) == 0  # As put_cie ends.
     fde.take(16 if has_absolute_range else 8)
     fde.take(fde.leb128())
-    shape, remembered, location = Shape(), Shape(), function.start
+    layout, remembered, location = Layout(), Layout(), function.start
     while fde.at < len(fde.data) and location <= address:
         opcode = fde.number(1)
         if opcode >> 6 == 1:  # advance_loc
@@ -312,12 +312,12 @@ def shape_at(function: Range, address: int) -> Shape:
         elif 2 <= opcode <= 4:  # advance_loc1 to advance_loc4
             location += fde.number(1 << opcode - 2)
         elif opcode == 0x0A:  # remember_state; epilogues do not nest.
-            remembered = copy.deepcopy(shape)
+            remembered = copy.deepcopy(layout)
         elif opcode == 0x0B:  # restore_state
-            shape = remembered
+            layout = remembered
         else:
-            shape.change(opcode, fde)
-    return shape
+            layout.change(opcode, fde)
+    return layout
 
 
 class Registry:
@@ -386,7 +386,7 @@ def lookup_address(pc: int, callee_pc: int | None) -> int:
 
 def twin_of(claimed: Range, address: int) -> Twin | None:
     if claimed.kind == CODE_BUILT:
-        return Twin(lambda registers: shape_at(claimed, address).step(registers), None)
+        return Twin(lambda registers: layout_at(claimed, address).step(registers), None)
     if claimed.name not in twins and claimed.name_at - claimed.record == CHAIN_OFFSET + CHAIN.size:
         chain = Chain(claimed.record + CHAIN_OFFSET)
         return Twin(chain.step, chain.name)

@@ -3,7 +3,7 @@
 #include "unwind/core/base/settings.h"
 
 struct step_memory step_memory;
-_Atomic uint8_t guessed_offsets[GUESSED_OFFSETS];
+_Atomic uint8_t likely_offsets[LIKELY_OFFSETS];
 START_UP_DATA struct ring_counts step_counts;
 _Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint64_t steps_overwritten;
 
@@ -36,7 +36,7 @@ bool step_keep(uint64_t key, struct step step, step_hint *hint) {
   STORE_RELAXED(entry->outline, step.outline);
   STORE_RELAXED(entry->tag, step.tag);
   ring_end_writing(entry, key);
-  STORE_RELAXED(*guessed_offset(key), (uint8_t)(outline_cfa_offset(step.outline) / SLOT_BYTES));
+  STORE_RELAXED(*likely_offset(key), (uint8_t)(outline_cfa_offset(step.outline) / SLOT_BYTES));
   *hint = entry + 1;
   return true;
 }

@@ -69,12 +69,12 @@ ALWAYS_INLINE step_hint step_home(uint64_t key) {
 }
 
 /* A small table that stays near the CPU, of the CFA offset in slots that was last seen in each stretch
-   of code. It is only a guess, which lets a walk on a new path run ahead of its lookups. */
-enum { GUESSED_STRETCH_BYTES = 32, GUESSED_OFFSETS = 1 << 14 };
-extern HIDDEN _Atomic uint8_t guessed_offsets[GUESSED_OFFSETS];
+   of code. It may be wrong, but it lets a walk on a new path run ahead of its lookups. */
+enum { LIKELY_STRETCH_BYTES = 32, LIKELY_OFFSETS = 1 << 14 };
+extern HIDDEN _Atomic uint8_t likely_offsets[LIKELY_OFFSETS];
 
-ALWAYS_INLINE _Atomic uint8_t *guessed_offset(uint64_t key) {
-  return &guessed_offsets[key / GUESSED_STRETCH_BYTES % GUESSED_OFFSETS];
+ALWAYS_INLINE _Atomic uint8_t *likely_offset(uint64_t key) {
+  return &likely_offsets[key / LIKELY_STRETCH_BYTES % LIKELY_OFFSETS];
 }
 
 /* Tries `*hint` first, and moves it past the entry that it finds. `*cfa_offset` is the outline's. */
@@ -89,10 +89,10 @@ ALWAYS_INLINE bool step_recall(step_hint *hint, uint64_t key, struct step *step,
   *cfa_offset = outline_cfa_offset(step->outline);
   *hint = entry + 1;
   if (!is_next) {
-    const uint64_t guess = LOAD_RELAXED(*guessed_offset(key)) * (uint64_t)SLOT_BYTES;
-    uint64_t same = guess;
+    const uint64_t likely = LOAD_RELAXED(*likely_offset(key)) * (uint64_t)SLOT_BYTES;
+    uint64_t same = likely;
     __asm__("" : "+r"(same)); /* Or the compiler would use the outline's, which comes later. */
-    if (LIKELY(guess == *cfa_offset))
+    if (LIKELY(likely == *cfa_offset))
       __asm__ volatile("" : "=r"(*cfa_offset) : "0"(same));
   }
   return true;

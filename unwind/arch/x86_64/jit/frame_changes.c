@@ -23,7 +23,7 @@ static bool require_register(uncoil_jit_builder *builder, uncoil_register reg, u
       UNCOIL_UNKNOWN_REGISTER);
 }
 
-static bool require_shape(uncoil_jit_builder *builder, bool holds) {
+static bool require_layout(uncoil_jit_builder *builder, bool holds) {
   return builder_require(builder, holds, UNCOIL_BAD_FRAME_SHAPE);
 }
 
@@ -55,43 +55,43 @@ static void put_expression(struct writer *out, const void *expression, size_t si
 
 static void define_cfa(uncoil_jit_builder *builder, uncoil_register reg, int64_t depth) {
   struct frame_description *frame = &builder->frame;
-  struct shape *shape = &frame->now;
-  if (shape->cfa == CFA_FROM_STACK && depth == shape->stack_depth) {
+  struct frame_layout *layout = &frame->now;
+  if (layout->cfa == CFA_FROM_STACK && depth == layout->stack_depth) {
     put_uleb128(instruction(frame, DW_CFA_def_cfa_register), reg);
   } else if (depth >= 0) {
     put_uleb128(instruction(frame, DW_CFA_def_cfa), reg);
     put_uleb128(&frame->instructions, (uint64_t)depth);
-  } else if (require_shape(builder, depth % DATA_ALIGNMENT == 0)) {
+  } else if (require_layout(builder, depth % DATA_ALIGNMENT == 0)) {
     put_uleb128(instruction(frame, DW_CFA_def_cfa_sf), reg);
     put_sleb128(&frame->instructions, depth / DATA_ALIGNMENT);
   }
   if (reg == UNCOIL_RSP) {
-    shape->cfa = CFA_FROM_STACK;
-    shape->stack_depth = depth;
+    layout->cfa = CFA_FROM_STACK;
+    layout->stack_depth = depth;
   } else {
-    shape->cfa = CFA_FROM_FRAME_REGISTER;
-    shape->frame_register = reg;
-    shape->frame_depth = depth;
+    layout->cfa = CFA_FROM_FRAME_REGISTER;
+    layout->frame_register = reg;
+    layout->frame_depth = depth;
   }
 }
 
 static bool set_stack_depth(uncoil_jit_builder *builder, int64_t depth) {
-  struct shape *shape = &builder->frame.now;
-  if (!require_shape(builder, depth >= WORD_BYTES && depth <= INT32_MAX))
+  struct frame_layout *layout = &builder->frame.now;
+  if (!require_layout(builder, depth >= WORD_BYTES && depth <= INT32_MAX))
     return false;
-  if (shape->cfa == CFA_FROM_STACK && depth != shape->stack_depth)
+  if (layout->cfa == CFA_FROM_STACK && depth != layout->stack_depth)
     put_uleb128(instruction(&builder->frame, DW_CFA_def_cfa_offset), (uint64_t)depth);
-  shape->stack_depth = depth;
+  layout->stack_depth = depth;
   return true;
 }
 
-static bool is_saved(const struct shape *shape, uncoil_register reg) {
-  return (shape->saved & REGISTER_BIT(reg)) != 0;
+static bool is_saved(const struct frame_layout *layout, uncoil_register reg) {
+  return (layout->saved & REGISTER_BIT(reg)) != 0;
 }
 
 static void save(uncoil_jit_builder *builder, uncoil_register reg, int32_t slot) {
   struct frame_description *frame = &builder->frame;
-  if (!require_shape(builder, slot % DATA_ALIGNMENT == 0))
+  if (!require_layout(builder, slot % DATA_ALIGNMENT == 0))
     return;
   if (slot <= 0) {
     put_uleb128(instruction(frame, DW_CFA_offset + (uint32_t)reg),
@@ -107,50 +107,50 @@ static void save(uncoil_jit_builder *builder, uncoil_register reg, int32_t slot)
 
 /* A frame register that gets its old value back no longer leads to the CFA. */
 static void restore(uncoil_jit_builder *builder, uncoil_register reg) {
-  struct shape *shape = &builder->frame.now;
-  if (shape->cfa == CFA_FROM_FRAME_REGISTER && shape->frame_register == reg)
-    define_cfa(builder, UNCOIL_RSP, shape->stack_depth);
+  struct frame_layout *layout = &builder->frame.now;
+  if (layout->cfa == CFA_FROM_FRAME_REGISTER && layout->frame_register == reg)
+    define_cfa(builder, UNCOIL_RSP, layout->stack_depth);
   if (reg ==
       UNCOIL_RIP) /* libgcc takes DW_CFA_restore to mean "not saved", whatever the CIE says. */
     save(builder, reg, -WORD_BYTES);
   else
     instruction(&builder->frame, DW_CFA_restore + (uint32_t)reg);
-  shape->saved &= ~REGISTER_BIT(reg);
+  layout->saved &= ~REGISTER_BIT(reg);
 }
 
 /* A pushed word that %rsp has left behind is overwritten by the next call, so the register itself
    must have the caller's value. The frame register does not, until it is restored. */
 static void move_stack(uncoil_jit_builder *builder, int64_t depth) {
-  const struct shape *shape = &builder->frame.now;
+  const struct frame_layout *layout = &builder->frame.now;
   if (!set_stack_depth(builder, depth))
     return;
   for (uncoil_register reg = 0; reg < UNCOIL_REGISTER_COUNT; reg++)
-    if ((shape->saved & shape->pushed & REGISTER_BIT(reg)) != 0 && shape->slot[reg] < -depth &&
-        !(shape->cfa == CFA_FROM_FRAME_REGISTER && shape->frame_register == reg))
+    if ((layout->saved & layout->pushed & REGISTER_BIT(reg)) != 0 && layout->slot[reg] < -depth &&
+        !(layout->cfa == CFA_FROM_FRAME_REGISTER && layout->frame_register == reg))
       restore(builder, reg);
 }
 
 PUBLIC void uncoil_jit_push(uncoil_jit_builder *builder, size_t offset, uncoil_register reg) {
   if (!move_to(builder, offset) || !require_register(builder, reg, GENERAL_REGISTERS))
     return;
-  struct shape *shape = &builder->frame.now;
-  if (!set_stack_depth(builder, shape->stack_depth + WORD_BYTES) || is_saved(shape, reg))
+  struct frame_layout *layout = &builder->frame.now;
+  if (!set_stack_depth(builder, layout->stack_depth + WORD_BYTES) || is_saved(layout, reg))
     return;
-  save(builder, reg, (int32_t)-shape->stack_depth);
-  shape->pushed |= REGISTER_BIT(reg);
+  save(builder, reg, (int32_t)-layout->stack_depth);
+  layout->pushed |= REGISTER_BIT(reg);
 }
 
 PUBLIC void uncoil_jit_pop(uncoil_jit_builder *builder, size_t offset, uncoil_register reg) {
   if (!move_to(builder, offset) || !require_register(builder, reg, GENERAL_REGISTERS))
     return;
-  const struct shape *shape = &builder->frame.now;
-  const int64_t slot = -shape->stack_depth;
+  const struct frame_layout *layout = &builder->frame.now;
+  const int64_t slot = -layout->stack_depth;
   for (uncoil_register other = 0; other < UNCOIL_REGISTER_COUNT; other++)
-    if (other != reg && is_saved(shape, other) && shape->slot[other] == slot &&
+    if (other != reg && is_saved(layout, other) && layout->slot[other] == slot &&
         (CALLEE_SAVED_REGISTERS & REGISTER_BIT(other)) != 0)
-      require_shape(builder, false); /* The pops do not mirror the pushes. */
-  move_stack(builder, shape->stack_depth - WORD_BYTES);
-  if (is_saved(shape, reg) && shape->slot[reg] == slot)
+      require_layout(builder, false); /* The pops do not mirror the pushes. */
+  move_stack(builder, layout->stack_depth - WORD_BYTES);
+  if (is_saved(layout, reg) && layout->slot[reg] == slot)
     restore(builder, reg);
 }
 
@@ -168,7 +168,7 @@ PUBLIC void uncoil_jit_set_frame_register(uncoil_jit_builder *builder, size_t of
 PUBLIC void uncoil_jit_reset_stack(uncoil_jit_builder *builder, size_t offset,
                                    int32_t displacement) {
   if (move_to(builder, offset) &&
-      require_shape(builder, builder->frame.now.cfa == CFA_FROM_FRAME_REGISTER))
+      require_layout(builder, builder->frame.now.cfa == CFA_FROM_FRAME_REGISTER))
     move_stack(builder, builder->frame.now.frame_depth - displacement);
 }
 
@@ -181,17 +181,17 @@ PUBLIC void uncoil_jit_save(uncoil_jit_builder *builder, size_t offset, uncoil_r
 PUBLIC void uncoil_jit_restore(uncoil_jit_builder *builder, size_t offset, uncoil_register reg) {
   if (!move_to(builder, offset) || !require_register(builder, reg, SAVABLE_REGISTERS))
     return;
-  const struct shape *shape = &builder->frame.now;
-  if (is_saved(shape, reg))
+  const struct frame_layout *layout = &builder->frame.now;
+  if (is_saved(layout, reg))
     restore(builder, reg);
   else /* Giving its word back may have restored it already. */
-    require_shape(builder, (shape->pushed & REGISTER_BIT(reg)) != 0);
+    require_layout(builder, (layout->pushed & REGISTER_BIT(reg)) != 0);
 }
 
 PUBLIC void uncoil_jit_set_cfa(uncoil_jit_builder *builder, size_t offset, uncoil_register reg,
                                int32_t displacement) {
   if (move_to(builder, offset) && require_register(builder, reg, BASE_REGISTERS) &&
-      require_shape(builder, reg != UNCOIL_RSP || displacement >= WORD_BYTES))
+      require_layout(builder, reg != UNCOIL_RSP || displacement >= WORD_BYTES))
     define_cfa(builder, reg, displacement);
 }
 
@@ -223,7 +223,7 @@ PUBLIC void uncoil_jit_set_cfa_expression(uncoil_jit_builder *builder, size_t of
 PUBLIC void uncoil_jit_begin_epilogue(uncoil_jit_builder *builder) {
   if (builder != NULL)
     builder_blame(builder, builder->frame.offset);
-  if (builder == NULL || !require_shape(builder, !builder->frame.is_in_epilogue))
+  if (builder == NULL || !require_layout(builder, !builder->frame.is_in_epilogue))
     return;
   put_byte(&builder->frame.instructions, DW_CFA_remember_state);
   builder->frame.before_epilogue = builder->frame.now;
@@ -231,7 +231,7 @@ PUBLIC void uncoil_jit_begin_epilogue(uncoil_jit_builder *builder) {
 }
 
 PUBLIC void uncoil_jit_end_epilogue(uncoil_jit_builder *builder, size_t offset) {
-  if (!move_to(builder, offset) || !require_shape(builder, builder->frame.is_in_epilogue))
+  if (!move_to(builder, offset) || !require_layout(builder, builder->frame.is_in_epilogue))
     return;
   instruction(&builder->frame, DW_CFA_restore_state);
   builder->frame.now = builder->frame.before_epilogue;
