@@ -16,11 +16,13 @@ enum {
   TLS_IS_ABOVE_THREAD_POINTER = true,
 };
 
-/* Linux 5.14 can be asked to fault a page in, which looks at no tag. */
+/* Linux 5.14 can be asked to fault a page in, which looks at no tag. An emulator may pretend that such
+   advice always works, so it must also fail for page 0. */
 ALWAYS_INLINE bool page_is_only_tagged(uint64_t page) {
   enum { HAS_MEMORY_TAGS = 1 << 18, POPULATE_READ = 22 };
   return (getauxval(AT_HWCAP2) & HAS_MEMORY_TAGS) != 0 &&
-         system_call(SYS_madvise, page & -getauxval(AT_PAGESZ), 1, POPULATE_READ, 0, 0) == 0;
+         system_call(SYS_madvise, page & -getauxval(AT_PAGESZ), 1, POPULATE_READ, 0, 0) == 0 &&
+         system_call(SYS_madvise, 0, 1, POPULATE_READ, 0, 0) != 0;
 }
 
 ALWAYS_INLINE uint64_t thread_pointer(void) {
