@@ -39,7 +39,9 @@ def clashes(root: Path) -> Iterator[str]:
     places = defaultdict(list)
     for path in sorted(path for folder in PRODUCT for path in (root / folder).rglob("*.[ch]")):
         name = path.relative_to(root)
-        if "examples" not in name.parts and not is_within(name, (*PORTS, "compat/llvm")):
+        is_cpus_header = (root / "unwind/arch" / name.stem).is_dir()
+        is_mirror = is_cpus_header or is_within(name, (*PORTS, "compat/llvm"))
+        if "examples" not in name.parts and not is_mirror:
             for defined in sorted(types_defined(path.read_text())):
                 places[f"the type name {defined}"].append(str(name))
     for what, files in places.items():

@@ -103,10 +103,10 @@ void _Unwind_DeleteException(struct _Unwind_Exception *exception);
 _Unwind_Reason_Code _Unwind_Backtrace(_Unwind_Trace_Fn trace, void *argument);
 
 /* The accessors below cannot fail. A register is a DWARF number; one that is unknown reads as 0. */
-_Unwind_Word _Unwind_GetGR(struct _Unwind_Context *context, int number);
+_Unwind_Word _Unwind_GetGR(struct _Unwind_Context *context, int column);
 
 /* On x86-64, a landing pad receives rax, rdx, rcx, rsi, rdi and the callee-saved registers. */
-void _Unwind_SetGR(struct _Unwind_Context *context, int number, _Unwind_Word value);
+void _Unwind_SetGR(struct _Unwind_Context *context, int column, _Unwind_Word value);
 
 /* The return address, or the interrupted instruction, in which case `*is_interrupted` is 1. */
 _Unwind_Ptr _Unwind_GetIP(struct _Unwind_Context *context);

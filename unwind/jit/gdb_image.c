@@ -11,7 +11,7 @@ struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t st
   const size_t instructions_size = builder->frame.instructions.size;
   uint8_t storage[256];
   struct writer parts = writer_in(storage, sizeof storage);
-  parts.uses_store = true;
+  parts.heap = &store_heap;
   put_bytes(&parts, &builder->frame.instructions);
   put_line_table(&parts, &builder->lines, start, size);
   const size_t line_table_size = parts.size - instructions_size;
@@ -48,9 +48,9 @@ static uint32_t add_name(struct image *image, const char *name) {
 }
 
 static void begin_image(struct image *image) {
-  *image = (struct image){.places.uses_store = true};
+  *image = (struct image){.places.heap = &store_heap};
   for (enum section i = SYMBOLS; i < FIRST_PLACE; i++)
-    image->section[i].uses_store = true;
+    image->section[i].heap = &store_heap;
   add_name(image, "");
   image->code_name = add_name(image, ".text");
   put_block(&image->section[SYMBOLS], &(Elf64_Sym){0}, sizeof(Elf64_Sym));

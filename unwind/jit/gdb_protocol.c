@@ -44,7 +44,7 @@ static void announce(enum gdb_action action, struct gdb_listing *listing) {
 }
 
 static struct gdb_listing *new_listing(const struct gdb_function *functions) {
-  struct writer image = {.uses_store = true};
+  struct writer image = {.heap = &store_heap};
   put_gdb_image(&image, functions);
   struct gdb_listing *listing = image.failed ? NULL : store_take(sizeof *listing + image.size);
   if (listing != NULL)

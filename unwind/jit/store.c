@@ -200,3 +200,5 @@ void store_give(void *block) {
   const uint64_t *head = (uint64_t *)block - 1;
   store_free(&(struct code){.data = head, .readable_before = (uint32_t)*head});
 }
+
+const struct heap store_heap = {store_take, store_give};

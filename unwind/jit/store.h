@@ -16,3 +16,6 @@ void store_free(const struct code *code);
    for. Blocks are aligned to 8 bytes. */
 void *store_take(size_t size);
 void store_give(void *block);
+
+/* Those two, for a writer that grows while the registry's lock is held. */
+extern HIDDEN const struct heap store_heap;

@@ -3,20 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "unwind/jit/store.h"
-
 /* Lengths in tables have 32 bits. */
 enum { MIN_CAPACITY = 64, MAX_SIZE = INT32_MAX };
 
 void writer_free(struct writer *bytes) {
   if (bytes->is_on_heap)
-    (bytes->uses_store ? store_give : free)(bytes->data);
+    (bytes->heap != NULL ? bytes->heap->give : free)(bytes->data);
 }
 
 bool writer_grow(struct writer *bytes, size_t size) {
   const bool may_grow = !bytes->failed && size <= MAX_SIZE && bytes->size + size <= MAX_SIZE;
   const size_t capacity = 2 * bytes->size + size + MIN_CAPACITY;
-  uint8_t *data = may_grow ? (bytes->uses_store ? store_take : malloc)(capacity) : NULL;
+  uint8_t *data = may_grow ? (bytes->heap != NULL ? bytes->heap->take : malloc)(capacity) : NULL;
   if (data == NULL) {
     bytes->failed = true;
     return false;
@@ -24,7 +22,7 @@ bool writer_grow(struct writer *bytes, size_t size) {
   if (bytes->size != 0)
     memcpy(data, bytes->data, bytes->size);
   writer_free(bytes);
-  *bytes = (struct writer){data, bytes->size, capacity, bytes->uses_store, .is_on_heap = true};
+  *bytes = (struct writer){data, bytes->size, capacity, bytes->heap, .is_on_heap = true};
   return true;
 }
 

@@ -4,10 +4,15 @@
 
 #include "unwind/core/base/compiler.h"
 
+struct heap {
+  void *(*take)(size_t size);
+  void (*give)(void *block);
+};
+
 struct writer {
   uint8_t *data;
   size_t size, capacity;
-  bool uses_store; /* It grows by store_take, not malloc: the registry's lock is held. */
+  const struct heap *heap; /* Null for malloc's. */
   bool is_on_heap;
   bool failed; /* Out of memory. */
 };

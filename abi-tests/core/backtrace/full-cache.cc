@@ -36,7 +36,7 @@ sites:
 
 static thread_local size_t path[kDepth], depth;
 
-[[gnu::noipa]] static void descend() {
+[[gnu::noinline]] static void descend() {
   if (depth < kDepth) {
     reinterpret_cast<void (*)(void (*)())> (&sites[path[depth++] * kSiteBytes])(descend);
   } else {

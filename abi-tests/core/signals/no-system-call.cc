@@ -22,7 +22,7 @@
 static int cleanups;
 static volatile size_t frame_bytes = 70000;
 
-[[gnu::noipa]] static void descend(int depth) {
+[[gnu::noinline]] static void descend(int depth) {
   struct Cleanup {
     ~Cleanup() {
       cleanups++;

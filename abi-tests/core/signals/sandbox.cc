@@ -52,8 +52,9 @@ int main(int, char **argv) {
   generated->define();
   const Stack guarded(4096);
   const bool refuses = atoi(argv[2]) != 0;
-  ENTER_SANDBOX(SANDBOX_KILL, ALLOW_CALL(write), ALLOW_CALL(exit_group),
- ON_CALL_WITH(futex, 1, FUTEX_WAIT_PRIVATE, refuses ? SANDBOX_REFUSE : SANDBOX_ALLOW));
+  ENTER_SANDBOX(
+      SANDBOX_KILL, ALLOW_CALL(write), ALLOW_CALL(exit_group),
+      ON_CALL_WITH(futex, 1, FUTEX_WAIT_PRIVATE, refuses ? SANDBOX_REFUSE : SANDBOX_ALLOW));
 
   errno = EDOM;
   REQUIRE(catch_through_other_code(throw_from_large_frame) && errno == EDOM);

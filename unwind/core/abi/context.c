@@ -41,8 +41,8 @@ uncoil_status context_begin_walk(const struct _Unwind_Context *context, struct w
   return walk_describe_any(walk, false);
 }
 
-PUBLIC _Unwind_Word _Unwind_GetGR(struct _Unwind_Context *context, int number) {
-  return get_register(context, number);
+PUBLIC _Unwind_Word _Unwind_GetGR(struct _Unwind_Context *context, int column) {
+  return get_register(context, column);
 }
 
 PUBLIC _Unwind_Ptr _Unwind_GetIP(struct _Unwind_Context *context) {

@@ -50,7 +50,8 @@ failure run_forced_phase(struct walk *walk, struct exception *exception) {
   walk_begin(walk, true);
   for (uint64_t last_shape = 0;; last_shape = walk->site.shape) {
     const uncoil_status status = walk_describe(walk, true);
-    if (status != UNCOIL_OK && !is_at_stacks_start(walk, last_shape) && cache_was_wrong(walk, status, NULL))
+    if (status != UNCOIL_OK && !is_at_stacks_start(walk, last_shape) &&
+        cache_was_wrong(walk, status, NULL))
       return own_resume_or_rethrow(exception) == _URC_END_OF_STACK ? STOP_FUNCTION_STAYED
                                                                    : STOP_FUNCTION_REFUSED;
     if (status != UNCOIL_OK && !is_end_of_frames(status))

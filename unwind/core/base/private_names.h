@@ -158,7 +158,7 @@ PRIVATE(span_map_file) PRIVATE(span_unmap_file) PRIVATE(stack_effect_at) PRIVATE
 PRIVATE(start_up_first) PRIVATE(start_up_next) PRIVATE(stats_counters) PRIVATE(stats_print) PRIVATE(status_text)
 PRIVATE(step_counts) PRIVATE(step_keep) PRIVATE(step_memory) PRIVATE(step_of_site) PRIVATE(steps_overwritten)
 PRIVATE(stopwatch_lap) PRIVATE(stopwatch_start) PRIVATE(store_allocate) PRIVATE(store_free) PRIVATE(store_give)
-PRIVATE(store_take) PRIVATE(supplement_find) PRIVATE(supplement_link_of) PRIVATE(switch_matrix_off)
+PRIVATE(store_heap) PRIVATE(store_take) PRIVATE(supplement_find) PRIVATE(supplement_link_of) PRIVATE(switch_matrix_off)
 PRIVATE(system_call) PRIVATE(system_map) PRIVATE(system_page_is_readable) PRIVATE(system_range_is_readable)
 PRIVATE(system_unmap) PRIVATE(table_add_ranges) PRIVATE(table_remove_ranges) PRIVATE(table_scan_can_read)
 PRIVATE(table_scan_forget_pages) PRIVATE(table_scan_parse) PRIVATE(table_scan_single) PRIVATE(target_address_is_junk)

@@ -11,9 +11,8 @@ bool entry_stamp_holds(const struct cache_entry *entry, uint32_t sequence,
   const struct code_range *range = LOAD_RELAXED(entry->site.range);
   if (!entry_was_steady(entry, sequence) || stamp == 0)
     return false;
-  return stamp >= STAMP_PERMANENT
-             ? module_stamp_holds(checked, stamp, end - 1)
-             : LOAD_RELAXED(range->stamp) == stamp;
+  return stamp >= STAMP_PERMANENT ? module_stamp_holds(checked, stamp, end - 1)
+                                  : LOAD_RELAXED(range->stamp) == stamp;
 }
 
 struct cache_entry *entry_begin_writing(uint64_t key, uint64_t stamp) {
