@@ -63,8 +63,12 @@ void cursor_restore(uncoil_cursor *cursor, const struct cursor_bookmark *bookmar
   start(self, NULL);
 }
 
+static bool has_site(const struct cursor *cursor) {
+  return cursor->described == UNCOIL_OK;
+}
+
 bool cursor_has_table(const uncoil_cursor *cursor) {
-  return inside(cursor)->described == UNCOIL_OK;
+  return has_site(inside(cursor));
 }
 
 PUBLIC uncoil_status uncoil_cursor_init_signal(uncoil_cursor *cursor, const void *ucontext) {
@@ -98,10 +102,6 @@ static uncoil_status find_caller(const struct cursor *cursor, struct caller *cal
   return cursor->described == UNCOIL_NO_TABLE
              ? guess_local_caller(frame, &cursor->walk.reach, caller)
              : cursor->described;
-}
-
-static bool has_site(const struct cursor *cursor) {
-  return cursor->described == UNCOIL_OK;
 }
 
 static NOINLINE uncoil_status step_without_site(struct cursor *cursor, uint64_t *saved_at) {
@@ -144,30 +144,36 @@ static NOINLINE uncoil_status step_any(struct cursor *cursor, uint64_t *saved_at
 }
 
 /* The warm case finds the caller's site first, and so can step in place. */
-ALWAYS_INLINE uncoil_status step(struct cursor *cursor, uint64_t *saved_at) {
+ALWAYS_INLINE bool step_warm(struct cursor *cursor, enum site_part part, uint64_t *saved_at) {
   struct walk *walk = &cursor->walk;
   const uint64_t shape = walk->site.shape;
   uint64_t cfa;
-  if (UNLIKELY(!has_site(cursor)))
-    return step_any(cursor, saved_at);
-  if (!walk_step_is_usual(walk, &cfa)) {
-    if ((shape & SITE_OUTERMOST) == 0)
-      return step_any(cursor, saved_at);
-    reach_ended_well(&walk->reach);
-    return UNCOIL_END_OF_STACK;
-  }
-  const uint64_t pc = shape_return_address(shape, cfa, false);
   site_hint hint = walk->hint;
   struct site next;
-  if (UNLIKELY(!site_recall(&hint, pc, false, &walk->checked, SITE_PART_STEP, &next, NULL)))
-    return step_any(cursor, saved_at);
+  if (UNLIKELY(!has_site(cursor) || !walk_step_is_usual(walk, &cfa) ||
+               !site_recall(&hint, shape_return_address(shape, cfa, false), false, &walk->checked,
+                            part, &next, NULL)))
+    return false;
   walk->hint = hint;
   walk->site.shape = next.shape;
   walk->site.cfa_offset = next.cfa_offset;
   walk_take_step(walk, shape, cfa, saved_at);
   walk->found_by = UNCOIL_FOUND_BY_TABLE;
   stats_add(UNCOIL_COUNT_FRAMES, 1);
-  return UNCOIL_OK;
+  return true;
+}
+
+static NOINLINE uncoil_status step_with_calls(struct cursor *cursor, uint64_t *saved_at) {
+  if (has_site(cursor) && (cursor->walk.site.shape & SITE_OUTERMOST) != 0) {
+    reach_ended_well(&cursor->walk.reach);
+    return UNCOIL_END_OF_STACK;
+  }
+  return step_warm(cursor, SITE_PART_STEP, saved_at) ? UNCOIL_OK : step_any(cursor, saved_at);
+}
+
+ALWAYS_INLINE uncoil_status step(struct cursor *cursor, uint64_t *saved_at) {
+  return step_warm(cursor, SITE_PART_STEP_AT_HAND, saved_at) ? UNCOIL_OK
+                                                             : step_with_calls(cursor, saved_at);
 }
 
 PUBLIC uncoil_status uncoil_cursor_step(uncoil_cursor *cursor) {

@@ -61,7 +61,7 @@ ALWAYS_INLINE uint64_t answer_recall(uint64_t pc, const void *exception,
   const uint64_t key = answer_key(pc, type);
   const struct cache_entry *entry = ring_home(cache, key);
   uint32_t sequence;
-  if (UNLIKELY(!entry_open(&entry, key, checked, pc, &sequence) ||
+  if (UNLIKELY(!entry_open(&entry, key, checked, pc, true, &sequence) ||
                LOAD_RELAXED(entry->answer.type) != type))
     return ANSWER_NONE;
   const uint64_t type_stamp = LOAD_RELAXED(entry->answer.type_stamp);

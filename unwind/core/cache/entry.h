@@ -49,16 +49,17 @@ bool entry_stamp_holds(const struct cache_entry *entry, uint32_t sequence,
 
 /* Tries `*entry` first, then the key's home, and then all else. False unless an entry has the key and
    a stamp that holds. The byte before `end` is the key's code, and must be a live frame's, which
-   cannot be unloaded meanwhile. */
+   cannot be unloaded meanwhile. Unless `may_call`, it gives up where it would call a function. */
 ALWAYS_INLINE bool entry_open(const struct cache_entry **entry, uint64_t key,
-                              struct checked_stamps *checked, uint64_t end, uint32_t *sequence) {
+                              struct checked_stamps *checked, uint64_t end, bool may_call,
+                              uint32_t *sequence) {
   if (!entry_try(*entry, key, sequence) &&
       !entry_try(*entry = ring_home(cache, key), key, sequence) &&
-      !entry_try(*entry = ring_find(&cache, key), key, sequence))
+      !(may_call && entry_try(*entry = ring_find(&cache, key), key, sequence)))
     return false;
   const uint64_t stamp = LOAD_RELAXED((*entry)->stamp);
   return LIKELY(stamp == checked->permanent) || LIKELY(stamp == checked->loaded[0]) ||
-         entry_stamp_holds(*entry, *sequence, checked, end);
+         (may_call && entry_stamp_holds(*entry, *sequence, checked, end));
 }
 
 /* ---- Writing */

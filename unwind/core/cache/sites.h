@@ -31,8 +31,9 @@ ALWAYS_INLINE site_hint site_home(uint64_t key) {
   return ring_home(cache, key);
 }
 
-/* How much of a site is wanted. Each has those before it too. */
-enum site_part { SITE_PART_STEP, SITE_PART_LANDING, SITE_PART_ALL };
+/* How much of a site is wanted. Each has those before it too. The first is the step, but only if that
+   needs no call, so that a small function need save no registers. */
+enum site_part { SITE_PART_STEP_AT_HAND, SITE_PART_STEP, SITE_PART_LANDING, SITE_PART_ALL };
 
 /* For a live frame at `pc`. Unless `stamp` is null, gives the value of the site's there. */
 ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted,
@@ -41,7 +42,7 @@ ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted
   const struct cache_entry *entry = *hint;
   uint32_t sequence;
   if (UNLIKELY(!entry_open(&entry, site_key(pc, is_interrupted), checked, pc + is_interrupted,
-                           &sequence)))
+                           part != SITE_PART_STEP_AT_HAND, &sequence)))
     return false;
   site->shape = LOAD_RELAXED(entry->site.shape);
   site->cfa_offset = LOAD_RELAXED(entry->offset);
