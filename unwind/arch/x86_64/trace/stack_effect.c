@@ -76,7 +76,7 @@ static bool decode_any(const struct memory *code, uint64_t address, struct decod
   found->rex = forms[bytes[found->size]] == 'r' ? bytes[found->size++] : 0;
   found->opcode = bytes[found->size++];
   if (found->opcode == ESCAPE)
-    found->opcode = TWO_BYTES + bytes[found->size++];
+    found->opcode = TWO_BYTES + (uint32_t)bytes[found->size++];
   const bool is_wide = (found->rex & REX_W) != 0;
   char form = forms[found->opcode];
   if (form == 'm' || form == 'B' || form == 'D' || form == 't')
