@@ -72,7 +72,7 @@ PRIVATE(elf_find_note) PRIVATE(elf_find_section) PRIVATE(elf_find_segment) PRIVA
 PRIVATE(elf_note_target) PRIVATE(elf_parse) PRIVATE(elf_section) PRIVATE(elf_section_at) PRIVATE(elf_section_bytes)
 PRIVATE(elf_section_name) PRIVATE(elf_segment) PRIVATE(elf_segment_at) PRIVATE(elf_segment_bytes)
 PRIVATE(elf_static_symbols) PRIVATE(elf_symbol) PRIVATE(elf_take_note) PRIVATE(encode_saves) PRIVATE(encoded_size)
-PRIVATE(end_length) PRIVATE(entry_begin_writing) PRIVATE(entry_ranges) PRIVATE(entry_stamp_holds)
+PRIVATE(end_length) PRIVATE(entry_begin_writing) PRIVATE(entry_range_holds) PRIVATE(entry_ranges)
 PRIVATE(environment) PRIVATE(environment_has_settings) PRIVATE(environment_is_ready) PRIVATE(environment_refuse)
 PRIVATE(environment_switch) PRIVATE(environment_value) PRIVATE(error_of) PRIVATE(error_stream_doubt)
 PRIVATE(error_stream_keep) PRIVATE(error_stream_note) PRIVATE(error_stream_release) PRIVATE(error_text)

@@ -5,14 +5,11 @@ _Static_assert(sizeof(struct cache_entry) == CACHE_LINE_BYTES, "an entry is one 
 struct cache_memory cache_memory;
 START_UP_DATA struct ring_counts cache_counts;
 
-bool entry_stamp_holds(const struct cache_entry *entry, uint32_t sequence,
-                       struct checked_stamps *checked, uint64_t end) {
+bool entry_range_holds(const struct cache_entry *entry, uint32_t sequence) {
   const uint64_t stamp = LOAD_RELAXED(entry->stamp);
   const struct code_range *range = LOAD_RELAXED(entry->site.range);
-  if (!entry_was_steady(entry, sequence) || stamp == 0)
-    return false;
-  return stamp >= STAMP_PERMANENT ? module_stamp_holds(checked, stamp, end - 1)
-                                  : LOAD_RELAXED(range->stamp) == stamp;
+  return entry_was_steady(entry, sequence) && stamp != 0 && stamp < STAMP_PERMANENT &&
+         LOAD_RELAXED(range->stamp) == stamp;
 }
 
 struct cache_entry *entry_begin_writing(uint64_t key, uint64_t stamp) {

@@ -43,9 +43,8 @@ ALWAYS_INLINE bool entry_was_steady(const struct cache_entry *entry, uint32_t se
   return LIKELY(LOAD_RELAXED(entry->sequence) == sequence);
 }
 
-/* For a stamp that the walk has not just checked. */
-bool entry_stamp_holds(const struct cache_entry *entry, uint32_t sequence,
-                       struct checked_stamps *checked, uint64_t end);
+/* Whether the entry is of registered code that is still there. */
+bool entry_range_holds(const struct cache_entry *entry, uint32_t sequence);
 
 /* Tries `*entry` first, then the key's home, and then all else. False unless an entry has the key and
    a stamp that holds. The byte before `end` is the key's code, and must be a live frame's, which
@@ -59,7 +58,8 @@ ALWAYS_INLINE bool entry_open(const struct cache_entry **entry, uint64_t key,
     return false;
   const uint64_t stamp = LOAD_RELAXED((*entry)->stamp);
   return LIKELY(stamp == checked->permanent) || LIKELY(stamp == checked->loaded[0]) ||
-         (may_call && entry_stamp_holds(*entry, *sequence, checked, end));
+         (may_call && (stamp >= STAMP_LOADED ? module_stamp_holds(checked, stamp, end - 1)
+                                             : entry_range_holds(*entry, *sequence)));
 }
 
 /* ---- Writing */
