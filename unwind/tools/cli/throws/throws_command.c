@@ -238,7 +238,7 @@ static bool report_on_run(struct throws_request *request, const struct listener 
   }
   if (recording->processes == 0)
     arena_add_line(&report.arena, &report.problems,
-                   "the program did not load uncoil, so no throw was seen");
+                   "the program did not load uncoil's recorder, so no throw was seen");
   else if (WIFSIGNALED(run.status) && recording->deaths[0] == 0)
     explain_unseen_death(&report, WTERMSIG(run.status));
   if (is_shared)
