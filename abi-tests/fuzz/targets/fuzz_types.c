@@ -7,6 +7,7 @@
 #include "abi-tests/fuzz/target.h"
 #include "personality/lsda/local_lsda.h"
 #include "personality/predict/cxx_types.h"
+#include "unwind/core/base/system.h"
 
 enum { MAX_BYTES = PAGE_BYTES, WRITABLE_BYTES = 64 };
 enum { LSDA_OFFSET = 56, FUNCTION = 0x1000, CALL_SITES = 4 };
@@ -18,6 +19,12 @@ static const struct module loaded = {.headers = headers, .header_count = COUNT_O
 bool module_find(uint64_t address, struct module *module) {
   *module = loaded;
   return module_segment(module, address) != NULL || address - FUNCTION < CALL_SITES;
+}
+
+/* In place of the kernel, which would let a wild pointer read AddressSanitizer's own memory. */
+bool system_range_is_readable(uint64_t address, uint64_t size) {
+  (void)address, (void)size;
+  return false;
 }
 
 /* At its own address, so that it can hold pointers. All but its end is read-only after relocation. */
