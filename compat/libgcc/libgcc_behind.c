@@ -8,7 +8,6 @@
 #include "unwind/core/base/text.h"
 #include "unwind/core/modules/dynamic.h"
 #include "unwind/core/modules/headerless.h"
-#include "unwind/core/modules/uncoil_note.h"
 #include "unwind/libc/start_up_list.h"
 
 /* Only a libgcc_s has it. We keep its address to find the library by, which may be unloaded. */
@@ -19,8 +18,7 @@ static _Atomic uint64_t apart, adopted;
 
 static uint64_t definition_in(const struct module *module, const char *name) {
   const struct dynamic dynamic = dynamic_of(module);
-  return text_equal(dynamic_soname(dynamic), "libgcc_s.so.1") &&
-                 module_note(module, NOTE_NAME, NOTE_CODE_INDEX).failed
+  return text_equal(dynamic_soname(dynamic), "libgcc_s.so.1") && !module_is_marked_uncoil(module)
              ? dynamic_definition(dynamic, name)
              : 0;
 }

@@ -8,7 +8,6 @@
 #include "compat/libgcc/libgcc_behind.h"
 #include "compat/libgcc/registration.h"
 #include "unwind/core/modules/dynamic.h"
-#include "unwind/core/modules/uncoil_note.h"
 
 typedef void table_call(const void *table);
 
@@ -33,8 +32,7 @@ static int try_module(struct dl_phdr_info *info, size_t size, void *data) {
   const struct module module = {
       .bias = info->dlpi_addr, .headers = info->dlpi_phdr, .header_count = info->dlpi_phnum};
   const uint64_t function = dynamic_definition(dynamic_of(&module), search->name);
-  /* Every copy of uncoil has the note. */
-  if (function != 0 && module_note(&module, NOTE_NAME, NOTE_CODE_INDEX).failed)
+  if (function != 0 && !module_is_marked_uncoil(&module))
     search->found = (table_call *)pointer_at(function);
   return search->found != NULL;
 }

@@ -72,7 +72,7 @@ static bool read_probed(void *has_read, uint64_t address, void *out, size_t size
   return can_read(address, size) && believed_memory.read(NULL, address, out, size);
 }
 
-/* Prepares table_scan_next for what follows an FDE. Lookups follow indirect pointers unchecked, so
+/* Prepares table_scan_quickly for what follows an FDE. Lookups follow indirect pointers unchecked, so
    FDEs that may have one are all parsed in full. */
 static void learn(struct table_scan *scan, const struct fde *fde, bool is_indirect) {
   const uint64_t low = address_of(fde->section.begin), high = address_of(fde->section.end);

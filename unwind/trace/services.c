@@ -25,15 +25,6 @@ static bool read_memory(uint64_t address, void *out, size_t size) {
   return probed_memory.read(probed_memory.data, address, out, size);
 }
 
-/* A module's own memory needs no system call. */
-static bool read_slot(uint64_t address, uint64_t *value) {
-  struct module module;
-  if (!module_find(address, &module) || !module_holds(&module, address, sizeof *value))
-    return read_memory(address, value, sizeof *value);
-  *value = load_word(address);
-  return true;
-}
-
 static void describe_fde(const struct fde *fde, uint64_t address, struct procedure *procedure) {
   const struct dwarf_section *section = &fde->section;
   *procedure = (struct procedure){.start = fde->start,
@@ -46,7 +37,8 @@ static void describe_fde(const struct fde *fde, uint64_t address, struct procedu
                                           .section_address = address_of(section->begin)},
                                   .fde_size = (uint64_t)(fde->instructions.end - fde->record),
                                   .is_signal_trampoline = fde->is_signal_frame};
-  if (fde->personality_is_indirect && !read_slot(fde->personality, &procedure->personality))
+  if (fde->personality_is_indirect &&
+      !memory_read_word(&module_memory, fde->personality, &procedure->personality))
     procedure->personality = 0;
   struct rules rules;
   if (dwarf_find_rules(fde, address, &rules) == UNCOIL_OK) {

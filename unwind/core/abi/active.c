@@ -7,7 +7,6 @@
 #include "unwind/core/base/text.h"
 #include "unwind/core/dwarf/search.h"
 #include "unwind/core/modules/dynamic.h"
-#include "unwind/core/modules/uncoil_note.h"
 #include "unwind/include/uncoil.h"
 #include "unwind/libc/libc.h"
 
@@ -25,7 +24,7 @@ static bool offers_unwinder(const struct module *module) {
 
 static bool has_uncoil(const struct module *module) {
   return module_segment(module, address_of(&context_maker)) != NULL ||
-         !module_note(module, NOTE_NAME, NOTE_CODE_INDEX).failed;
+         module_is_marked_uncoil(module);
 }
 
 /* What a file has left for the loader to bind. */

@@ -54,6 +54,10 @@ struct reader module_note(const struct module *module, const char *name, uint32_
   return (struct reader){.failed = true};
 }
 
+bool module_is_marked_uncoil(const struct module *module) {
+  return !module_note(module, NOTE_NAME, NOTE_CODE_INDEX).failed;
+}
+
 const struct anchor *module_anchor(const struct module *module) {
   struct reader note = module_note(module, NOTE_NAME, NOTE_ANCHOR);
   const uint64_t here = address_of(note.at);

@@ -125,6 +125,9 @@ bool module_holds_constant(const struct module *module, uint64_t address, uint64
 /* The contents of a note; failed if the module has no such note. */
 struct reader module_note(const struct module *module, const char *name, uint32_t type);
 
+/* Whether it has the note that marks a copy of uncoil. */
+bool module_is_marked_uncoil(const struct module *module);
+
 /* What -luncoil left in the module, or null. */
 const struct anchor *module_anchor(const struct module *module);
 

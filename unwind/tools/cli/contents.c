@@ -1,6 +1,7 @@
 #include "unwind/tools/cli/contents.h"
 
 #include "unwind/core/base/text.h"
+#include "unwind/core/dwarf/rules.h"
 #include "unwind/core/modules/uncoil_note.h"
 #include "unwind/tools/cli/platform.h"
 
@@ -40,6 +41,19 @@ static bool has_libunwind_messages(const struct elf *elf) {
                                ? elf_section_bytes(elf, &section)
                                : (struct span){0};
   return text.data != NULL && memmem(text.data, text.size, prefix, strlen(prefix)) != NULL;
+}
+
+static bool is_libgcc_entry_point(const struct fde *fde) {
+  enum { PAST_PROLOGUE = 128 };
+  struct rules rules;
+  if (!fde_covers(fde, fde->start + PAST_PROLOGUE) ||
+      dwarf_find_rules(fde, fde->start + PAST_PROLOGUE, &rules) != UNCOIL_OK)
+    return false;
+  register_set saved = 0;
+  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
+    if (rules.kind[number] == RULE_OFFSET)
+      saved |= REGISTER_BIT(number);
+  return is_saved_like_libgcc(saved & rules.mentioned);
 }
 
 enum unwinder_kind carried_unwinder(struct object *object) {

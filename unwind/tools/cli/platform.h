@@ -2,6 +2,7 @@
    unwind/libc/NAME/cli/ define it. */
 #pragma once
 
+#include "unwind/arch/cpu.h"
 #include "unwind/core/dwarf/fde.h"
 #include "unwind/tools/elf/arena.h"
 
@@ -12,8 +13,8 @@ extern const char machine_name[]; /* As the kernel spells it. */
 /* For a DWARF register number. Never null. */
 const char *register_name(uint64_t number);
 
-/* Whether the function is one of libgcc's that start or resume a throw. */
-bool is_libgcc_entry_point(const struct fde *fde);
+/* Whether these are the registers that libgcc saves where it starts or resumes a throw. */
+bool is_saved_like_libgcc(register_set saved);
 
 /* ---- The C library */
 

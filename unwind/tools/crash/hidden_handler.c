@@ -217,10 +217,10 @@ static char *map_stack(void) {
 }
 
 static void use_stack_if_none(void) {
-  stack_t present, ours = {.ss_sp = pthread_getspecific(stack_key), .ss_size = STACK_BYTES};
-  if (ours.ss_sp != NULL && syscall(SYS_sigaltstack, NULL, &present) == 0 &&
+  stack_t present;
+  if (pthread_getspecific(stack_key) != NULL && syscall(SYS_sigaltstack, NULL, &present) == 0 &&
       (present.ss_flags & SS_DISABLE) != 0)
-    syscall(SYS_sigaltstack, &ours, NULL);
+    use_our_stack();
 }
 
 static void free_stack(void *stack) {

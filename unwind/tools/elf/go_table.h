@@ -8,7 +8,8 @@ struct go_table {
   uint64_t function_count; /* 0 if the file has no such table. */
   uint64_t text;           /* What the functions' addresses are relative to. */
   struct span names, programs, functions;
-  size_t flags_offset, instruction_size; /* In a function's record. */
+  size_t flags_offset; /* In a function's record. */
+  size_t instruction_size;
 };
 
 struct go_table go_table_of(const struct elf *elf);

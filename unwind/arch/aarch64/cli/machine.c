@@ -1,5 +1,4 @@
 /* What the command knows of AArch64. */
-#include "unwind/core/dwarf/rules.h"
 #include "unwind/tools/cli/platform.h"
 
 const char machine_name[] = "aarch64";
@@ -15,15 +14,7 @@ const char *register_name(uint64_t number) {
 
 /* libgcc's entry points use __builtin_eh_return, so their prologues save x0 to x3 as if they were
    callee-saved. Code that keeps scratch registers for any other reason keeps x4 too. */
-bool is_libgcc_entry_point(const struct fde *fde) {
-  enum { PAST_PROLOGUE = 128, PAD_REGISTERS = 0xf };
-  struct rules rules;
-  if (!fde_covers(fde, fde->start + PAST_PROLOGUE) ||
-      dwarf_find_rules(fde, fde->start + PAST_PROLOGUE, &rules) != UNCOIL_OK)
-    return false;
-  register_set saved = 0;
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-    if (rules.kind[number] == RULE_OFFSET)
-      saved |= REGISTER_BIT(number);
+bool is_saved_like_libgcc(register_set saved) {
+  enum { PAD_REGISTERS = 0xf };
   return saved == (CALLEE_SAVED_REGISTERS | PAD_REGISTERS);
 }

@@ -1,5 +1,4 @@
 /* What the command knows of x86-64. */
-#include "unwind/core/dwarf/rules.h"
 #include "unwind/tools/cli/platform.h"
 
 const char machine_name[] = "x86_64";
@@ -13,15 +12,7 @@ const char *register_name(uint64_t number) {
 
 /* libgcc's entry points use __builtin_eh_return, so their prologues save rax and rdx as if they
    were callee-saved. Code that keeps scratch registers for any other reason keeps rcx too. */
-bool is_libgcc_entry_point(const struct fde *fde) {
-  enum { PAST_PROLOGUE = 128 };
-  struct rules rules;
-  if (!fde_covers(fde, fde->start + PAST_PROLOGUE) ||
-      dwarf_find_rules(fde, fde->start + PAST_PROLOGUE, &rules) != UNCOIL_OK)
-    return false;
-  uint32_t saved = 0;
-  for (uint32_t number = 0; number < UNCOIL_RIP; number++)
-    if ((rules.mentioned & REGISTER_BIT(number)) != 0 && rules.kind[number] == RULE_OFFSET)
-      saved |= REGISTER_BIT(number);
-  return saved == (CALLEE_SAVED_REGISTERS | REGISTER_BIT(UNCOIL_RAX) | REGISTER_BIT(UNCOIL_RDX));
+bool is_saved_like_libgcc(register_set saved) {
+  return (saved & ~REGISTER_BIT(UNCOIL_RIP)) ==
+         (CALLEE_SAVED_REGISTERS | REGISTER_BIT(UNCOIL_RAX) | REGISTER_BIT(UNCOIL_RDX));
 }

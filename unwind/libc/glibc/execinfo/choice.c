@@ -2,7 +2,6 @@
    it early for that; and other libraries define the name too. So the first call looks for whichever
    would have run without uncoil. */
 #include "unwind/core/modules/dynamic.h"
-#include "unwind/core/modules/uncoil_note.h"
 #include "unwind/libc/glibc/loader_survey.h"
 #include "unwind/trace/trace_entry.h"
 
@@ -24,7 +23,7 @@ static uint64_t other_backtrace(void) {
     const Elf64_Sym *symbol = dynamic_symbol(dynamic, "backtrace");
     if (is_past_self && symbol != NULL && symbol->st_shndx != SHN_UNDEF &&
         module_segment(&module, (uintptr_t)__backtrace) == NULL &&
-        module_note(&module, NOTE_NAME, NOTE_CODE_INDEX).failed)
+        !module_is_marked_uncoil(&module))
       return module.bias + symbol->st_value;
   }
   return 0;
