@@ -3,6 +3,7 @@
 #include "compat/cfa/cfa_list.h"
 #include "unwind/core/base/settings.h"
 #include "unwind/core/modules/module.h"
+#include "unwind/libc/libc.h"
 
 enum {
   ENVIRONMENT_UNREAD = 1, /* Cleared by whoever takes on reading it. */
@@ -19,7 +20,7 @@ static struct cfa_list list;
 static _Atomic uint64_t registered[256];
 
 __attribute__((constructor)) static void read_environment(void) {
-  if (!environment_is_ready() ||
+  if (environment() == NULL ||
       (atomic_fetch_and(&cfa_override_sources, ~(uint32_t)ENVIRONMENT_UNREAD) &
        ENVIRONMENT_UNREAD) == 0)
     return;

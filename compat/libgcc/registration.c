@@ -3,7 +3,6 @@
 #include "compat/libgcc/table_ranges.h"
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
-#include "unwind/core/base/status_text.h"
 #include "unwind/core/modules/headerless.h"
 #include "unwind/core/modules/module_tables.h"
 

@@ -6,7 +6,6 @@
 
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
-#include "unwind/core/base/status_text.h"
 #include "unwind/jit/claims.h"
 #include "unwind/jit/gdb.h"
 #include "unwind/jit/machine.h"

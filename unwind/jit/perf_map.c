@@ -1,10 +1,12 @@
 #include "unwind/jit/perf_map.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "unwind/core/base/escape.h"
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
@@ -39,10 +41,10 @@ static bool append(const char *path, const char *line, size_t size) {
 static NOINLINE void write_line(uint64_t start, uint64_t size, const char *name) {
   static _Atomic bool has_complained;
   char path[32], line[MAX_LINE_BYTES];
-  format_text(path, sizeof path, "/tmp/perf-%d.map", getpid());
-  format_escaped(line, sizeof line, "%lx %lx %s", start, size,
-                 name[0] != '\0' ? name : "(unnamed)");
-  const size_t length = __builtin_strlen(line);
+  (void)snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
+  size_t length = (size_t)snprintf(line, sizeof line, "%lx %lx ", start, size);
+  length = append_escaped(line, sizeof line, length, name[0] != '\0' ? name : "(unnamed)");
+  length = length < sizeof line ? length : sizeof line - 1;
   line[length] = '\n';
   if (!append(path, line, length + 1) && !atomic_exchange(&has_complained, true))
     message("UNCOIL_PERF: cannot append to %s, which must be a plain file of this user's", path);

@@ -1,5 +1,6 @@
 /* Passes the events of a throw to whichever of the recorder, the kept traces and the log is on. */
 #include "unwind/core/base/settings.h"
+#include "unwind/libc/libc.h"
 #include "unwind/throws/death.h"
 #include "unwind/throws/forbidden_log.h"
 #include "unwind/throws/kept_traces.h"
@@ -10,7 +11,7 @@ static START_UP_DATA _Atomic bool is_ready;
 
 /* SETTING_WATCH is on from the first, so that a throw in an earlier constructor comes here too. */
 __attribute__((constructor)) static void start_watching(void) {
-  if (!environment_is_ready() || atomic_flag_test_and_set(&has_started))
+  if (environment() == NULL || atomic_flag_test_and_set(&has_started))
     return;
   settings &= ~(uint32_t)SETTING_WATCH;
   const bool records = environment_has_settings() && recorder_start();

@@ -1,6 +1,6 @@
 #include "unwind/trace/array_walk.h"
 
-#include "unwind/core/base/stats.h"
+#include "unwind/core/base/settings.h"
 #include "unwind/trace/guess.h"
 #include "unwind/trace/past_guesses.h"
 

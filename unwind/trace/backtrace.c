@@ -1,5 +1,5 @@
 /* Backtraces into an array: by the warm route, and by a full walk where that cannot go on. */
-#include "unwind/core/base/stats.h"
+#include "unwind/core/base/settings.h"
 #include "unwind/trace/array_walk.h"
 #include "unwind/trace/guess.h"
 #include "unwind/trace/past_guesses.h"

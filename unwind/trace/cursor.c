@@ -1,7 +1,7 @@
 /* The public cursor: a walk that looks before it leaps, and may guess. */
 #include "unwind/trace/cursor.h"
 
-#include "unwind/core/base/stats.h"
+#include "unwind/core/base/settings.h"
 #include "unwind/core/step/stubs.h"
 #include "unwind/trace/guess.h"
 #include "unwind/trace/target.h"

@@ -1,24 +1,14 @@
-// The signal-safe printf gives what snprintf does, in a buffer of any size, and the escaper shows
-// every control and every broken character as bytes.
+// The escaper shows every control and every broken character as bytes.
 //
 // RUN: %cc -O1 -fsanitize=undefined -fsanitize-undefined-trap-on-error -I%root %include %s \
-// RUN:   %root/unwind/core/base/{format,escape}.c -o %t && %t
-
-#include <stdio.h>
+// RUN:   %root/unwind/core/base/escape.c -o %t && %t
 
 #include "require.h"
-#include "unwind/core/base/format.h"
-
-#define SAME_AS_SNPRINTF(...)                                                                      \
-  for (size_t size = 0; size < 80; size++) {                                                       \
-    char ours[81] = {0}, libcs[81] = {0};                                                          \
-    REQUIRE(format_text(ours, size, __VA_ARGS__) == (size_t)snprintf(libcs, size, __VA_ARGS__));   \
-    REQUIRE(memcmp(ours, libcs, sizeof ours) == 0);                                                \
-  }
+#include "unwind/core/base/escape.h"
 
 static bool is_shown_as(const char *text, size_t room, const char *expected) {
   char shown[80];
-  format_escaped(shown, room, "%s", text);
+  append_escaped(shown, room, 0, text);
   return strcmp(shown, expected) == 0;
 }
 
@@ -27,11 +17,6 @@ static bool is_shown_as(const char *text, size_t room, const char *expected) {
 #define ESCAPED(text) REQUIRE(is_shown_as("\"" text "\"", 80, #text))
 
 int main(void) {
-  SAME_AS_SNPRINTF("%d %d %d %ld", 0, INT_MIN, INT_MAX, LONG_MIN)
-  SAME_AS_SNPRINTF("%u %x %lu %llx %zu", UINT_MAX, 0xabcU, ULONG_MAX, ULLONG_MAX, (size_t)7)
-  SAME_AS_SNPRINTF("[%5d|%-5d|%05d|%016lx|%2d]", -12, -12, -12, 0xfUL, 123)
-  SAME_AS_SNPRINTF("[%s|%6s|%-6s|%.*s|%.*s|%c|%%]", "", "ab", "ab", 1, "xy", -1, "xy", 'z')
-
   KEPT("plain ~ \\x1b");
   KEPT("\xc2\xa0 caf\xc3\xa9 \xe6\x97\xa5 \xf0\x9f\x98\x80 \xf4\x8f\xbf\xbf");
   ESCAPED("\x01\x09\x0a\x1b[2J\x1f\x7f");                                  /* C0 and DEL */

@@ -5,7 +5,7 @@
 #include "abi-tests/fuzz/target.h"
 #include "compat/cfa/cfa_list.h"
 #include "personality/lsda/lsda.h"
-#include "unwind/core/base/format.h"
+#include "unwind/core/base/escape.h"
 #include "unwind/core/base/spelling.h"
 #include "unwind/core/modules/elf_note.h"
 #include "unwind/core/step/stubs.h"
@@ -79,15 +79,17 @@ static void read_as_cfa_list(const uint8_t *data, size_t size) {
    short buffer. */
 static void read_as_text(const uint8_t *data, size_t size) {
   const int length = size < 200 ? (int)size : 200;
-  char once[801], twice[801], cut[16];
-  const size_t needed = format_escaped(once, sizeof once, "%.*s", length, (const char *)data);
+  char text[201] = {0}, once[801], twice[801], cut[16];
+  if (length != 0)
+    memcpy(text, data, (size_t)length);
+  const size_t needed = append_escaped(once, sizeof once, 0, text);
   assert(needed == strlen(once) && needed >= strnlen((const char *)data, (size_t)length));
-  assert(format_escaped(twice, sizeof twice, "%s", once) == needed && strcmp(once, twice) == 0);
+  assert(append_escaped(twice, sizeof twice, 0, once) == needed && strcmp(once, twice) == 0);
   for (const char *at = once; *at != '\0'; at++)
     assert((uint8_t)*at >= ' ' && *at != 0x7f && (at[0] != '\xc2' || (uint8_t)at[1] >= 0xa0));
-  assert(format_escaped(cut, sizeof cut, "%s", once) == needed);
+  assert(append_escaped(cut, sizeof cut, 0, once) == needed);
   assert(strlen(cut) == (needed < sizeof cut ? needed : sizeof cut - 1));
-  assert(format_escaped(NULL, 0, "%s", cut) == strlen(cut));
+  assert(append_escaped(NULL, 0, 0, cut) == strlen(cut));
 }
 
 static bool read_code(void *section, uint64_t address, void *out, size_t size) {

@@ -1,6 +1,6 @@
 #include "unwind/core/abi/phase.h"
 
-#include "unwind/core/base/status_text.h"
+#include "unwind/core/base/message.h"
 #include "unwind/core/walk/log.h"
 
 static const char *failure_text(const struct walk *walk, failure cause) {

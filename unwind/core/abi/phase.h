@@ -3,7 +3,7 @@
 
 #include "unwind/core/abi/entry.h"
 #include "unwind/core/abi/watch.h"
-#include "unwind/core/base/stats.h"
+#include "unwind/core/base/settings.h"
 
 enum { ABI_VERSION = 1 };
 

@@ -1,6 +1,6 @@
 /* What uncoil does when it is loaded and unloaded: with no UNCOIL_ variable set, next to nothing. */
 #include "unwind/core/base/message.h"
-#include "unwind/core/base/stats.h"
+#include "unwind/core/base/settings.h"
 #include "unwind/libc/libc.h"
 
 /* The first priority open to libraries, so that other constructors may report their settings. */
@@ -20,6 +20,7 @@ __attribute__((destructor(101))) static void shut_down(void) {
   if (!setting_is_on(SETTING_STATS | SETTING_LOG | SETTING_WATCH))
     return;
   if (setting_is_on(SETTING_STATS) && !hook_copy_is_idle())
-    stats_print();
+    message("%lu throws, %lu frames, %lu cache misses", stats_counters[UNCOIL_COUNT_THROWS],
+            stats_counters[UNCOIL_COUNT_FRAMES], stats_counters[UNCOIL_COUNT_CACHE_MISSES]);
   error_stream_release();
 }

@@ -1,7 +1,7 @@
 /* _Unwind_Backtrace. */
 #include "unwind/core/abi/entry.h"
-#include "unwind/core/base/stats.h"
-#include "unwind/core/base/status_text.h"
+#include "unwind/core/base/message.h"
+#include "unwind/core/base/settings.h"
 #include "unwind/core/walk/log.h"
 
 static _Unwind_Reason_Code finish(const struct walk *walk, uncoil_status status) {

@@ -21,6 +21,7 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
 #define COLD __attribute__((noinline, cold))
+#define FORMATS(position) __attribute__((format(printf, position, (position) + 1)))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 /* The same instruction as atomic_load_explicit gives, but GCC spends no register on its address. */

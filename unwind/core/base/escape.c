@@ -40,3 +40,18 @@ size_t printable_size(const char *text, size_t size) {
   const size_t used = utf8_decode(text, size, &character);
   return used != 0 && !character_is_control(character) ? used : 0;
 }
+
+size_t append_escaped(char *buffer, size_t size, size_t length, const char *text) {
+  static const char digits[] = "0123456789abcdef";
+  for (size_t used; *text != '\0'; text += used != 0 ? used : 1) {
+    const char escaped[] = {'\\', 'x', digits[(uint8_t)*text >> 4], digits[*text & 15]};
+    const char *const shown = (used = printable_size(text, SIZE_MAX)) != 0 ? text : escaped;
+    const size_t end = length + (used != 0 ? used : sizeof escaped);
+    for (size_t i = 0; length < end; i++, length++)
+      if (length < size)
+        buffer[length] = (char)(end < size ? shown[i] : '.');
+  }
+  if (size != 0)
+    buffer[length < size ? length : size - 1] = '\0';
+  return length;
+}

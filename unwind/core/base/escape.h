@@ -13,3 +13,8 @@ bool character_is_control(uint32_t character);
 
 /* As utf8_decode, but also 0 for a control: the first byte must then be shown as \xNN. */
 size_t printable_size(const char *text, size_t size);
+
+/* Adds `text` to the `length` bytes in `buffer`, with each byte of a control or of broken UTF-8 as
+   \xNN. Like snprintf it returns the whole length, and `buffer` may be null if `size` is 0. A full
+   buffer ends in dots rather than in part of a character. Escaping twice changes nothing. */
+size_t append_escaped(char *buffer, size_t size, size_t length, const char *text);

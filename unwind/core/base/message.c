@@ -2,10 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "unwind/core/base/escape.h"
 #include "unwind/core/base/system.h"
 
 /* Above what programs and shells choose by number, and below any usual limit. */
@@ -80,12 +83,13 @@ void error_stream_release(void) {
 }
 
 void message(const char *format, ...) {
-  char line[400]; /* It may be on a small signal stack. */
-  size_t size = format_text(line, sizeof line, "uncoil: ");
+  char text[400], line[sizeof text];
   va_list arguments;
   va_start(arguments, format);
-  size += format_escaped_list(&line[size], sizeof line - size, format, arguments);
+  (void)vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
+  size_t size = append_escaped(line, sizeof line, 0, "uncoil: ");
+  size = append_escaped(line, sizeof line, size, text);
   size = size < sizeof line ? size : sizeof line - 1;
   line[size++] = '\n';
   const int32_t descriptor = find_descriptor();

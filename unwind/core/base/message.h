@@ -3,10 +3,14 @@
    some UNCOIL_ variable is set. */
 #pragma once
 
-#include "unwind/core/base/format.h"
+#include "unwind/core/base/compiler.h"
+#include "unwind/include/uncoil/status.h"
+
+/* This copy's uncoil_status_text. */
+const char *status_text(uncoil_status status);
 
 /* Writes "uncoil: ", the text and a newline at once, cutting a long line short, or drops it if stderr
-   is gone. It formats as format_escaped does, and is safe in a signal handler and inside malloc. */
+   is gone. Controls are escaped. It takes no lock and does not call malloc. */
 void message(const char *format, ...) FORMATS(1);
 
 /* For start-up: descriptor 2 is known to be stderr, so note which file it is. */

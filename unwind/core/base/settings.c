@@ -3,15 +3,16 @@
 #include <sys/auxv.h>
 
 #include "unwind/core/base/message.h"
-#include "unwind/core/base/status_text.h"
 #include "unwind/core/base/text.h"
 #include "unwind/libc/libc.h"
 
 /* Every walk reads it, so it starts a line, as does everything that is written often. */
 _Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint32_t settings = SETTING_WATCH;
 
-START_UP_CODE bool environment_is_ready(void) {
-  return environment() != NULL;
+_Alignas(CACHE_LINE_BYTES) _Atomic uint64_t stats_counters[UNCOIL_COUNT_CACHE_MISSES + 1];
+
+PUBLIC uint64_t uncoil_count(uncoil_counter counter) {
+  return (size_t)counter < COUNT_OF(stats_counters) ? stats_counters[counter] : 0;
 }
 
 /* Letter by letter, since a string would be on a page that most programs need never touch. */
@@ -76,7 +77,7 @@ ALWAYS_INLINE void load(bool reports) {
 }
 
 void settings_load(void) {
-  if (!setting_is_on(SETTINGS_LOADED) && environment_is_ready())
+  if (!setting_is_on(SETTINGS_LOADED) && environment() != NULL)
     load(false);
 }
 

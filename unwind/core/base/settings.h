@@ -1,7 +1,8 @@
-/* The UNCOIL_* variables. A setuid program ignores them all. */
+/* The UNCOIL_* variables, and the counters that one of them turns on. A setuid program ignores them all. */
 #pragma once
 
 #include "unwind/core/base/spelling.h"
+#include "unwind/include/uncoil.h"
 
 enum setting {
   SETTINGS_LOADED = 1,
@@ -31,8 +32,13 @@ ALWAYS_INLINE bool settings_allow_caching(void) {
   return (LOAD_RELAXED(settings) & relevant) == SETTINGS_LOADED;
 }
 
-/* Whether libc has set the environment up; in a program's first moments it has not. */
-bool environment_is_ready(void);
+/* Relaxed sums, by uncoil_counter. */
+extern HIDDEN _Atomic uint64_t stats_counters[UNCOIL_COUNT_CACHE_MISSES + 1];
+
+ALWAYS_INLINE void stats_add(uncoil_counter counter, uint64_t amount) {
+  if (UNLIKELY(setting_is_on(SETTING_STATS)))
+    atomic_fetch_add_explicit(&stats_counters[counter], amount, memory_order_relaxed);
+}
 
 /* Whether any UNCOIL_ variable is set. It touches no page that loading has not. */
 bool environment_has_settings(void);

@@ -1,7 +1,7 @@
 #include "unwind/core/cache/sites.h"
 
 #include "personality/predict/shortcut.h"
-#include "unwind/core/base/stats.h"
+#include "unwind/core/base/settings.h"
 #include "unwind/core/step/local_caller.h"
 
 static uncoil_status decode(const struct lookup *lookup, uint64_t address, struct site *site) {

@@ -1,7 +1,6 @@
 #include "unwind/core/walk/log.h"
 
 #include "unwind/core/base/message.h"
-#include "unwind/core/base/status_text.h"
 
 /* The address is given within the file too, ready for addr2line or `uncoil inspect`. */
 static void log_place(const struct walk *walk, const char *what, const char *remark) {

@@ -1,6 +1,6 @@
 #include "unwind/core/walk/walk.h"
 
-#include "unwind/core/base/stats.h"
+#include "unwind/core/base/settings.h"
 #include "unwind/core/step/local_caller.h"
 #include "unwind/core/step/stubs.h"
 #include "unwind/core/walk/log.h"

@@ -1,6 +1,7 @@
 /* The messages and the escaping that the subcommands share. */
 #include <errno.h>
 #include <getopt.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 

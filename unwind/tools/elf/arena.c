@@ -1,5 +1,7 @@
 #include "unwind/tools/elf/arena.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "unwind/core/base/system.h"
@@ -75,10 +77,10 @@ const char *arena_take_item(struct arena *arena, const char **list, const char *
 static const char *format_in_arena(struct arena *arena, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);
-  const size_t size = format_list(NULL, 0, format, arguments) + 1;
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
   char *text = arena_allocate(arena, size, 1);
   if (text != NULL)
-    format_list(text, size, format, again);
+    (void)vsnprintf(text, size, format, again);
   va_end(again);
   return text != NULL ? text : no_memory;
 }

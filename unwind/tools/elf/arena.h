@@ -2,7 +2,7 @@
    read symbols even when the crash was inside malloc. */
 #pragma once
 
-#include "unwind/core/base/format.h"
+#include "unwind/core/base/compiler.h"
 
 /* Empty when zeroed. It may be stored in memory that it gave out. */
 struct arena {

@@ -1,5 +1,6 @@
 #include "unwind/tools/elf/loaded_symbol.h"
 
+#include <stdio.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -102,8 +103,8 @@ bool loaded_symbol_find(const struct loaded_module *module, uint64_t address, ch
       search_table(elf_static_symbols(&elf), module->bias, address, &best);
     }
     if (best.name != NULL)
-      *found = (struct loaded_symbol){best.start, best.end,
-                                      format_text(name, capacity, "%s", best.name) >= capacity};
+      *found = (struct loaded_symbol){
+          best.start, best.end, (size_t)snprintf(name, capacity, "%s", best.name) >= capacity};
     span_unmap_file(&debug.mapping);
   }
   if (path != NULL)
@@ -117,7 +118,8 @@ size_t loaded_module_path(const struct loaded_module *module, uint64_t address, 
   KEEP_ERRNO;
   struct arena arena = {0};
   const char *mapped = mapped_path(address, &arena);
-  const size_t length = format_text(path, capacity, "%s", mapped[0] == '/' ? mapped : module->path);
+  const size_t length =
+      (size_t)snprintf(path, capacity, "%s", mapped[0] == '/' ? mapped : module->path);
   arena_release(&arena);
   return length;
 }

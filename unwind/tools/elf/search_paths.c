@@ -1,5 +1,7 @@
 #include "unwind/tools/elf/search_paths.h"
 
+#include <stdio.h>
+
 #include "unwind/tools/elf/error_text.h"
 
 const char *build_id_text(struct arena *arena, struct span build_id) {
@@ -7,7 +9,7 @@ const char *build_id_text(struct arena *arena, struct span build_id) {
   if (text == NULL)
     return "";
   for (size_t i = 0; i < build_id.size; i++)
-    format_text(text + 2 * i, 3, "%02lx", (uint64_t)build_id.data[i]);
+    (void)snprintf(text + 2 * i, 3, "%02lx", (uint64_t)build_id.data[i]);
   return text;
 }
 

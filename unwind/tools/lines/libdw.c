@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "unwind/tools/lines/debug_info.h"
@@ -74,7 +75,7 @@ Dwarf *libdw_open_sections(const struct named_bytes *sections, size_t count, str
                                 .sh_offset = offsetof(struct empty_file, names),
                                 .sh_size = sizeof file->names};
   for (size_t i = 0; i < count; i++) {
-    format_text(file->names[i + 1], MAX_NAME_BYTES, "%s", sections[i].name);
+    (void)snprintf(file->names[i + 1], MAX_NAME_BYTES, "%s", sections[i].name);
     file->sections[i] =
         (Elf64_Shdr){.sh_name = (uint32_t)(i + 1) * MAX_NAME_BYTES, .sh_type = SHT_PROGBITS};
   }

@@ -1,5 +1,6 @@
 /* Another process as a source. */
 #include <errno.h>
+#include <stdio.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -50,8 +51,8 @@ static bool report_failure(uncoil_error *error, int number) {
 /* Gives the auxiliary vector, which is empty for a thread that has no memory. */
 static struct span use_thread(struct live *live, int thread, struct arena *arena) {
   live->thread = thread;
-  format_text(live->directory, sizeof live->directory, "/proc/%d", thread);
-  format_text(live->root, sizeof live->root, "/proc/%d/root", thread);
+  (void)snprintf(live->directory, sizeof live->directory, "/proc/%d", thread);
+  (void)snprintf(live->root, sizeof live->root, "/proc/%d/root", thread);
   return proc_read(arena, live->directory, "auxv");
 }
 

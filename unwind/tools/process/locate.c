@@ -1,5 +1,9 @@
 /* From an address in a process to its names, its unwind table and its bytes. */
+#include <stdio.h>
+
+#include "unwind/core/base/escape.h"
 #include "unwind/tools/elf/keep_errno.h"
+
 #include "unwind/tools/process/jit_images.h"
 #include "unwind/tools/process/module_object.h"
 #include "unwind/tools/process/outermost.h"
@@ -174,13 +178,21 @@ PUBLIC const uncoil_location *uncoil_process_locate(uncoil_process *process, uin
 
 PUBLIC size_t uncoil_format_location(const uncoil_location *location, char *buffer, size_t size) {
   const uncoil_module *module = location->module;
-  char offset[24] = "", place[24] = "";
+  char address[24], offset[24] = "", place[24] = "";
+  (void)snprintf(address, sizeof address, "0x%016lx ", location->address);
   if (location->function != NULL)
-    format_text(offset, sizeof offset, "+0x%lx", location->offset);
+    (void)snprintf(offset, sizeof offset, "+0x%lx", location->offset);
   if (module != NULL)
-    format_text(place, sizeof place, "+0x%lx)", location->address - module->load_bias);
-  return format_escaped(buffer, size, "0x%016lx %s%s%s%s%s%s", location->address,
-                        location->function != NULL ? location->function : "??", offset,
-                        module != NULL ? " (" : "", module != NULL ? module->path : "", place,
-                        location->is_registered ? " [registered]" : "");
+    (void)snprintf(place, sizeof place, "+0x%lx)", location->address - module->load_bias);
+  const char *const parts[] = {address,
+                               location->function != NULL ? location->function : "??",
+                               offset,
+                               module != NULL ? " (" : "",
+                               module != NULL ? module->path : "",
+                               place,
+                               location->is_registered ? " [registered]" : ""};
+  size_t length = 0;
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    length = append_escaped(buffer, size, length, parts[i]);
+  return length;
 }

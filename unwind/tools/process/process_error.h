@@ -1,6 +1,6 @@
 #pragma once
 
-#include "unwind/core/base/format.h"
+#include "unwind/core/base/compiler.h"
 #include "unwind/include/uncoil/inspect.h"
 #include "unwind/tools/elf/error_text.h"
 

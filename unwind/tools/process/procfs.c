@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdio.h>
 #include <sys/auxv.h>
 #include <time.h>
 #include <unistd.h>
@@ -25,7 +26,7 @@ bool proc_read_mappings(const char *directory, struct module_map *map) {
 
 bool proc_list_threads(struct arena *arena, int pid, struct id_list *threads) {
   char path[PROC_PATH_BYTES];
-  format_text(path, sizeof path, "/proc/%d/task", pid);
+  (void)snprintf(path, sizeof path, "/proc/%d/task", pid);
   *threads = (struct id_list){0};
   DIR *directory = opendir(path);
   if (directory == NULL)
@@ -49,7 +50,7 @@ bool proc_list_threads(struct arena *arena, int pid, struct id_list *threads) {
 /* /proc/ID exists for every thread, though only processes are listed. */
 static const char *read_thread_file(struct arena *arena, int id, const char *name) {
   char directory[PROC_PATH_BYTES];
-  format_text(directory, sizeof directory, "/proc/%d/task/%d", id, id);
+  (void)snprintf(directory, sizeof directory, "/proc/%d/task/%d", id, id);
   return (const char *)proc_read(arena, directory, name).data;
 }
 

@@ -1,5 +1,7 @@
 #include "unwind/tools/process/rust_text.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "unwind/core/base/escape.h"
@@ -67,7 +69,7 @@ void rust_print(struct rust_text *text, const char *format, ...) {
   const size_t room = (size_t)(text->out_end - text->out);
   va_list arguments;
   va_start(arguments, format);
-  const size_t size = format_list(text->out, room, format, arguments);
+  const size_t size = (size_t)vsnprintf(text->out, room, format, arguments);
   va_end(arguments);
   text->failed = size >= room;
   text->out += text->failed ? 0 : size;

@@ -2,7 +2,7 @@
    read gives 0 and nothing is written. */
 #pragma once
 
-#include "unwind/core/base/format.h"
+#include "unwind/core/base/compiler.h"
 
 struct rust_text {
   const char *at, *end; /* What is left of the symbol. */

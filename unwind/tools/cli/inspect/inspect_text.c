@@ -1,4 +1,5 @@
 /* The lines of a report by `uncoil inspect`, and the names in them. */
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "unwind/include/uncoil/inspect.h"
