@@ -9,7 +9,8 @@ core_sources += unwind/arch/$(ARCH)/*.[cS] unwind/libc/*.c unwind/libc/$(LIBC)/*
 
 # Optional parts: backtraces and the cursor, the JIT builder, and the recorder, which needs the first.
 trace_sources += unwind/trace/*.[cS] unwind/arch/$(ARCH)/trace/*.[cS] unwind/libc/$(LIBC)/trace/*.[cS]
-jit_sources += unwind/jit/*.[cS] unwind/arch/$(ARCH)/jit/*.[cS] unwind/libc/$(LIBC)/jit/*.[cS]
+trace_sources += unwind/arch/$(ARCH)/$(LIBC)/*.[cS]
+jit_sources += unwind/jit/*.[cS] unwind/arch/$(ARCH)/jit/*.[cS]
 throws_sources += unwind/throws/*.[cS] unwind/arch/$(ARCH)/throws/*.[cS] unwind/libc/$(LIBC)/throws/*.[cS]
 
 # A static link adds these to the core, with one of the two meanings of _Unwind_GetCFA.
@@ -45,6 +46,7 @@ unw_sources += unwind/tools/elf/proc_files.c unwind/tools/elf/search_paths.c unw
 inspect_sources += unwind/tools/elf/*.[cS] unwind/tools/lines/*.[cS] unwind/tools/process/*.[cS]
 inspect_sources += unwind/arch/$(ARCH)/tools/*.[cS] unwind/libc/$(LIBC)/tools/*.[cS]
 inspect_sources += unwind/core/dwarf/*.c personality/lsda/lsda.c unwind/arch/$(ARCH)/code_bytes.c
+inspect_sources += unwind/arch/$(ARCH)/musl/*.c unwind/arch/$(ARCH)/stub_code.c unwind/arch/$(ARCH)/trace/*.c
 inspect_sources += unwind/core/base/escape.c
 inspect_sources += unwind/core/base/system.c unwind/arch/$(ARCH)/kernel.c
 shared_inspect_sources += unwind/package/inspect.map

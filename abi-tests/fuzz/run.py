@@ -20,7 +20,7 @@ FURTHER_FOLDERS = {
     "compat/cfa/": ["compat/cfa"],
     "compat/libgcc/": ["compat/libgcc"],
     "personality/": ["personality/lsda", "personality/predict"],
-    "unwind/tools/": ["unwind/tools/elf", "unwind/tools/process", f"{CPU}/tools"],
+    "unwind/tools/": ["unwind/tools/elf", "unwind/tools/process", f"{CPU}/tools", f"{CPU}/musl", f"{CPU}/trace"],
 }
 # It reads whatever the kernel says is mapped, which includes ASan's red zones and shadow.
 READS_ANYWHERE = ROOT / "unwind/core/base/system.c"

@@ -1,5 +1,5 @@
-// Adds and removes ranges of every kind at random, and checks the whole index after each change. A
-// range that stays uncovered under newer code would leave stale sites in the cache.
+// Adds and removes ranges of every kind at random, and checks the whole index after each change. An
+// overlap that goes uncounted would leave stale sites in the cache, and a false one would cool it.
 // RUN: %cc -O1 -D_GNU_SOURCE -I%S/../.. %include %s -o %t && %t | FileCheck %s
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,8 +10,9 @@
 
 uint32_t lock_takeovers;
 
-void *pool_take(struct pool *pool) {
-  return malloc(pool->cell_size);
+void *pool_take(struct pool *pool, size_t size, uint64_t kind) {
+  (void)pool, (void)kind;
+  return malloc(size);
 }
 
 void pool_give(struct pool *pool, void *cell) {
@@ -23,7 +24,7 @@ enum { COUNT = 64 };
 static struct code_range *live[COUNT];
 
 static bool overlap(const struct code_range *range, const struct code *code) {
-  return range != NULL && code_kind_of(range->stamp) != CODE_RECORDS &&
+  return range != NULL && code_kind_of(range->rank) != CODE_RECORDS &&
          range->code.start < code->end && code->start < range->code.end;
 }
 
@@ -40,18 +41,14 @@ static size_t add(size_t slot, uint64_t room, uint64_t longest) {
   const uint64_t start = 0xfff00 + rand() % room;
   const struct code code = {.start = start, .end = start + 1 + rand() % longest};
   const enum code_kind kind = rand() % 4 != 0 ? CODE_TABLE : rand() % 4;
-  const uint64_t version = code_index.version[0].stamp;
-  bool was_bare[COUNT];
-  for (size_t i = 0; i < COUNT; i++)
-    was_bare[i] = live[i] != NULL && is_bare(live[i]->stamp);
+  const uint64_t version = code_index.version;
+  const uint64_t counted = code_index.overlaps;
   struct code_range *range = code_index_add(kind, &code);
   size_t overlaps = 0;
-  for (size_t i = 0; i < COUNT; i++) {
-    const bool is_under = kind != CODE_RECORDS && overlap(live[i], &code);
-    REQUIRE(live[i] == NULL || is_bare(live[i]->stamp) == (was_bare[i] && !is_under));
-    overlaps += is_under;
-  }
-  REQUIRE(overlaps == 0 || (code_index.version[0].stamp != version && code_index.latest == 0));
+  for (size_t i = 0; i < COUNT; i++)
+    overlaps += kind != CODE_RECORDS && overlap(live[i], &code);
+  REQUIRE((overlaps != 0) == (code_index.overlaps != counted));
+  REQUIRE(overlaps == 0 || (code_index.version != version && code_index.latest == 0));
   live[slot] = range;
   return overlaps;
 }

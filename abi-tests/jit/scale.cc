@@ -113,6 +113,11 @@ int main() {
   for (uint32_t i = 0; i < COUNT; i++)
     sections[i].generate(function(i));
 
+  // First, since it could not use again what the builder keeps.
+  // CHECK: __register_frame: {{.*}} bytes each
+  cycle(
+      "__register_frame", DESCENDING, SHUFFLED, [](uint32_t i) { __register_frame(&sections[i]); },
+      [](uint32_t i) { __deregister_frame(&sections[i]); });
   // CHECK: unnamed: {{.*}} bytes each
   cycle(
       "unnamed", ASCENDING, DESCENDING, [](uint32_t i) { build(i, ""); }, remove_built);
@@ -127,8 +132,4 @@ int main() {
   for (uint32_t pushes : {0, 2, 5})
     for (const char *name : {"", "function_1234567"})
       weigh_frame(name, pushes);
-  // CHECK: __register_frame: {{.*}} bytes each
-  cycle(
-      "__register_frame", DESCENDING, SHUFFLED, [](uint32_t i) { __register_frame(&sections[i]); },
-      [](uint32_t i) { __deregister_frame(&sections[i]); });
 }

@@ -1,4 +1,4 @@
-// An entry of the cache of array backtraces (trace/step_cache.h, step_cache.c): two writers and a
+// An entry of the cache of array backtraces (trace/outlines.h, outlines.c): two writers and a
 // reader. If the count of overwrites was steady, the step that the reader took belongs to its key.
 // REQUIRES: spin
 // RUN: %check_model | FileCheck %s

@@ -6,6 +6,8 @@
 // CHECK:      as written: holds
 // CHECK-NEXT: without PUBLISH_VERSION: fails
 // CHECK-NEXT: without LOAD_VERSION: fails
+// CHECK-NEXT: without RAISE_OVERLAPS: fails
+// CHECK-NEXT: without LOAD_OVERLAPS: fails
 // CHECK-NEXT: without RAISE_CODE_CHANGES: fails
 // CHECK-NEXT: without LOAD_CODE_CHANGES: fails
 
@@ -16,20 +18,16 @@
 
 #define PUBLISH_VERSION ORDER(1, RELEASE)
 #define LOAD_VERSION ORDER(2, ACQUIRE)
-#define RAISE_CODE_CHANGES ORDER(3, RELEASE)
-#define LOAD_CODE_CHANGES ORDER(4, ACQUIRE)
+#define RAISE_OVERLAPS ORDER(3, RELEASE)
+#define LOAD_OVERLAPS ORDER(4, ACQUIRE)
+#define RAISE_CODE_CHANGES ORDER(5, RELEASE)
+#define LOAD_CODE_CHANGES ORDER(6, ACQUIRE)
 
 #define VERSION 0
 #define NEW_LINK 1
 #define OLD_IS_UNLINKED 2
-#define OLD_STAMP 3
+#define OVERLAPS 3
 #define CODE_CHANGES 4
-
-#define BARE 0
-#define COVERED 1
-#define FREE 2
-
-bool writer_is_done;
 
 inline change_version(version) {
   store(VERSION, PUBLISH_VERSION, version);
@@ -39,51 +37,34 @@ inline change_version(version) {
 active proctype writer() {
   byte old;
   begin();
-  store(OLD_STAMP, RELAXED, COVERED);
   store(NEW_LINK, RELEASE, 1);
   if
-  :: update(CODE_CHANGES, RAISE_CODE_CHANGES, old, old + 1);
-     change_version(1)
-  :: change_version(1);
+  :: update(CODE_CHANGES, RAISE_CODE_CHANGES, old, old + 1)
+  :: store(OVERLAPS, RAISE_OVERLAPS, 1);
+     change_version(1);
      if
      :: skip
-     :: store(OLD_IS_UNLINKED, RELEASE, 1);
-        store(OLD_STAMP, RELAXED, FREE);
-        fence(RELEASE);
-        change_version(2)
+     :: store(OLD_IS_UNLINKED, RELEASE, 1)
      fi
-  fi;
-  writer_is_done = true
+  fi
 }
 
-// Whether what was cached with a word's value would still be used.
-inline require_stale(location, value) {
-  writer_is_done;
-  follow_thread(0);
-  load(location, RELAXED, again);
-  assert(again != value)
-}
-
+// A count of 1 is the final one, so whatever is cached with it must be the new range.
 active proctype reader() {
-  byte version, link, is_unlinked, stamp, changes, again;
+  byte version, link, is_unlinked, count, again;
   begin();
   if
   :: load(VERSION, LOAD_VERSION, version);
      load(NEW_LINK, ACQUIRE, link);
      load(OLD_IS_UNLINKED, ACQUIRE, is_unlinked);
-     load(OLD_STAMP, ACQUIRE, stamp);
      load(VERSION, LOAD_VERSION, again);
-     if :: link != 0 || again != version -> goto done :: else fi;
-     assert(!is_unlinked && stamp != FREE);
-     if
-     :: stamp == COVERED -> require_stale(VERSION, version)
-     :: else -> require_stale(OLD_STAMP, stamp)
-     fi
-  // Here the older code is a module's. A count of 1 would be the final one.
-  :: load(CODE_CHANGES, LOAD_CODE_CHANGES, changes);
+     assert(link != 0 || again != version || !is_unlinked)
+  :: load(OVERLAPS, LOAD_OVERLAPS, count);
      load(NEW_LINK, RELAXED, link);
-     assert(link != 0 || changes == 0)
-  fi;
-done:
-  skip
+     assert(link != 0 || count == 0)
+  // Here the older code is a module's.
+  :: load(CODE_CHANGES, LOAD_CODE_CHANGES, count);
+     load(NEW_LINK, RELAXED, link);
+     assert(link != 0 || count == 0)
+  fi
 }

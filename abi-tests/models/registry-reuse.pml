@@ -24,7 +24,7 @@
 
 #define VERSION 0
 #define LINK 1
-#define STAMP 2
+#define RANK 2
 #define OWNER 3
 #define EXTENT 4
 #define NAME 5
@@ -33,7 +33,7 @@
 inline add(number) {
   store(EXTENT, RELAXED, number);
   store(OWNER, RELAXED, number);
-  store(STAMP, RELAXED, number);
+  store(RANK, RELAXED, number);
   store(LINK, PUBLISH_LINK, 1)
 }
 
@@ -42,7 +42,7 @@ active proctype writer() {
   store(NAME, RELAXED, 1);
   add(1);
   store(LINK, PUBLISH_LINK, 0);
-  store(STAMP, RELAXED, 0);
+  store(RANK, RELAXED, 0);
   fence(FENCE_AFTER_FREEING);
   store(NAME, RELAXED, 2); // A record is reused at once, and a range only after its batch.
   store(VERSION, RELEASE, 1);
@@ -51,25 +51,25 @@ active proctype writer() {
 }
 
 active proctype reader() {
-  byte version, link, stamp, owner, extent, name, again;
+  byte version, link, rank, owner, extent, name, again;
   begin();
   load(VERSION, ACQUIRE, version);
   load(LINK, LOAD_LINK, link);
   if :: link == 0 -> goto done :: else fi;
-  load(STAMP, LOAD_FIELD, stamp);
+  load(RANK, LOAD_FIELD, rank);
   load(OWNER, LOAD_FIELD, owner);
   load(VERSION, ACQUIRE, again);
-  if :: stamp == 0 || again != version -> goto done :: else fi;
-  assert(owner == stamp); // It is about to be followed.
+  if :: rank == 0 || again != version -> goto done :: else fi;
+  assert(owner == rank); // It is about to be followed.
   load(EXTENT, LOAD_FIELD, extent);
   load(VERSION, ACQUIRE, again);
   if :: again != version -> goto done :: else fi;
-  assert(extent == stamp);
+  assert(extent == rank);
 
   load(NAME, RELAXED, name);
   fence(FENCE_AFTER_NAME);
-  load(STAMP, RELAXED, again);
-  assert(again != stamp || name == stamp);
+  load(RANK, RELAXED, again);
+  assert(again != rank || name == rank);
 done:
   skip
 }

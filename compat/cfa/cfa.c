@@ -1,5 +1,5 @@
 /* The two meanings of _Unwind_GetCFA, and the facts that choose one. ../README.md has the table. */
-#include "compat/cfa/overrides.h"
+#include "compat/cfa/cfa_choice.h"
 #include "unwind/core/abi/context.h"
 #include "unwind/core/modules/uncoil_note.h"
 #include "unwind/libc/libc.h"

@@ -17,6 +17,12 @@ struct cfa_facts {
   uncoil_cfa_convention built_for; /* By the version of the symbol that the caller uses. */
 };
 
+/* From overrides.c: what has been said of the code at `caller`, while `callback` is being called. */
+struct cfa_facts cfa_overrides(uint64_t callback, uint64_t caller);
+
+/* Zero once the environment is known to be silent, until a function is registered. */
+extern HIDDEN _Atomic uint32_t cfa_override_sources;
+
 struct cfa_choice {
   uncoil_cfa_convention convention;
   enum { CFA_AS_REGISTERED, CFA_FOR_FILE, CFA_FOR_PROCESS, CFA_FOR_LUAJIT, CFA_AS_BUILT } reason;

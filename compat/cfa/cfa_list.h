@@ -19,6 +19,6 @@ struct cfa_list {
 /* Returns null, or what is wrong with `value`, in which case the list is empty. */
 const char *cfa_list_parse(const char *value, struct cfa_list *list);
 
-/* What the last entry that names the file says, or UNCOIL_CFA_DEFAULT. An entry in another case,
+/* What the last item that names the file says, or UNCOIL_CFA_DEFAULT. An item in another case,
    such as LuaJIT for luajit, counts if there is no other. */
 uncoil_cfa_convention cfa_list_find(const struct cfa_list *list, const char *path);

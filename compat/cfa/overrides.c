@@ -1,4 +1,5 @@
-#include "compat/cfa/overrides.h"
+/* What the user has said about _Unwind_GetCFA: by uncoil_set_cfa_convention, and by UNCOIL_CFA. */
+#include "compat/cfa/cfa_choice.h"
 
 #include "compat/cfa/cfa_list.h"
 #include "unwind/core/base/settings.h"

@@ -1,7 +1,6 @@
-#include "compat/libgcc/interposer.h"
+#include "compat/libgcc/others.h"
 
-#include "compat/libgcc/libgcc_behind.h"
-#include "unwind/core/modules/dynamic.h"
+#include "unwind/libc/start_up_list.h"
 
 static START_UP_DATA atomic_bool shuns_unwinders;
 
@@ -22,49 +21,54 @@ static bool is_in_unwinder(fde_finder *bound) {
   return LOAD_RELAXED(answer) == YES;
 }
 
-/* One that the loader would have bound, had we not been preloaded. Ours if there is none. */
-static fde_finder *displaced_finder(void) {
-  static fde_finder *_Atomic known;
-  fde_finder *finder = LOAD_RELAXED(known);
-  if (finder == NULL) {
-    finder = libc_find_interposer();
-    STORE_RELAXED(known, finder = finder != NULL ? finder : own_fde_finder);
+/* One that the loader would have bound, had we not been preloaded: it came with the program, is in no
+   unwinder, and has another definition after it to pass calls on to. Ours if there is none. */
+static COLD fde_finder *find_displaced(void) {
+  uint64_t interposer = 0;
+  for (struct start_up_list at = start_up_first(); at.link != NULL; at = start_up_next(at)) {
+    const uint64_t finder = definition_at(at, "_Unwind_Find_FDE");
+    if (finder != 0 && interposer != 0)
+      return (fde_finder *)pointer_at(interposer);
+    if (finder != 0 && definition_at(at, "_Unwind_RaiseException") == 0)
+      interposer = finder;
   }
-  return finder;
+  return own_fde_finder;
 }
 
-/* Nothing says how far its FDE and CIE go, and libgcc does not ask. */
-static uncoil_status believe(const void *record, const struct dwarf_eh_bases *bases,
-                             uint64_t address, struct lookup *lookup) {
-  lookup->is_registered = true;
-  lookup->registered = (struct found_code){0};
-  lookup->fde.section = (struct dwarf_section){.begin = pointer_at(PAGE_BYTES),
-                                               .end = pointer_at(INT64_MAX),
-                                               .text_base = address_of(bases->tbase),
-                                               .data_base = address_of(bases->dbase),
-                                               .memory = &believed_memory};
-  if (dwarf_parse_fde_in_place(record, &lookup->fde) != UNCOIL_OK)
-    return UNCOIL_BAD_TABLE;
-  return fde_covers(&lookup->fde, address) ? UNCOIL_OK : UNCOIL_NO_TABLE;
+/* For code that we have no table for, while no interposer is bound. Or null. */
+static fde_finder *second_finder(void) {
+  static fde_finder *_Atomic displaced;
+  if (displaced == NULL)
+    displaced = find_displaced();
+  return displaced != own_fde_finder ? displaced : libgcc_own_finder(0);
 }
 
 /* An interposer is asked about all code, as by libgcc. Where it only passes our answer back, that
    stands, and so can be cached. Any other finder is asked only where we have no table. */
-uncoil_status hook_consult_interposer(uint64_t address, uncoil_status ours, struct lookup *lookup) {
+uncoil_status hook_consult_interposer(uint64_t address, uncoil_status ours, struct fde *fde,
+                                      struct origin *origin) {
   fde_finder *volatile bound = _Unwind_Find_FDE;
   fde_finder *finder = bound;
   if (LIKELY(finder == own_fde_finder)) {
-    if (ours != UNCOIL_NO_TABLE || ((finder = displaced_finder()) == own_fde_finder &&
-                                    (finder = libgcc_adopted_finder()) == NULL))
+    if (ours != UNCOIL_NO_TABLE || (finder = second_finder()) == NULL)
       return ours;
-  } else if (lookup->provider != NULL ||
+  } else if (ours == UNCOIL_PROVIDER_FAILED ||
              (is_in_unwinder(finder) &&
               (ours != UNCOIL_NO_TABLE || LOAD_RELAXED(shuns_unwinders)))) {
     return ours;
   }
   struct dwarf_eh_bases bases = {0};
   const void *record = finder(pointer_at(address), &bases);
-  if (record == NULL || (ours == UNCOIL_OK && record == lookup->fde.record))
+  if (record == NULL || (ours == UNCOIL_OK && record == fde->record))
     return ours;
-  return believe(record, &bases, address, lookup);
+  /* Nothing says how far its FDE and CIE go, and libgcc does not ask. */
+  *origin = (struct origin){0};
+  fde->section = (struct dwarf_section){.begin = pointer_at(PAGE_BYTES),
+                                        .end = pointer_at(INT64_MAX),
+                                        .text_base = address_of(bases.tbase),
+                                        .data_base = address_of(bases.dbase),
+                                        .memory = &believed_memory};
+  if (dwarf_parse_fde_in_place(record, fde) != UNCOIL_OK)
+    return UNCOIL_BAD_TABLE;
+  return fde_covers(fde, address) ? UNCOIL_OK : UNCOIL_NO_TABLE;
 }

@@ -1,109 +1,120 @@
 #include "unwind/libc/gnu_source.h"
 
-#include "compat/libgcc/libgcc_behind.h"
-
-#include <link.h>
-
-#include "compat/libgcc/registration.h"
+#include "compat/libgcc/others.h"
 #include "unwind/core/base/text.h"
-#include "unwind/core/modules/dynamic.h"
-#include "unwind/core/modules/headerless.h"
+#include "unwind/core/modules/module_tables.h"
 #include "unwind/libc/start_up_list.h"
 
-/* Only a libgcc_s has it. We keep its address to find the library by, which may be unloaded. */
+#define LIBGCC "libgcc_s.so.1"
+/* Every libgcc_s has it. We keep its address to find the library by, which may be unloaded. */
 #define LANDMARK "__emutls_get_address"
 
-enum { UNKNOWN, NONE };
-static _Atomic uint64_t apart, adopted;
+/* Any of libgcc's calls for registering or deregistering. Each ignores the arguments that it lacks. */
+typedef void *libgcc_call(const void *table, void *object, uint64_t text, uint64_t data);
 
-static uint64_t definition_in(const struct module *module, const char *name) {
+/* Landmarks: of the library whose binding was last tried, and of one whose list we read. */
+enum { UNKNOWN, NONE };
+static _Atomic uint64_t tried, tried_load, adopted;
+static atomic_bool is_apart;
+
+static uint64_t definition_in(const struct module *module, const char *soname, const char *name) {
   const struct dynamic dynamic = dynamic_of(module);
-  return text_equal(dynamic_soname(dynamic), "libgcc_s.so.1") && !module_is_marked_uncoil(module)
-             ? dynamic_definition(dynamic, name)
-             : 0;
+  const bool is_wanted = soname == NULL || text_equal(dynamic_soname(dynamic), soname);
+  const uint64_t found = is_wanted ? dynamic_definition(dynamic, name) : 0;
+  return found != 0 && !module_is_marked_uncoil(module) ? found : 0;
+}
+
+struct definition_search {
+  const char *soname, *name;
+  uint64_t known_loads, loads, found;
+};
+
+static int try_module(struct dl_phdr_info *info, size_t size, void *data) {
+  struct definition_search *search = data;
+  search->loads = size > offsetof(struct dl_phdr_info, dlpi_adds) ? info->dlpi_adds : 0;
+  const struct module module = module_of_info(info);
+  return (search->loads != 0 && search->loads == search->known_loads) ||
+         (search->found = definition_in(&module, search->soname, search->name)) != 0;
+}
+
+uint64_t other_definition(const char *soname, const char *name, uint64_t *loads) {
+  struct definition_search search = {soname, name, *loads, 0, 0};
+  dl_iterate_phdr(try_module, &search);
+  *loads = search.loads;
+  return search.found;
 }
 
 static void *function_near(uint64_t landmark, const char *name) {
   struct module module;
   return landmark > NONE && module_find(landmark, &module)
-             ? pointer_at(definition_in(&module, name))
+             ? pointer_at(definition_in(&module, LIBGCC, name))
              : NULL;
-}
-
-static int try_module(struct dl_phdr_info *info, size_t size, void *landmark) {
-  (void)size;
-  const struct module module = {
-      .bias = info->dlpi_addr, .headers = info->dlpi_phdr, .header_count = info->dlpi_phnum};
-  return (*(uint64_t *)landmark = definition_in(&module, LANDMARK)) != 0;
 }
 
 /* Takes the loader's lock only if no libgcc_s came with the program. */
 static uint64_t find_landmark(void) {
-  uint64_t landmark = start_up_definition(LANDMARK);
-  if (landmark == 0)
-    dl_iterate_phdr(try_module, &landmark);
-  return landmark;
+  const uint64_t landmark = start_up_definition(LANDMARK);
+  return landmark != 0 ? landmark : other_definition(LIBGCC, LANDMARK, &(uint64_t){0});
 }
 
 /* Has it remove an empty table of ours. On its own it ignores such a table. */
 static bool is_bound_to_itself(uint64_t landmark) {
   libgcc_call *remove = (libgcc_call *)function_near(landmark, "__deregister_frame_info");
-  uint32_t empty = 0;
+  struct registration empty = {.pointer = &(uint32_t){0}, .object = &empty};
   if (remove == NULL)
     return false;
-  registration_add(&(struct registration){.pointer = &empty, .object = &empty});
-  remove(&empty, NULL, NULL, NULL);
-  return registration_remove(&empty) != NULL;
+  registration_add(&empty);
+  remove(empty.pointer, NULL, 0, 0);
+  return registration_remove(&empty);
 }
 
-/* Once is enough: without uncoil, whoever registers a table would have loaded libgcc_s by now. */
-libgcc_call *libgcc_apart_call(const char *name) {
-  if (LOAD_RELAXED(apart) == UNKNOWN) {
-    const uint64_t landmark = start_up_definition(LANDMARK) == 0 ? find_landmark() : 0;
-    atomic_compare_exchange_strong(&apart, &(uint64_t){UNKNOWN},
-                                   is_bound_to_itself(landmark) ? landmark : NONE);
-  }
-  return (libgcc_call *)function_near(LOAD_RELAXED(apart), name);
+/* Without uncoil, whoever registers a table would have loaded libgcc_s by now. So if there is none at
+   first there will be none, but one that came with a plugin may be unloaded and bound anew. */
+bool libgcc_is_apart(void) {
+  const uint64_t last = tried;
+  if (last == NONE || (last != UNKNOWN && module_load_number(last) == tried_load))
+    return is_apart;
+  const uint64_t landmark =
+      start_up_definition(LANDMARK) == 0 ? other_definition(LIBGCC, LANDMARK, &(uint64_t){0}) : 0;
+  is_apart = is_bound_to_itself(landmark);
+  if (landmark != 0)
+    tried_load = module_load_number(landmark);
+  tried = landmark != 0 ? landmark : last != UNKNOWN ? last : NONE;
+  return is_apart;
 }
 
 /* Start files register a module's own section, long before any JIT does. It finds those anyway. */
-static NOINLINE void *tell(const char *name, const void *table, void *object, void *text,
-                           void *data) {
+static NOINLINE void tell(const char *name, struct registration *new) {
   struct module module;
-  const bool is_own_section =
-      module_find(address_of(table), &module) &&
-      (module_header(&module, PT_DYNAMIC) == NULL || headerless_table_is_searched(table, false));
-  libgcc_call *call = is_own_section ? NULL : libgcc_apart_call(name);
-  return call != NULL ? call(table, object, text, data) : NULL;
+  const bool is_own_section = module_find(address_of(new->pointer), &module) &&
+                              (module_header(&module, PT_DYNAMIC) == NULL ||
+                               headerless_table_is_searched(new->pointer, false));
+  libgcc_call *add = is_own_section || !libgcc_is_apart() ? NULL : function_near(tried, name);
+  if (add == NULL)
+    return;
+  add(new->pointer, new->object, new->bases.text, new->bases.data);
+  new->told = tried;
 }
 
-void libgcc_tell_of_adding(const char *name, const void *table, void *object, void *text,
-                           void *data) {
-  if (UNLIKELY(LOAD_RELAXED(apart) != NONE))
-    tell(name, table, object, text, data);
+bool add_everywhere(const char *name, struct registration *registration) {
+  if (UNLIKELY(LOAD_RELAXED(tried) != NONE))
+    tell(name, registration);
+  return registration_add(registration);
 }
 
-void *libgcc_tell_of_removal(const char *name, const void *table) {
-  return UNLIKELY(LOAD_RELAXED(apart) > NONE) ? tell(name, table, NULL, NULL, NULL) : NULL;
+void *remove_everywhere(const char *name, const void *table, bool is_its_own) {
+  struct registration old = {.pointer = table, .told = tried};
+  const uint64_t landmark = !registration_remove(&old) && is_its_own ? find_landmark()
+                            : is_apart && old.told == tried          ? old.told
+                                                                     : 0;
+  libgcc_call *remove = landmark != 0 ? function_near(landmark, name) : NULL;
+  void *theirs = remove != NULL ? remove(table, NULL, 0, 0) : NULL;
+  return old.object != NULL ? old.object : theirs;
 }
 
-void *libgcc_remove_own(const void *table) {
-  libgcc_call *remove =
-      (libgcc_call *)function_near(find_landmark(), "__deregister_frame_info_bases");
-  return remove != NULL ? remove(table, NULL, NULL, NULL) : NULL;
-}
-
-fde_finder *libgcc_adopted_finder(void) {
-  const uint64_t landmark = LOAD_RELAXED(adopted);
-  return landmark == 0 ? NULL : (fde_finder *)function_near(landmark, "_Unwind_Find_FDE");
-}
-
-const void *libgcc_find_own(const void *caller, void *address, struct dwarf_eh_bases *bases) {
-  if (module_span_at(address_of(address)).base != 0)
-    return NULL;
-  fde_finder *finder = (fde_finder *)function_near(address_of(caller), "_Unwind_Find_FDE");
-  finder = finder != NULL ? finder : libgcc_adopted_finder();
-  return finder != NULL ? finder(address, bases) : NULL;
+fde_finder *libgcc_own_finder(uint64_t caller) {
+  fde_finder *finder = function_near(caller, "_Unwind_Find_FDE");
+  return finder != NULL ? finder : function_near(adopted, "_Unwind_Find_FDE");
 }
 
 bool hook_adopt_other_tables(uint64_t address) {
@@ -111,12 +122,13 @@ bool hook_adopt_other_tables(uint64_t address) {
   if (module_find(address, &module))
     return false;
   /* Another thread may have adopted it since this one looked. */
-  if (libgcc_adopted_finder() != NULL)
-    return hook_consult_interposer(address, UNCOIL_NO_TABLE, &(struct lookup){0}) == UNCOIL_OK;
+  if (libgcc_own_finder(0) != NULL)
+    return hook_consult_interposer(address, UNCOIL_NO_TABLE, &(struct fde){0},
+                                   &(struct origin){0}) == UNCOIL_OK;
   const uint64_t landmark = find_landmark();
-  fde_finder *finder = (fde_finder *)function_near(landmark, "_Unwind_Find_FDE");
+  fde_finder *finder = libgcc_own_finder(landmark);
   if (finder == NULL || finder(pointer_at(address), &(struct dwarf_eh_bases){0}) == NULL)
     return false;
-  STORE_RELAXED(adopted, landmark);
+  adopted = landmark;
   return true;
 }

@@ -1,8 +1,6 @@
 /* libgcc's calls for registering tables and for finding an FDE. No header declares most of them:
    their callers do. */
-#include "compat/libgcc/libgcc_behind.h"
-#include "compat/libgcc/llvm_registration.h"
-#include "compat/libgcc/registration.h"
+#include "compat/libgcc/others.h"
 #include "unwind/include/unwind.h"
 
 void __register_frame(void *table);
@@ -16,19 +14,20 @@ void *__deregister_frame_info(const void *table);
 void *__deregister_frame_info_bases(const void *table);
 
 static const void *find_fde(uint64_t address, struct dwarf_eh_bases *bases) {
-  struct lookup lookup;
-  if (lookup_code(address, &lookup) != UNCOIL_OK || lookup.provider != NULL)
+  struct fde fde;
+  if (lookup_fde(address, &fde) != UNCOIL_OK)
     return NULL;
-  *bases = (struct dwarf_eh_bases){pointer_at(lookup.fde.section.text_base),
-                                   pointer_at(lookup.fde.section.data_base),
-                                   pointer_at(lookup.fde.start)};
-  return lookup.fde.record;
+  *bases = (struct dwarf_eh_bases){pointer_at(fde.section.text_base),
+                                   pointer_at(fde.section.data_base), pointer_at(fde.start)};
+  return fde.record;
 }
 
 PUBLIC const void *_Unwind_Find_FDE(void *address, struct dwarf_eh_bases *bases) {
   const void *record = find_fde(address_of(address), bases);
-  return LIKELY(record != NULL) ? record
-                                : libgcc_find_own(__builtin_return_address(0), address, bases);
+  if (LIKELY(record != NULL) || module_span_at(address_of(address)).base != 0)
+    return record;
+  fde_finder *finder = libgcc_own_finder(address_of(__builtin_return_address(0)));
+  return finder != NULL ? finder(address, bases) : NULL;
 }
 
 __attribute__((alias("_Unwind_Find_FDE"))) fde_finder own_fde_finder;
@@ -40,9 +39,8 @@ PUBLIC void *_Unwind_FindEnclosingFunction(void *return_address) {
 
 static bool add(const char *name, const void *pointer, enum table_form form, void *object,
                 void *text, void *data) {
-  libgcc_tell_of_adding(name, pointer, object, text, data);
-  return registration_add(
-      &(struct registration){pointer, form, object, {address_of(text), address_of(data)}});
+  return add_everywhere(
+      name, &(struct registration){pointer, form, object, {address_of(text), address_of(data)}, 0});
 }
 
 PUBLIC void __register_frame(void *table) {
@@ -72,19 +70,14 @@ PUBLIC void __register_frame_info_table_bases(void *tables, void *object, void *
 
 PUBLIC void __deregister_frame(void *table) {
   llvm_remove_fde(table);
-  libgcc_tell_of_removal(__func__, table);
-  registration_remove(table);
+  remove_everywhere(__func__, table, false);
 }
 
 PUBLIC void *__deregister_frame_info(const void *table) {
-  void *theirs = libgcc_tell_of_removal(__func__, table), *ours = registration_remove(table);
-  return ours != NULL ? ours : theirs;
+  return remove_everywhere(__func__, table, false);
 }
 
 /* libgcc_s ends its other calls in this one, even for a table that went into its own list. */
 PUBLIC void *__deregister_frame_info_bases(const void *table) {
-  if (!registration_exists(table))
-    return libgcc_remove_own(table);
-  libgcc_tell_of_removal(__func__, table);
-  return registration_remove(table);
+  return remove_everywhere(__func__, table, true);
 }

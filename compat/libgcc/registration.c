@@ -1,9 +1,8 @@
 #include "compat/libgcc/registration.h"
 
-#include "compat/libgcc/table_ranges.h"
+#include "compat/libgcc/table_handles.h"
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
-#include "unwind/core/modules/headerless.h"
 #include "unwind/core/modules/module_tables.h"
 
 /* Whether it is a module's own section, in which a lookup finds the FDEs anyway. Start files
@@ -38,7 +37,7 @@ bool registration_add(const struct registration *registration) {
   const bool is_known = is_known_already(registration);
   bool begins_at_fde = false;
   registry_lock();
-  struct handle *handle = handles_add(registration->pointer, registration->object);
+  struct handle *handle = handles_add(registration);
   uncoil_status status = handle != NULL ? UNCOIL_OK : UNCOIL_NO_MEMORY;
   if (handle != NULL && !is_known)
     status = table_add_ranges(registration, handle, &begins_at_fde);
@@ -52,22 +51,15 @@ bool registration_add(const struct registration *registration) {
   return begins_at_fde;
 }
 
-bool registration_exists(const void *pointer) {
+bool registration_remove(struct registration *registration) {
   registry_lock();
-  const bool exists = handles_find(pointer) != NULL;
-  registry_unlock();
-  return exists;
-}
-
-void *registration_remove(const void *pointer) {
-  registry_lock();
-  const struct handle handle = handles_take(pointer);
+  const struct handle handle = handles_take(registration);
   const bool has_heir = handle.older != NULL && handle.older->ranges == NULL;
   if (has_heir)
     handle.older->ranges = handle.ranges;
   table_remove_ranges(has_heir ? NULL : handle.ranges);
   registry_unlock();
-  return handle.object;
+  return handle.pointer != NULL;
 }
 
 static void visit_range(const struct code *code, uint64_t table, fde_visitor *visit) {
@@ -84,7 +76,7 @@ void registration_visit_fdes(fde_visitor *visit) {
   for (const struct handle *newest = NULL; (newest = handles_after(newest)) != NULL;)
     for (const struct handle *handle = newest; handle != NULL; handle = handle->older)
       for (const struct code_range *range = handle->ranges; range != NULL; range = range->next)
-        if (code_kind_of(LOAD_RELAXED(range->stamp)) == CODE_TABLE)
+        if (code_kind_of(LOAD_RELAXED(range->rank)) == CODE_TABLE)
           visit_range(&range->code, address_of(handle->pointer), visit);
   registry_unlock();
 }

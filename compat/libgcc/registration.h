@@ -14,15 +14,14 @@ struct registration {
   enum table_form form;
   void *object; /* Null, or the caller's storage, which is only handed back. */
   struct table_bases bases;
+  uint64_t told; /* Names the libgcc_s that has it too, or is 0. */
 };
 
 /* Registers the FDEs that are well formed. Returns whether the pointer itself is one. */
 bool registration_add(const struct registration *registration);
 
-bool registration_exists(const void *pointer);
-
-/* Returns the registration's object; null if there was no such registration. */
-void *registration_remove(const void *pointer);
+/* Removes the newest with that pointer, and fills in its `object` and `told`. False if there is none. */
+bool registration_remove(struct registration *registration);
 
 /* Gives each FDE with its code and the pointer that it was registered by. `visit` is called with the
    registry's lock held, so it must not register anything. */

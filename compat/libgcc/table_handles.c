@@ -8,8 +8,7 @@
 enum { FEWEST_BITS = 7, RESIZE_BITS = 1 };
 
 static struct handle *first_buckets[1 << FEWEST_BITS];
-static struct pool_storage first_handles;
-static struct pool pool = {.cell_size = sizeof(struct handle), .storage = &first_handles};
+static struct pool pool;
 
 /* 0 for first_buckets, or the address of mapped ones plus the number of times they have grown. */
 static _Atomic uint64_t table;
@@ -84,14 +83,17 @@ uint64_t handles_highest(void) {
   return ever_added.highest;
 }
 
-struct handle *handles_add(const void *pointer, void *object) {
+struct handle *handles_add(const struct registration *registration) {
+  const void *const pointer = registration->pointer;
   if (count >= INT64_C(1) << (present_buckets().bits + 1))
     resize(present_buckets().bits + RESIZE_BITS);
   const struct buckets buckets = present_buckets();
-  struct handle *handle = pool_take(&pool), *older = handles_find(pointer);
+  /* As the cell's kind, `told` takes no room. */
+  struct handle *handle = pool_take(&pool, sizeof *handle, registration->told),
+                *older = handles_find(pointer);
   if (handle == NULL)
     return NULL;
-  *handle = (struct handle){.pointer = pointer, .object = object, .older = older};
+  *handle = (struct handle){pointer, registration->object, .older = older};
   if (older != NULL) {
     handle->next[buckets.link] = older->next[buckets.link];
     __atomic_store_n(link_to(buckets, pointer), handle, __ATOMIC_RELEASE);
@@ -106,12 +108,14 @@ struct handle *handles_add(const void *pointer, void *object) {
   return handle;
 }
 
-struct handle handles_take(const void *pointer) {
+struct handle handles_take(struct registration *registration) {
   const struct buckets buckets = present_buckets();
-  struct handle **link = link_to(buckets, pointer), *cell = *link;
+  struct handle **link = link_to(buckets, registration->pointer), *cell = *link;
   if (cell == NULL)
     return (struct handle){0};
   const struct handle handle = *cell;
+  registration->object = handle.object;
+  registration->told = pool_chunk_of(&pool, cell)->kind;
   if (handle.older != NULL)
     handle.older->next[buckets.link] = handle.next[buckets.link];
   __atomic_store_n(link, handle.older != NULL ? handle.older : handle.next[buckets.link],

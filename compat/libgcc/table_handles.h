@@ -1,7 +1,8 @@
-/* What each pointer given to __register_frame stands for. Used with the registry's lock held. */
+/* What each pointer given to __register_frame stands for: a list of the registry's ranges.
+   Used with the registry's lock held. */
 #pragma once
 
-#include "unwind/core/registry/registry.h"
+#include "compat/libgcc/registration.h"
 
 struct handle {
   const void *pointer;
@@ -12,7 +13,7 @@ struct handle {
 };
 
 /* Null if out of memory. */
-struct handle *handles_add(const void *pointer, void *object);
+struct handle *handles_add(const struct registration *registration);
 
 /* The newest handle for `pointer`, or null. */
 struct handle *handles_find(const void *pointer);
@@ -20,8 +21,16 @@ struct handle *handles_find(const void *pointer);
 /* No handle has a higher pointer. */
 uint64_t handles_highest(void);
 
-/* Removes that one, and returns a copy: all zeros if there is none. */
-struct handle handles_take(const void *pointer);
+/* Removes that one, fills in the registration, and returns a copy: all zeros if there is none. */
+struct handle handles_take(struct registration *registration);
 
 /* Goes through the newest handle of each pointer, from null to null. */
 const struct handle *handles_after(const struct handle *handle);
+
+/* From table_ranges.c: lists a table's ranges in its new handle. Gives UNCOIL_BAD_TABLE if a record had
+   to be passed over, or UNCOIL_NO_MEMORY. */
+uncoil_status table_add_ranges(const struct registration *registration, struct handle *handle,
+                               bool *begins_at_fde);
+
+/* Removes a list of ranges. */
+void table_remove_ranges(struct code_range *ranges);

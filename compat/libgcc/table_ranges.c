@@ -5,7 +5,7 @@
    Such a registration's list is cut into pieces. Each piece is a CODE_RECORDS range over a few hundred
    bytes of the table, followed by the ranges of their code. A later registration that points into a
    piece reads that piece again, and takes over the rest of the list unread. */
-#include "compat/libgcc/table_ranges.h"
+#include "compat/libgcc/table_handles.h"
 
 #include "compat/libgcc/table_scan.h"
 
@@ -145,7 +145,7 @@ static void remove_until(struct code_range *ranges, const struct code_range *end
 static bool split_piece(struct table_job *job, struct code_range *piece) {
   const uint64_t table = job->next.address, end = piece->code.end;
   struct code_range *const old = piece->next, *rest = old, *kept = NULL;
-  while (rest != NULL && code_kind_of(LOAD_RELAXED(rest->stamp)) != CODE_RECORDS)
+  while (rest != NULL && code_kind_of(LOAD_RELAXED(rest->rank)) != CODE_RECORDS)
     rest = rest->next;
   struct table_job before;
   begin_job(&before, piece->code.start, job->scan.bases, &kept);
@@ -170,10 +170,11 @@ static bool split_piece(struct table_job *job, struct code_range *piece) {
 
 /* What follows an FDE may be left over from an earlier use of the buffer, and must not hide it. */
 static bool uncover_first(struct code_range **link) {
-  while (*link != NULL && code_kind_of(LOAD_RELAXED((*link)->stamp)) == CODE_RECORDS)
+  while (*link != NULL && code_kind_of(LOAD_RELAXED((*link)->rank)) == CODE_RECORDS)
     link = &(*link)->next;
   struct code_range *const old = *link;
-  if (old == NULL || (LOAD_RELAXED(old->stamp) & STAMP_COVERED) == 0)
+  const uint32_t kinds = CODE_KIND_BIT(CODE_TABLE) | CODE_KIND_BIT(CODE_BUILT);
+  if (old == NULL || registry_newest(kinds, old->code.start, old->code.end) == old)
     return true;
   struct code_range *newest = registry_add(CODE_TABLE, &old->code);
   if (newest == NULL)

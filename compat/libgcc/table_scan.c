@@ -1,7 +1,5 @@
 #include "compat/libgcc/table_scan.h"
 
-#include "unwind/arch/cpu.h"
-
 enum { MAX_RECORD_BYTES = 64 << 20 };
 
 /* A probe costs more than all the rest, so the pages that passed are remembered, by a hash. */
@@ -127,40 +125,20 @@ struct scanned_record table_scan_parse(struct table_scan *scan, uint64_t at) {
   return scanned;
 }
 
-static uint64_t record_after(uint64_t record) {
-  return record + FDE_ID_AT + (uint32_t)load_int32(record);
-}
-
-/* After its id: version 1, "zR", three numbers of one byte, and one byte of data, the encoding. */
-enum { PLAIN_CIE_ENCODING_AT = 16 };
-static bool is_plain_cie(uint64_t cie) {
-  const uint8_t *bytes = pointer_at(cie);
-  return record_after(cie) > cie + PLAIN_CIE_ENCODING_AT &&
-         __builtin_memcmp(bytes + FDE_ID_AT, "\0\0\0\0\1zR", 8) == 0 &&
-         (bytes[12] | bytes[13]) < 0x80 && register_of_column(bytes[14]) == RETURN_REGISTER &&
-         bytes[15] == 1;
-}
-
 /* Only within the table's first page, which spares all other probes. */
 bool table_scan_single(uint64_t table, bool is_terminated, struct code *code) {
   const uint64_t page = page_start(table), end = page + PAGE_BYTES - sizeof(uint32_t);
-  if (table + FDE_START_AT > end || !can_read(table, FDE_START_AT))
+  if (table + FDE_START_AT > end || !can_read(table, FDE_START_AT) || load_int32(table) == 0)
     return false;
-  const uint64_t at = load_int32(table + FDE_ID_AT) == 0 ? record_after(table) : table;
-  if (load_int32(table) == 0 || at + FDE_START_AT > end)
+  const bool has_cie = load_int32(table + FDE_ID_AT) == 0;
+  const uint64_t at = has_cie ? table + FDE_ID_AT + (uint32_t)load_int32(table) : table;
+  struct fde fde;
+  fde.section = (struct dwarf_section){.begin = pointer_at(page), .end = pointer_at(end)};
+  if (dwarf_parse_fde_in_place(section_at(&fde.section, at), &fde) != UNCOIL_OK)
     return false;
-  const uint64_t next = record_after(at), cie = at + FDE_ID_AT - load_int32(at + FDE_ID_AT);
-  if (next > end || (is_terminated && load_int32(next) != 0) || cie < page || cie >= at ||
-      record_after(cie) > at || !is_plain_cie(cie))
-    return false;
-  const uint8_t encoding = *(const uint8_t *)pointer_at(cie + PLAIN_CIE_ENCODING_AT);
-  struct scanned_record fde;
-  if ((!is_far(encoding) && encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4)) ||
-      !read_fde_range(at, next - at, is_far(encoding), &fde))
-    return false;
-  /* Then comes the length of its augmentation data. */
-  const uint64_t rest = at + (is_far(encoding) ? FAR_FDE_BYTES : NEAR_FDE_BYTES);
+  const uint64_t cie = address_of(fde.cie_record), next = address_of(fde.instructions.end);
   *code = (struct code){
-      fde.start, fde.end, pointer_at(at), NULL, (uint32_t)(at - cie), (uint32_t)(next - at)};
-  return rest < next && *(const uint8_t *)pointer_at(rest) == 0;
+      fde.start, fde.end, fde.record, NULL, (uint32_t)(at - cie), (uint32_t)(next - at)};
+  return !fde_is_empty(&fde) && fde.end < CODE_ADDRESS_LIMIT && cie < at &&
+         (!is_terminated || load_int32(next) == 0);
 }

@@ -29,15 +29,9 @@ bool table_scan_can_read(uint64_t address, uint64_t size);
 /* The record at an address, by parsing all of it. */
 struct scanned_record table_scan_parse(struct table_scan *scan, uint64_t at);
 
-/* Most JITs give each function a table of its own. If this is one, with the usual CIE, gives its code.
+/* Most JITs give each function a table of its own. If this is one, gives its code.
    Unless `is_terminated`, what follows the FDE does not matter. */
 bool table_scan_single(uint64_t table, bool is_terminated, struct code *code);
-
-ALWAYS_INLINE uint64_t load_int32(uint64_t address) {
-  int32_t value;
-  __builtin_memcpy(&value, pointer_at(address), sizeof value);
-  return (uint64_t)(int64_t)value;
-}
 
 /* The layout of an FDE with a 32-bit length, up to the end of its range. */
 enum { FDE_ID_AT = 4, FDE_START_AT = 8, NEAR_FDE_BYTES = 16, FAR_FDE_BYTES = 24 };

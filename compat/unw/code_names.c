@@ -19,22 +19,14 @@ static bool find_generated_name(uint64_t address, char *name, size_t capacity,
   return true;
 }
 
-static bool find_module(uint64_t address, struct loaded_module *module) {
-  struct loaded_file file;
-  if (!uncoil_private_trace.find_file(address, &file))
-    return false;
-  *module = (struct loaded_module){file.path, file.bias, file.headers, file.header_count};
-  return true;
-}
-
 bool find_code_name(uint64_t address, char *name, size_t capacity, struct code_name *found) {
   if (capacity != 0)
     name[0] = '\0';
   if (find_generated_name(address, name, capacity, found))
     return true;
-  struct loaded_module module;
+  struct module module;
   struct loaded_symbol symbol;
-  if (!find_module(address, &module) ||
+  if (!uncoil_private_trace.find_file(address, &module) ||
       !loaded_symbol_find(&module, address, name, capacity, &symbol))
     return false;
   *found = (struct code_name){symbol.start, symbol.end, symbol.is_cut_short};
@@ -42,8 +34,8 @@ bool find_code_name(uint64_t address, char *name, size_t capacity, struct code_n
 }
 
 size_t find_code_file(uint64_t address, char *path, size_t capacity, uint64_t *offset) {
-  struct loaded_module module;
-  if (!find_module(address, &module))
+  struct module module;
+  if (!uncoil_private_trace.find_file(address, &module))
     return 0;
   for (const Elf64_Phdr *at = module.headers; at < module.headers + module.header_count; at++) {
     const uint64_t distance = address - module.bias - at->p_vaddr;

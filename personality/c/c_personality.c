@@ -1,6 +1,5 @@
 /* The personality of C compiled with -fexceptions, which has cleanups and no handlers. */
-#include "personality/lsda/local_lsda.h"
-#include "personality/predict/stock.h"
+#include "personality/predict/predict.h"
 #include "unwind/include/unwind.h"
 
 /* Uses only the public accessors, since the context may be another unwinder's. */

@@ -47,10 +47,10 @@ ALWAYS_INLINE bool take_short_number(const uint8_t **at, uint64_t *number) {
   return *at += 3, bytes[2] < 0x80;
 }
 
-/* Passes entries that end at or before `offset`. A large function has thousands. */
-static void skip_short_entries(struct reader *table, uint64_t offset) {
-  enum { LONGEST_ENTRY = 4 * 3 };
-  for (const uint8_t *at = table->at; table->end - at >= LONGEST_ENTRY; table->at = at) {
+/* Passes call sites that end at or before `offset`. A large function has thousands. */
+static void skip_short_call_sites(struct reader *table, uint64_t offset) {
+  enum { LONGEST = 4 * 3 };
+  for (const uint8_t *at = table->at; table->end - at >= LONGEST; table->at = at) {
     uint64_t start, length, unwanted;
     if (!take_short_number(&at, &start) || !take_short_number(&at, &length) ||
         start + length > offset || !take_short_number(&at, &unwanted) ||
@@ -60,23 +60,23 @@ static void skip_short_entries(struct reader *table, uint64_t offset) {
 }
 
 uncoil_status lsda_find_call_site(const struct dwarf_section *section, const struct lsda *lsda,
-                                  uint64_t address, struct call_site *entry) {
+                                  uint64_t address, struct call_site *found) {
   if (lsda->call_sites_size == 0)
     return UNCOIL_NO_TABLE;
   struct reader rest = reader_at(section, section_at(section, lsda->call_sites));
   struct reader table = read_block(&rest, lsda->call_sites_size);
   const uint8_t encoding = lsda->call_site_encoding;
   if (encoding == DW_EH_PE_uleb128 && address >= lsda->function_start)
-    skip_short_entries(&table, address - lsda->function_start);
+    skip_short_call_sites(&table, address - lsda->function_start);
   while (reader_left(&table) != 0) {
-    entry->start = lsda->function_start + read_offset(&table, encoding, section);
-    entry->end = entry->start + read_offset(&table, encoding, section);
+    found->start = lsda->function_start + read_offset(&table, encoding, section);
+    found->end = found->start + read_offset(&table, encoding, section);
     const uint64_t pad = read_offset(&table, encoding, section);
-    entry->landing_pad = pad == 0 ? 0 : lsda->landing_pad_base + pad;
-    entry->action = read_uleb128(&table);
-    if (table.failed || address < entry->start) /* The entries are sorted. */
+    found->landing_pad = pad == 0 ? 0 : lsda->landing_pad_base + pad;
+    found->action = read_uleb128(&table);
+    if (table.failed || address < found->start) /* They are sorted. */
       break;
-    if (address < entry->end)
+    if (address < found->end)
       return UNCOIL_OK;
   }
   return table.failed ? UNCOIL_BAD_LSDA : UNCOIL_NO_TABLE;

@@ -21,6 +21,6 @@ struct lsda {
 bool lsda_read_header(const struct dwarf_section *section, uint64_t address,
                       uint64_t function_start, struct lsda *lsda);
 
-/* Finds the entry that covers `address`: UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_LSDA. */
+/* Finds the call site that covers `address`: UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_LSDA. */
 uncoil_status lsda_find_call_site(const struct dwarf_section *section, const struct lsda *lsda,
-                                  uint64_t address, struct call_site *entry);
+                                  uint64_t address, struct call_site *found);

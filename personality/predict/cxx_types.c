@@ -1,8 +1,6 @@
 /* Matching is done by virtual functions of std::type_info (Itanium C++ ABI, 2.9.5), so it is only as
    constant as those are. They must be the runtime's own, on objects that nobody can change. */
-#include "personality/predict/cxx_types.h"
-
-#include "personality/lsda/local_lsda.h"
+#include "personality/predict/predict.h"
 
 enum type_class { TYPE_FOREIGN, TYPE_SIMPLE, TYPE_ONE_BASE, TYPE_MANY_BASES, TYPE_POINTER };
 
@@ -109,11 +107,11 @@ bool cxx_clauses_are_plain(const struct module *first, const struct local_lsda *
       return false;
     if (filter == 0)
       continue;
-    struct reader entry =
+    struct reader clause =
         reader_at(section, section_at(section, header->types_end - filter * size));
     uint64_t type =
-        read_encoded_address(&entry, header->type_encoding, section, header->function_start);
-    if (entry.failed || size == 0)
+        read_encoded_address(&clause, header->type_encoding, section, header->function_start);
+    if (clause.failed || size == 0)
       return false;
     if (type != 0 && (header->type_encoding & DW_EH_PE_indirect) != 0) {
       if (!module_holds(module, type, sizeof type) &&

@@ -1,9 +1,5 @@
-#include "personality/predict/shortcut.h"
 
-#include "personality/lsda/local_lsda.h"
-#include "personality/predict/cxx_types.h"
-#include "personality/predict/stock.h"
-#include "unwind/core/base/system.h"
+#include "personality/predict/predict.h"
 
 enum { LONG_TABLE_BYTES = 4096 };
 
@@ -20,12 +16,14 @@ static uint32_t predict(enum personality_kind kind, const struct module *module,
   if (status == UNCOIL_BAD_LSDA)
     return SITE_BROKEN;
   if (status == UNCOIL_NO_TABLE) /* In C++ and Rust this ends the program. */
-    return kind == PERSONALITY_STOCK_C ? 0 : SITE_ASK;
+    return kind == PERSONALITY_STOCK_C && lsda.is_constant ? 0 : SITE_ASK;
   const uint64_t pad = lsda.call_site.landing_pad;
+  if (pad != 0 && !module_has_code_at(module, pad))
+    return SITE_BROKEN;
+  if (!lsda.is_constant)
+    return SITE_ASK;
   if (pad == 0)
     return 0;
-  if (!module_has_code_at(module, pad))
-    return SITE_BROKEN;
   site->landing_pad = pad;
   if (kind == PERSONALITY_STOCK_C || lsda.call_site.action == 0)
     return SITE_CLEANUP;

@@ -1,11 +1,9 @@
-#include "personality/predict/stock.h"
+#include "personality/predict/predict.h"
 
 #include "unwind/core/base/settings.h"
-#include "unwind/core/base/system.h"
 #include "unwind/core/base/text.h"
-#include "unwind/core/modules/dynamic.h"
 #include "unwind/core/modules/uncoil_note.h"
-#include "unwind/core/registry/registry.h"
+#include "unwind/core/site/lookup.h"
 #include "unwind/libc/start_up_list.h"
 
 #define CXX_PERSONALITY "__gxx_personality_v0"
@@ -31,20 +29,26 @@ static bool is_runtime_library(const struct module *module) {
   return text_names_file("libstdc++.so", soname) || text_names_file("libc++abi.so", soname);
 }
 
+/* A stub, or a function that is written in C or assembly, has none. */
+static bool has_landing_pads(uint64_t function) {
+  struct fde fde;
+  return lookup_fde(function, &fde) == UNCOIL_OK && fde.lsda != 0;
+}
+
 /* A program's own function of that name would keep the runtime's object file out of the link, and
-   with it the sibling that the same file defines. */
+   with it the sibling that the same file defines, which catches what its handler throws. */
 static bool is_statically_linked_runtime(const struct module *module, uint64_t function) {
   const struct anchor *anchor = module_anchor(module);
   return anchor != NULL && anchor->cxx_personality == function &&
          anchor->cxx_personality_wrapper == 0 &&
          module_has_code_at(module, anchor->cxx_personality_sibling) &&
-         !dynamic_imports(dynamic_of(module), "__cxa_call_unexpected");
+         has_landing_pads(anchor->cxx_personality_sibling);
 }
 
-/* Only Rust's standard library may define this, short of a nightly compiler's own switch. */
+/* The standard library's has a pad, to abort if it should panic. */
 static bool is_rusts(const struct module *module, uint64_t function) {
   return !module_note(module, NOTE_NAME, NOTE_ANCHOR_WITH_RUST).failed &&
-         module_anchor(module)->rust_personality == function;
+         module_anchor(module)->rust_personality == function && has_landing_pads(function);
 }
 
 static enum personality_kind prove(struct module *module, uint64_t function) {

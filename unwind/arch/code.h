@@ -44,7 +44,8 @@ bool code_is_prologue(const struct memory *code, uint64_t address);
 bool code_starts_goroutine(const struct memory *code, uint64_t address);
 
 /* For compiled code with no table and no frame pointer, which is how musl is built. UNCOIL_OK,
-   UNCOIL_END_OF_STACK where musl calls main or a thread's function, or UNCOIL_NO_TABLE. */
+   UNCOIL_END_OF_STACK where musl calls main or a thread's function, or UNCOIL_NO_TABLE. It is in the
+   port's folder musl/, which only the tools and a build for musl have. */
 uncoil_status caller_by_reading_code(const uncoil_registers *frame, const struct memory *code,
                                      const struct memory *stack, struct caller *caller);
 

@@ -52,8 +52,8 @@ ALWAYS_INLINE uint64_t authenticated(uint64_t address, uint64_t cfa, uint8_t mar
    twenty registers, their order and their depth. The port also defines:
 
    struct saves             What has been saved so far, while an FDE is read. All zeros is nothing.
-   ENTRY_INSTRUCTIONS       The bytes of the usual CIE's program, which describes a function's entry:
-   ENTRY_SAVES, ENTRY_CFA_OFFSET   ...as these saves, and this offset from the stack pointer.
+   FIRST_INSTRUCTIONS       The bytes of the usual CIE's program, which describes a function's start:
+   FIRST_SAVES, FIRST_CFA_OFFSET   ...as these saves, and this offset from the stack pointer.
    SHAPE_OVERHANG_BYTES     How far below its frame's stack pointer a shape can read. */
 
 enum { SHAPE_FLAG_BITS = 12, SLOT_BYTES = 8 };
@@ -118,7 +118,7 @@ ALWAYS_INLINE uint64_t libgcc_signal_cfa(uint64_t ucontext, uint64_t sp);
 /* For a throw out of a handler: rescues what only a return from it would have put back. */
 ALWAYS_INLINE void abandon_ucontext(uint64_t ucontext);
 
-/* ---- Entering and leaving. entry.S defines the _Unwind_* functions that start from their caller's
+/* ---- Entering and leaving. capture.S defines the _Unwind_* functions that start from their caller's
    registers, and keeps those in a struct walk of WALK_BYTES. */
 
 /* Goes on at `pc` with the registers in `value`. `shadow_stack` is the pointer that the shadow stack

@@ -6,12 +6,9 @@
 
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
-#include "unwind/jit/claims.h"
 #include "unwind/jit/gdb.h"
 #include "unwind/jit/machine.h"
-#include "unwind/jit/other_unwinders.h"
-#include "unwind/jit/pads.h"
-#include "unwind/jit/perf_map.h"
+#include "unwind/jit/store.h"
 
 PUBLIC uncoil_jit_builder *uncoil_jit_begin(const char *name) {
   const char *text = name != NULL ? name : "";
@@ -73,14 +70,14 @@ static bool is_complete(uncoil_jit_builder *builder, size_t size) {
          builder_require(builder, !builder->frame.instructions.failed, UNCOIL_NO_MEMORY);
 }
 
-/* Prefers the shorter FDE, though only its place can tell whether the code is in reach. */
+/* Prefers the shorter FDE, though only its place can tell whether the code is near enough. */
 static uint8_t *place_record(struct cie_plan *cie, const struct fde_plan *fde, size_t rest,
                              struct code *code) {
   cie->is_near = true;
   uint8_t *record = store_allocate(fde_size(cie, fde) + rest, cie, code);
-  if (record == NULL || fde_reaches(record, fde))
+  if (record == NULL || fde_can_be_near(record, fde))
     return record;
-  store_free(code);
+  store_give(record);
   cie->is_near = false;
   return store_allocate(fde_size(cie, fde) + rest, cie, code);
 }
@@ -109,7 +106,7 @@ static uncoil_status add_record(const uncoil_jit_builder *builder, const struct 
   code->owner = record + out.size;
   put_block(&out, builder->name, name_size);
   put_number(&out, address_of(shown), shown_size);
-  return claim_add(CODE_BUILT, code);
+  return store_add(CODE_BUILT, code);
 }
 
 static struct gdb_function *shown_of(const struct code *code) {
@@ -140,7 +137,7 @@ static void commit(uncoil_jit_builder *builder, const void *code, size_t size) {
   struct code claimed;
   struct writer pad_table = {0};
   builder_blame(builder, SIZE_MAX);
-  if (builder_require(builder, claim_prepare(code, size, &claimed), UNCOIL_INVALID_ARGUMENT) &&
+  if (builder_require(builder, store_prepare(code, size, &claimed), UNCOIL_INVALID_ARGUMENT) &&
       is_complete(builder, size) && has_pads(builder))
     put_pad_table(&pad_table, &builder->pads, size, builder->personality);
   if (builder_require(builder, !pad_table.failed, UNCOIL_NO_MEMORY)) {
@@ -185,7 +182,7 @@ PUBLIC uncoil_status uncoil_jit_commit(uncoil_jit_builder *builder, const void *
 
 static void withdraw_from_others(const void *code) {
   registry_lock();
-  const struct code_range *range = claim_at(CODE_BUILT, code);
+  const struct code_range *range = store_find(CODE_BUILT, code);
   const void *fde = range != NULL ? range->code.data : NULL;
   registry_unlock();
   if (fde != NULL)
@@ -196,12 +193,12 @@ PUBLIC uncoil_status uncoil_jit_remove(const void *code) {
   if (other_unwinders_exist())
     withdraw_from_others(code);
   registry_lock();
-  struct code_range *range = claim_at(CODE_BUILT, code);
+  struct code_range *range = store_find(CODE_BUILT, code);
   if (range != NULL) {
     struct gdb_function *shown = shown_of(&range->code);
     if (shown != NULL)
       gdb_remove(shown);
-    claim_remove(range);
+    store_remove(range);
   }
   registry_unlock();
   return range != NULL ? UNCOIL_OK : UNCOIL_NOT_REGISTERED;

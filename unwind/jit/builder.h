@@ -74,3 +74,20 @@ static inline bool builder_require_offset(uncoil_jit_builder *builder, size_t of
   return builder_require(builder, offset <= MAX_CODE_SIZE, UNCOIL_OFFSET_OUT_OF_RANGE) &&
          builder_require(builder, offset >= lowest, UNCOIL_OFFSET_OUT_OF_ORDER);
 }
+
+/* Writes the landing pads' table for a function of `size` bytes, whose JIT chose `personality` or else
+   0. It is the builder's last change to `pads`. */
+void put_pad_table(struct writer *out, struct pad_description *pads, size_t size,
+                   uint64_t personality);
+
+/* The personality that goes in the function's CIE, or 0 for none. */
+uint64_t personality_for(const struct pad_description *pads, uint64_t chosen);
+
+/* Whether there are other unwinders to tell. The first call finds out, and the answer never changes.
+   These use the loader, so the registry's lock must not be held. A zero length follows the FDE. */
+bool other_unwinders_exist(void);
+void other_unwinders_add(const void *fde);
+void other_unwinders_remove(const void *fde);
+
+/* Needs no lock. A failure gets one message, and is no error. */
+void perf_map_add(uint64_t start, uint64_t size, const char *name);

@@ -90,7 +90,6 @@ static inline uncoil_status chain_step(const struct chain *chain, const struct m
   if (caller.value[UNCOIL_SP] == 0)
     return UNCOIL_PROVIDER_FAILED;
   caller.known |= POSITION_REGISTERS;
-  registers_clear_unknown(&caller);
   *registers = caller;
   return UNCOIL_OK;
 }

@@ -39,7 +39,7 @@ size_t fde_size(const struct cie_plan *cie, const struct fde_plan *fde) {
          fde->instructions_size;
 }
 
-bool fde_reaches(const void *address, const struct fde_plan *fde) {
+bool fde_can_be_near(const void *address, const struct fde_plan *fde) {
   const int64_t distance = (int64_t)(fde->start - address_of(address) - FDE_START_OFFSET);
   return distance >= INT32_MIN && distance <= INT32_MAX;
 }

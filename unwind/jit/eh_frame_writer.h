@@ -24,7 +24,7 @@ void put_cie(struct writer *out, const struct cie_plan *cie);
 size_t fde_size(const struct cie_plan *cie, const struct fde_plan *fde);
 
 /* Whether a near FDE at `address` can refer to the code. */
-bool fde_reaches(const void *address, const struct fde_plan *fde);
+bool fde_can_be_near(const void *address, const struct fde_plan *fde);
 
 /* `distance` is from the CIE's start to the FDE's. A near FDE must be written where it will stay. */
 void put_fde(struct writer *out, const struct cie_plan *cie, size_t distance,

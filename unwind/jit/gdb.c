@@ -2,9 +2,7 @@
 
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
-#include "unwind/core/registry/registry.h"
 #include "unwind/core/registry/writer_lock.h"
-#include "unwind/jit/gdb_protocol.h"
 #include "unwind/jit/store.h"
 
 /* GDB slows down with each object, and a removal costs us the rewriting of one. So objects are

@@ -1,4 +1,4 @@
-#include "unwind/jit/gdb_image.h"
+#include "unwind/jit/gdb.h"
 
 #include <elf.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "unwind/jit/gdb_protocol.h"
+#include "unwind/jit/gdb.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -7,6 +7,12 @@
 
 enum { PROTOCOL_VERSION = 1 };
 enum gdb_action { ACTION_NONE, ACTION_REGISTER, ACTION_UNREGISTER };
+
+struct gdb_listing {
+  struct gdb_listing *next, *previous;
+  const void *image;
+  uint64_t image_size;
+};
 
 struct gdb_descriptor {
   uint32_t version;
@@ -73,7 +79,7 @@ static void remove_listing(struct gdb_listing *listing) {
   announce(ACTION_UNREGISTER, listing);
 }
 
-/* Made before any other listing of ours, so that a removal needs no memory. */
+/* Made before any other listing of ours and freed after the last, so that a removal needs no memory. */
 static struct gdb_listing *empty_listing;
 
 void gdb_abandon_listings(void) {
@@ -97,4 +103,8 @@ void gdb_unregister(struct gdb_listing *listing) {
 void gdb_review_breakpoints(void) {
   add_listing(empty_listing);
   remove_listing(empty_listing);
+  if (__jit_debug_descriptor.first == NULL) {
+    store_give(empty_listing);
+    empty_listing = NULL;
+  }
 }

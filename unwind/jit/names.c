@@ -1,5 +1,5 @@
 /* The names of registered code, read without the lock. A record may be freed and reused while it is
-   being copied. Its memory stays mapped, and the range's stamp tells afterwards if that happened. */
+   being copied. Its memory stays mapped, and the range's rank tells afterwards if that happened. */
 #include "unwind/core/registry/code_search.h"
 #include "unwind/jit/record.h"
 
@@ -29,17 +29,17 @@ static uncoil_status find_name(uint64_t address, char *name, size_t capacity, co
   if (name == NULL || capacity == 0)
     return UNCOIL_INVALID_ARGUMENT;
   struct found_code found;
-  while (registry_find(address, &found) && code_kind_of(found.stamp) != CODE_TABLE) {
+  while (registry_find(address, &found) && code_kind_of(found.rank) != CODE_TABLE) {
     copy_name(name, capacity, found.code.owner, record_name_room(&found.code));
     if (head != NULL) {
       head->provider.name = NULL;
       head->chain.to_name.length = 0;
-      if (code_kind_of(found.stamp) == CODE_PROVIDER)
+      if (code_kind_of(found.rank) == CODE_PROVIDER)
         shared_load(NULL, address_of(found.code.data), head,
                     address_of(found.code.owner) - address_of(found.code.data));
     }
     atomic_thread_fence(memory_order_acquire);
-    if (LOAD_RELAXED(found.range->stamp) != found.stamp)
+    if (LOAD_RELAXED(found.range->rank) != found.rank)
       continue;
     if (start != NULL)
       *start = pointer_at(found.code.start);

@@ -1,13 +1,14 @@
+/* A JIT may be a library in a program that throws, or cancels threads, with another unwinder. Those
+   that cannot see our registry are given each built function's FDE by their __register_frame. */
 #include "unwind/libc/gnu_source.h"
 
-#include "unwind/jit/other_unwinders.h"
+#include "unwind/jit/builder.h"
 
 #include <dlfcn.h>
 
-#include "compat/libgcc/libgcc_behind.h"
-#include "unwind/core/modules/module.h"
-#include "unwind/core/registry/registry.h"
+#include "compat/libgcc/others.h"
 #include "unwind/jit/eh_frame_writer.h"
+#include "unwind/libc/libc.h"
 
 /* Older C libraries have it in libdl. Without that, we can only be in the program's own scope. */
 #pragma weak dlsym
@@ -65,8 +66,7 @@ static struct unwinders find_others(void) {
   void *(*open)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_DEFAULT, "dlopen");
   void *scope = open != NULL ? open(NULL, RTLD_LAZY) : NULL;
   /* libgcc_s asks the scope's _Unwind_Find_FDE rather than its own, unless it is bound to itself. */
-  if (scope == NULL ||
-      (include(&unwinders, scope) && libgcc_apart_call("__register_frame") == NULL))
+  if (scope == NULL || (include(&unwinders, scope) && !libgcc_is_apart()))
     return unwinders;
   void *library = libc_unwinder_name != NULL ? open(libc_unwinder_name, RTLD_NOW) : NULL;
   /* The drop-in must not keep itself loaded. */

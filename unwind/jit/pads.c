@@ -1,4 +1,6 @@
-#include "unwind/jit/pads.h"
+/* Landing pads: their table, and the personality that reads it. The table is an LSDA in GCC's
+   format, so that the C and C++ personalities can read it too. */
+#include "unwind/jit/builder.h"
 
 #include "personality/lsda/local_lsda.h"
 #include "unwind/core/dwarf/frame.h"

@@ -1,4 +1,5 @@
-#include "unwind/jit/perf_map.h"
+/* Names generated code for perf, in /tmp/perf-PID.map, if UNCOIL_PERF is on. */
+#include "unwind/jit/builder.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* Frame providers: a JIT's callback, or its chain of saved contexts, in the place of a table. */
 #include <string.h>
 
-#include "unwind/jit/claims.h"
+#include "unwind/jit/builder.h"
 #include "unwind/jit/machine.h"
-#include "unwind/jit/perf_map.h"
+#include "unwind/jit/store.h"
 
 static uncoil_status step_by_provider(const struct frame_provider *self,
                                       uncoil_registers *registers, const struct memory *memory) {
@@ -17,14 +17,11 @@ static uncoil_status step_by_provider(const struct frame_provider *self,
   const uncoil_status status = provider->step(provider->data, &frame, &caller);
   if (status == UNCOIL_END_OF_STACK)
     return status;
-  /* Not the provider's own status: UNCOIL_NO_TABLE would invite the cursor to guess. */
-  if (status != UNCOIL_OK || (caller.known & POSITION_REGISTERS) != POSITION_REGISTERS ||
-      caller.value[UNCOIL_PC] == 0 || caller.value[UNCOIL_SP] == 0)
-    return UNCOIL_PROVIDER_FAILED;
-  caller.known &= ALL_REGISTERS;
-  caller.interrupted = caller.interrupted != 0;
   *registers = caller;
-  return UNCOIL_OK;
+  /* Not the provider's own status, which might pass for one of ours. */
+  return status == UNCOIL_OK && caller.value[UNCOIL_PC] != 0 && caller.value[UNCOIL_SP] != 0
+             ? UNCOIL_OK
+             : UNCOIL_PROVIDER_FAILED;
 }
 
 static uncoil_status step_by_chain(const struct frame_provider *self, uncoil_registers *registers,
@@ -46,13 +43,13 @@ static uncoil_status add_record(const char *name, const struct provider_record *
     return UNCOIL_NO_MEMORY;
   memcpy(record, head, head_size);
   code->owner = memcpy(record + head_size, name, name_size);
-  return claim_add(CODE_PROVIDER, code);
+  return store_add(CODE_PROVIDER, code);
 }
 
 static uncoil_status add_provider(const void *code, size_t size, const char *name,
                                   const struct provider_record *head, size_t head_size) {
   struct code claimed;
-  if (!claim_prepare(code, size, &claimed) || name == NULL)
+  if (!store_prepare(code, size, &claimed) || name == NULL)
     return UNCOIL_INVALID_ARGUMENT;
   registry_lock();
   const uncoil_status status = add_record(name, head, head_size, &claimed);
@@ -126,9 +123,9 @@ PUBLIC uncoil_status uncoil_jit_add_chain_provider(const void *code, size_t size
 
 PUBLIC uncoil_status uncoil_jit_remove_provider(const void *code) {
   registry_lock();
-  struct code_range *range = claim_at(CODE_PROVIDER, code);
+  struct code_range *range = store_find(CODE_PROVIDER, code);
   if (range != NULL)
-    claim_remove(range);
+    store_remove(range);
   registry_unlock();
   return range != NULL ? UNCOIL_OK : UNCOIL_NOT_REGISTERED;
 }

@@ -9,7 +9,7 @@
 
    `owner` points to the name, which ends in a zero byte. An FDE is in .eh_frame's format, with
    pointers that are absolute or pc-relative. Its CIE is shared, and lies in the `readable_before`
-   bytes before it, which are fewer than 64 KiB. */
+   bytes before it, which are fewer than 256 KiB. */
 #pragma once
 
 #include "unwind/core/registry/registry.h"

@@ -2,7 +2,7 @@
    batch would claim the addresses between its functions. */
 #include <string.h>
 
-#include "unwind/jit/gdb_image.h"
+#include "unwind/jit/gdb.h"
 
 /* DWARF 4, chapter 7. */
 enum {

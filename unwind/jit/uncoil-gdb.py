@@ -38,7 +38,7 @@ MAX_STEPS = 1 << 16  # Of an expression, or along a chain.
 NOTE_CODE_INDEX = 5
 NOTE = struct.Struct("<8xI8xi")  # type, offset
 NODE = struct.Struct("<8x4Q")  # start, end, both children
-RANGE = struct.Struct("<5Q4xI")  # stamp, start, end, data, owner, readable_after
+RANGE = struct.Struct("<5Q4xI")  # rank, start, end, data, owner, readable_after
 LINK_IS_RANGE = 1
 KIND_MASK = 3
 CODE_BUILT, CODE_PROVIDER = 1, 2
@@ -351,8 +351,8 @@ class Registry:
             seen.add(link)
             if link & LINK_IS_RANGE:
                 fields = read(link - LINK_IS_RANGE, RANGE.size)
-                stamp, start, end, data, owner, size = RANGE.unpack(fields)
-                kind = stamp & KIND_MASK
+                rank, start, end, data, owner, size = RANGE.unpack(fields)
+                kind = rank & KIND_MASK
                 is_better = kind == CODE_PROVIDER or (kind == CODE_BUILT and found is None)
                 if is_better and start <= address < end:
                     name = string_at(owner)

@@ -1,13 +1,12 @@
 #include "unwind/throws/death.h"
 
 #include "unwind/libc/libc.h"
-#include "unwind/throws/recorded_files.h"
-#include "unwind/throws/recorder.h"
+#include "unwind/throws/watchers.h"
 
 #pragma weak uncoil_private_watch_deaths
 
 static bool has_exception(void) {
-  return flight_before(UINT64_MAX) != NULL;
+  return flight_before(UINT64_MAX, true) != NULL;
 }
 
 static uint32_t describe(struct recorded_death *death, const void *context) {
@@ -17,9 +16,9 @@ static uint32_t describe(struct recorded_death *death, const void *context) {
           ? (uint32_t)uncoil_backtrace_from(context, (void **)death->frames, DEATH_FRAMES)
           : take_throw_stack(address_of(context), death->frames, DEATH_FRAMES, &(bool){false});
   record_frames(recording, death->frames, count);
-  for (struct flight *flight = flight_before(UINT64_MAX);
+  for (struct flight *flight = flight_before(UINT64_MAX, true);
        flight != NULL && death->exception_count < DEATH_EXCEPTIONS;
-       flight = flight_before(flight->tick)) {
+       flight = flight_before(flight->tick, true)) {
     if (flight->is_searching)
       recorder_abandon_search(flight);
     struct dying_exception *exception = &death->exceptions[death->exception_count++];

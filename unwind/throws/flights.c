@@ -15,11 +15,14 @@ static struct flight_table {
     _Atomic uint64_t origin; /* An origin_tag and a path. Relaxed: it is true by itself. */
   } claims[FLIGHT_COUNT];
   struct flight flights[FLIGHT_COUNT];
-} * table;
+} * _Atomic table START_UP_DATA;
 static _Atomic bool has_begun_any;
 
 bool flights_prepare(void) {
-  return (table = system_map(sizeof *table)) != NULL;
+  struct flight_table *none = NULL, *made = table == NULL ? system_map(sizeof *made) : NULL;
+  if (made != NULL && !atomic_compare_exchange_strong(&table, &none, made))
+    system_unmap(made, sizeof *made);
+  return table != NULL;
 }
 
 static struct flight_claim *claim_at(uint64_t address, size_t probe) {
@@ -43,28 +46,22 @@ static struct flight_claim *best_claim(const struct exception *exception, uint64
   return chosen;
 }
 
-static struct flight_claim *claim_of(const struct exception *exception) {
-  for (size_t probe = 0; probe < FLIGHT_PROBES; probe++)
+struct flight *flight_of(const struct exception *exception) {
+  for (size_t probe = 0; table != NULL && probe < FLIGHT_PROBES; probe++)
     if (claim_at(address_of(exception), probe)->owner == address_of(exception))
-      return claim_at(address_of(exception), probe);
+      return &table->flights[claim_at(address_of(exception), probe) - table->claims];
   return NULL;
 }
 
-struct flight *flight_of(const struct exception *exception) {
-  const struct flight_claim *claim = claim_of(exception);
-  return claim != NULL ? &table->flights[claim - table->claims] : NULL;
-}
-
-void flight_end(const struct exception *exception) {
-  struct flight_claim *claim = claim_of(exception);
-  if (claim == NULL)
-    return;
-  table->flights[claim - table->claims].exception = NULL;
-  atomic_store_explicit(&claim->owner, 0, memory_order_release);
+void flight_end(struct flight *flight) {
+  flight->exception = NULL;
+  atomic_store_explicit(&table->claims[flight - table->flights].owner, 0, memory_order_release);
 }
 
 /* An abandoned flight of the same address may remain further on, until it is the oldest. */
-struct flight *flight_begin(const struct exception *exception) {
+struct flight *flight_begin(const struct exception *exception, uint64_t thrower) {
+  if (table == NULL)
+    return NULL;
   const uint64_t tick = cpu_tick();
   struct flight_claim *claim;
   uint64_t owner = 0;
@@ -75,8 +72,26 @@ struct flight *flight_begin(const struct exception *exception) {
     STORE_RELAXED(claim->tick, tick);
   } while (!atomic_compare_exchange_strong(&claim->owner, &owner, address_of(exception)));
   struct flight *flight = &table->flights[claim - table->claims];
-  flight->tick = tick;
+  struct thrown *thrown = &flight->thrown;
+  if (!thrown_find(exception, thrown))
+    thrown->object = 0;
+  /* The runtimes zero a new header. A search leaves a target in it, and a handler counts itself. */
+  flight->is_first_throw = thrown->object != 0 && thrown_first_exception(thrown)->target == 0 &&
+                           thrown->first_header->found.handler_count == 0;
+  const bool is_thrown_again = flight->exception == exception && !flight->is_first_throw &&
+                               flight->class == exception->class &&
+                               flight->target == exception->target;
+  flight->earlier = is_thrown_again ? flight->progress : (struct throw_progress){0};
+  flight->progress = (struct throw_progress){0};
+  flight->exception = exception;
+  flight->class = exception->class;
+  flight->target = exception->target;
   flight->thread = thread_pointer();
+  flight->tick = tick;
+  flight->thrower = thrower;
+  flight->asked_ip = 0;
+  flight->thread_id = flight->questions = 0;
+  flight->is_searching = true;
   return flight;
 }
 
@@ -94,11 +109,12 @@ static bool is_live(const struct flight *flight) {
   return !flight->progress.has_landed || flight->thrown.header->found.handler_count != 0;
 }
 
-struct flight *flight_before(uint64_t tick) {
+struct flight *flight_before(uint64_t tick, bool may_have_landed) {
   struct flight *newest = NULL;
   for (size_t i = 0; has_begun_any && i < FLIGHT_COUNT; i++) {
     struct flight *flight = &table->flights[i];
     if (table->claims[i].owner != 0 && flight->thread == thread_pointer() && flight->tick < tick &&
+        (may_have_landed || !flight->progress.has_landed) &&
         (newest == NULL || flight->tick > newest->tick) && is_live(flight))
       newest = flight;
   }

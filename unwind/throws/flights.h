@@ -1,10 +1,42 @@
-/* A flight is what the recorder keeps of an exception between the events of its throw, and then for
-   as long as its handler runs. It is found by the exception's address. */
+/* A flight is what is kept of an exception between the events of its throw, and then for as long as its
+   handler runs. It is found by the exception's address. */
 #pragma once
 
-#include "unwind/throws/stopwatch.h"
-#include "unwind/throws/throw_stack.h"
+#include "unwind/throws/recording.h"
 #include "unwind/throws/thrown.h"
+
+/* Times the parts of a throw. Zeroed at first, and then reused: it spares most throws a system call. */
+struct stopwatch {
+  uint64_t start_tick;
+  uint64_t own_ticks; /* Spent in those calls, for the caller to take and zero. */
+  struct thread_usage {
+    uint64_t thread, tick, cpu_nanoseconds, sleeps;
+  } recent;
+};
+
+void stopwatch_start(struct stopwatch *watch, const struct recording *recording);
+
+/* Returns the ticks since the start or the last lap. A wait of the thread's own, as in a destructor,
+   counts only if `counts_sleep`. */
+uint64_t stopwatch_lap(struct stopwatch *watch, const struct recording *recording,
+                       bool counts_sleep);
+
+/* Our own frames, and those of a terminate handler, take some of a stack's room meanwhile. */
+enum { OWN_FRAMES = 24 };
+
+/* Stores the addresses from the return address `thrower` outwards, and returns how many: at least 1. */
+ALWAYS_INLINE uint32_t take_throw_stack(uint64_t thrower, uint64_t *frames, uint32_t capacity,
+                                        bool *is_cut) {
+  const uint32_t taken = (uint32_t)uncoil_backtrace((void **)frames, (int)capacity);
+  uint32_t first = 0, count = 1;
+  while (first < taken && frames[first] != thrower)
+    first++;
+  frames[0] = thrower;
+  for (; first + count < taken; count++)
+    ((volatile uint64_t *)frames)[count] = frames[first + count]; /* Not a sanitizer's memmove. */
+  *is_cut = taken == capacity;
+  return count;
+}
 
 struct flight {
   const struct exception *exception;
@@ -21,20 +53,20 @@ struct flight {
   uint64_t key[sizeof(struct recorded_path) / sizeof(uint64_t) + RECORDED_FRAMES + OWN_FRAMES];
 };
 
-/* False if out of memory. */
+/* Until this has been called there are no flights. False if out of memory. */
 bool flights_prepare(void);
 
-/* Gives the exception's flight, as it was left, or a new one. Cannot fail: a forced unwind or a
-   longjmp never says that it is over, so if there is no room the oldest flight nearby is ended. */
-struct flight *flight_begin(const struct exception *exception);
+/* For a throw from the return address `thrower`. A forced unwind or a longjmp never says that it is
+   over, so if there is no room the oldest flight nearby is ended. */
+struct flight *flight_begin(const struct exception *exception, uint64_t thrower);
 
 /* Null if it has ended. */
 struct flight *flight_of(const struct exception *exception);
-void flight_end(const struct exception *exception);
+void flight_end(struct flight *flight);
 
-/* The newest exception that this thread threw before `tick`, and is still unwinding or handling.
+/* The newest exception that this thread threw before `tick`, and is still unwinding or else handling.
    Null if there is none. Takes some microseconds. */
-struct flight *flight_before(uint64_t tick);
+struct flight *flight_before(uint64_t tick, bool may_have_landed);
 
 /* The path of a C++ object's first throw outlasts that flight, until another object needs the room.
    The result is 0 if it is not known. */

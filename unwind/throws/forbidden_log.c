@@ -1,8 +1,9 @@
-#include "unwind/throws/forbidden_log.h"
+/* The unwinder sees no failure where a function's table forbids a throw: it is the personality that calls
+   std::terminate. */
+#include "unwind/throws/watchers.h"
 
 #include "personality/lsda/local_lsda.h"
 #include "unwind/core/base/message.h"
-#include "unwind/throws/thrown.h"
 
 /* GCC leaves a call that must not throw out of the call-site table. */
 static bool is_unlisted(const struct module *module, const struct watched_frame *frame,

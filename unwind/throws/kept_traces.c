@@ -1,21 +1,16 @@
 /* A trace must last exactly as long as its exception, whose address will be used again. So the
    exception's destructor is replaced by one that frees the trace and calls the original. That also
    marks the exception: a rethrow finds the mark, and leaves the first trace alone. */
-#include "unwind/throws/kept_traces.h"
+#include "unwind/throws/watchers.h"
 
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
 #include "unwind/include/uncoil/throws.h"
-#include "unwind/throws/recording.h"
-#include "unwind/throws/throw_stack.h"
-#include "unwind/throws/thrown.h"
 
 enum { TRACE_COUNT = 1 << 15, TRACE_PROBES = 64, TRACE_FRAMES = 128, BEING_WRITTEN = 1 };
 
 struct kept_trace {
-  uint64_t destructor;
-  _Atomic uint64_t thread, tick; /* Of its last throw. `thread` is 0 once that has landed. */
-  uint64_t count;
+  uint64_t destructor, count;
   uint64_t frames[1 + TRACE_FRAMES + OWN_FRAMES];
 };
 
@@ -23,9 +18,6 @@ struct kept_trace {
    compare-and-swap and publishes it by a store; the object's destruction gives it back. */
 static struct trace_table {
   _Atomic uint64_t owners[TRACE_COUNT];
-  /* An exception's address, above the index of its trace. By the time that it lands it may have been
-     freed, so it cannot be read then. Relaxed: each word is true by itself. */
-  _Atomic uint64_t in_flight[TRACE_COUNT];
   struct kept_trace traces[TRACE_COUNT];
 } * _Atomic table START_UP_DATA;
 
@@ -34,7 +26,8 @@ START_UP_CODE bool kept_traces_are_on(void) {
 }
 
 PUBLIC bool uncoil_keep_throw_traces(void) {
-  struct trace_table *none = NULL, *made = table == NULL ? system_map(sizeof *made) : NULL;
+  struct trace_table *none = NULL,
+                     *made = table == NULL && flights_prepare() ? system_map(sizeof *made) : NULL;
   if (made != NULL && !atomic_compare_exchange_strong(&table, &none, made))
     system_unmap(made, sizeof *made);
   if (table != NULL)
@@ -77,68 +70,32 @@ static _Atomic uint64_t *claim_owner(uint64_t object) {
   return NULL;
 }
 
-static _Atomic uint64_t *flight_word(const struct exception *exception) {
-  return &table->in_flight[mix_hash(0, address_of(exception)) % TRACE_COUNT];
-}
-
-static void note_flight(const struct exception *exception, uint64_t object) {
-  const _Atomic uint64_t *owner = find_owner(object);
-  if (owner == NULL)
+void kept_traces_begin(const struct flight *flight) {
+  if (table == NULL || flight->thrown.object == 0)
     return;
-  STORE_RELAXED(trace_for(owner)->thread, thread_pointer());
-  STORE_RELAXED(trace_for(owner)->tick, cpu_tick());
-  STORE_RELAXED(*flight_word(exception),
-                address_of(exception) * TRACE_COUNT + (uint64_t)(owner - table->owners));
-}
-
-void kept_traces_begin(const struct exception *exception, const struct watched_frame *thrower) {
-  struct thrown thrown;
-  if (table == NULL || !thrown_find(exception, &thrown))
-    return;
-  const uint64_t object = thrown.object;
-  _Atomic uint64_t *its_destructor = (_Atomic uint64_t *)&thrown.first_header->destructor;
+  _Atomic uint64_t *its_destructor = (_Atomic uint64_t *)&flight->thrown.first_header->destructor;
   uint64_t destructor = *its_destructor;
   _Atomic uint64_t *owner =
-      destructor != (uintptr_t)destroy_thrown_object ? claim_owner(object) : NULL;
-  if (owner != NULL) {
-    struct kept_trace *trace = trace_for(owner);
-    bool is_cut;
-    trace->count = take_throw_stack(thrower->ip, trace->frames, COUNT_OF(trace->frames), &is_cut);
-    trace->destructor = destructor;
-    /* Two threads may both be first to throw what std::make_exception_ptr made. */
-    const bool is_first = atomic_compare_exchange_strong(its_destructor, &destructor,
-                                                         (uintptr_t)destroy_thrown_object);
-    atomic_store_explicit(owner, is_first ? object : 0, memory_order_release);
-  }
-  note_flight(exception, object);
-}
-
-void kept_traces_land(const struct exception *exception) {
-  if (table == NULL)
+      destructor != (uintptr_t)destroy_thrown_object ? claim_owner(flight->thrown.object) : NULL;
+  if (owner == NULL)
     return;
-  const uint64_t index =
-      LOAD_RELAXED(*flight_word(exception)) - address_of(exception) * TRACE_COUNT;
-  if (index >= TRACE_COUNT)
-    return;
-  STORE_RELAXED(table->traces[index].thread, 0);
-  STORE_RELAXED(*flight_word(exception), 0);
-}
-
-/* GCC before 14 may call std::terminate without making the exception the current one. */
-static const _Atomic uint64_t *newest_unlanded(void) {
-  const _Atomic uint64_t *newest = NULL;
-  for (const _Atomic uint64_t *owner = table->owners; owner < table->owners + TRACE_COUNT; owner++)
-    if (*owner > BEING_WRITTEN && trace_for(owner)->thread == thread_pointer() &&
-        (newest == NULL || trace_for(owner)->tick > trace_for(newest)->tick))
-      newest = owner;
-  return newest;
+  struct kept_trace *trace = trace_for(owner);
+  trace->count =
+      take_throw_stack(flight->thrower, trace->frames, COUNT_OF(trace->frames), &(bool){false});
+  trace->destructor = destructor;
+  /* Two threads may both be first to throw what std::make_exception_ptr made. */
+  const bool is_first =
+      atomic_compare_exchange_strong(its_destructor, &destructor, (uintptr_t)destroy_thrown_object);
+  atomic_store_explicit(owner, is_first ? flight->thrown.object : 0, memory_order_release);
 }
 
 PUBLIC int uncoil_throw_trace_of(const void *thrown_object, void **addresses, int capacity) {
   if (table == NULL || addresses == NULL)
     return 0;
-  const _Atomic uint64_t *owner =
-      thrown_object != NULL ? find_owner(address_of(thrown_object)) : newest_unlanded();
+  /* GCC before 14 may call std::terminate without making the exception the current one. */
+  const struct flight *flight = thrown_object == NULL ? flight_before(UINT64_MAX, false) : NULL;
+  const uint64_t object = flight != NULL ? flight->thrown.object : address_of(thrown_object);
+  const _Atomic uint64_t *owner = object != 0 ? find_owner(object) : NULL;
   if (owner == NULL)
     return 0;
   /* The first frame is the runtime's __cxa_throw. */

@@ -1,4 +1,4 @@
-#include "unwind/throws/recorded_files.h"
+#include "unwind/throws/watchers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -88,7 +88,7 @@ static uint32_t add_and_show(struct recording *recording, struct item_key key) {
 static NOINLINE uint64_t generated_frame(struct recording *recording, uint64_t address) {
   struct found_code found;
   struct recorded_code code = {(uint64_t)system_call(SYS_getpid, 0, 0, 0, 0, 0), address,
-                               registry_find(address - 1, &found) ? found.stamp : 0, 0};
+                               registry_find(address - 1, &found) ? found.rank : 0, 0};
   probed_memory.read(NULL, address - sizeof(uint64_t), &code.bytes_before, sizeof(uint64_t));
   const uint64_t reference =
       add_and_show(recording, (struct item_key){ITEM_CODE, sizeof code / sizeof(uint64_t), &code});

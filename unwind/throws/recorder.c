@@ -1,4 +1,4 @@
-#include "unwind/throws/recorder.h"
+#include "unwind/throws/watchers.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -7,7 +7,6 @@
 #include "unwind/core/base/settings.h"
 #include "unwind/core/base/system.h"
 #include "unwind/core/base/text.h"
-#include "unwind/throws/recorded_files.h"
 
 /* Set after the flights are ready. */
 static struct recording *_Atomic attached;
@@ -98,21 +97,12 @@ static uint32_t add_path(struct recording *recording, struct recorded_path *path
   return recording_add(recording, key, &is_new);
 }
 
-/* The throw that a destructor was run for, if one of those threw this. */
-static COLD uint32_t path_being_unwound(const struct flight *flight) {
-  do
-    flight = flight_before(flight->tick);
-  while (flight != NULL && flight->progress.has_landed);
-  return flight != NULL ? flight->progress.path : 0;
-}
-
 /* The stack is taken only now, or the search would find its frames cached and seem too quick.
    `end` is null if the search did not end at a frame. */
 static void end_search(struct recording *recording, struct flight *flight,
                        enum throw_outcome outcome, const struct watched_frame *end) {
   const uint64_t search_ticks = stopwatch_lap(&flight->stopwatch, recording, false);
   flight->is_searching = false;
-  flight->target = flight->exception->target;
   const uint32_t type = record_type(recording, flight);
   struct recorded_path *path = (struct recorded_path *)flight->key;
   *path = (struct recorded_path){
@@ -135,8 +125,10 @@ static void end_search(struct recording *recording, struct flight *flight,
     record_frames(recording, &path->end_frame, 1);
   if (outcome != OUTCOME_CAUGHT)
     path->origin = flight_origin(flight);
-  if (outcome == OUTCOME_NOEXCEPT)
-    path->during = path_being_unwound(flight);
+  /* The throw that a destructor was run for, if one of those threw this. */
+  const struct flight *outer =
+      outcome == OUTCOME_NOEXCEPT ? flight_before(flight->tick, false) : NULL;
+  path->during = outer != NULL ? outer->progress.path : 0;
   if (outcome >= OUTCOME_NO_HANDLER)
     flight->thread_id = system_call(SYS_gettid, 0, 0, 0, 0, 0);
   flight->progress.path = type != 0 ? add_path(recording, path, count) : 0;
@@ -174,41 +166,13 @@ static NOINLINE uint64_t find_call_in_handler(struct recording *recording, uint6
 }
 
 /* Looking costs as much as a first throw. So once there are many paths, a path must be used twice. */
-static void leave_handler(struct recording *recording, const struct flight *flight) {
+static void leave_handler(struct recording *recording, struct throw_progress progress,
+                          uint64_t handler_sp) {
   enum { FEW_UNITS = RECORDING_UNITS / 16 };
-  struct recorded_item *path = recording_at(recording, flight->progress.path);
-  if (flight->progress.has_landed && flight->progress.path != 0 &&
-      LOAD_RELAXED(path->call_in_handler) == 0 &&
-      (flight->progress.path < FEW_UNITS || path->tally.of[COUNT_THROWS] > 1))
-    STORE_RELAXED(path->call_in_handler, find_call_in_handler(recording, flight->handler_sp));
-}
-
-static void begin_throw(struct recording *recording, const struct exception *exception,
-                        const struct watched_frame *thrower) {
-  struct flight *flight = flight_begin(exception);
-  if (!thrown_find(exception, &flight->thrown))
-    flight->thrown.object = 0;
-  /* The runtimes zero a new header. A search leaves a target in it, and a handler counts itself. */
-  const struct thrown *thrown = &flight->thrown;
-  flight->is_first_throw = thrown->object != 0 && thrown_first_exception(thrown)->target == 0 &&
-                           thrown->first_header->found.handler_count == 0;
-  const bool is_thrown_again = flight->exception == exception && !flight->is_first_throw &&
-                               flight->class == exception->class &&
-                               flight->target == exception->target;
-  if (is_thrown_again)
-    leave_handler(recording, flight);
-  flight->earlier = is_thrown_again ? flight->progress : (struct throw_progress){0};
-  flight->progress = (struct throw_progress){0};
-  flight->exception = exception;
-  flight->class = exception->class;
-  flight->target = exception->target;
-  flight->thrower = thrower->ip;
-  flight->asked_ip = 0;
-  flight->thread_id = flight->questions = 0;
-  flight->is_searching = true;
-  stopwatch_start(&flight->stopwatch, recording);
-  if (exception->stop != NULL)
-    end_search(recording, flight, OUTCOME_FORCED, NULL);
+  struct recorded_item *path = recording_at(recording, progress.path);
+  if (progress.has_landed && progress.path != 0 && LOAD_RELAXED(path->call_in_handler) == 0 &&
+      (progress.path < FEW_UNITS || path->tally.of[COUNT_THROWS] > 1))
+    STORE_RELAXED(path->call_in_handler, find_call_in_handler(recording, handler_sp));
 }
 
 /* By what the personality has left in the header. Another language's leaves nothing. */
@@ -230,28 +194,21 @@ static void land_throw(struct recording *recording, struct flight *flight) {
     add_to(&tally->of[COUNT_LANDINGS], 1);
   }
   flight->stopwatch.own_ticks = 0;
-  flight->progress.has_landed = true;
-  /* Only C++ shows when its handler is over. */
-  if (flight->thrown.object == 0)
-    flight_end(flight->exception);
 }
 
-void recorder_watch(enum throw_event event, const struct exception *exception,
+void recorder_watch(enum throw_event event, struct flight *flight,
                     const struct watched_frame *frame) {
   struct recording *recording = attached;
-  if (recording == NULL) {
-    if (event == THROW_BEGINS && start_error != 0)
-      report_start_error();
+  if (recording == NULL && event == THROW_BEGINS && start_error != 0)
+    report_start_error();
+  if (recording == NULL || flight == NULL)
     return;
-  }
   if (event == THROW_BEGINS) {
-    begin_throw(recording, exception, frame);
-    return;
-  }
-  struct flight *flight = flight_of(exception);
-  if (flight == NULL)
-    return;
-  if (event == THROW_ASKS) {
+    leave_handler(recording, flight->earlier, flight->handler_sp);
+    stopwatch_start(&flight->stopwatch, recording);
+    if (flight->exception->stop != NULL)
+      end_search(recording, flight, OUTCOME_FORCED, NULL);
+  } else if (event == THROW_ASKS) {
     flight->questions++;
     flight->asked_ip = frame->ip;
   } else if (event == THROW_LANDS) {
@@ -259,10 +216,9 @@ void recorder_watch(enum throw_event event, const struct exception *exception,
   } else if (event == THROW_DELETED) {
     /* LuaJIT deletes a foreign exception just before it enters its handler. */
     if (flight->progress.has_landed)
-      leave_handler(recording, flight);
+      leave_handler(recording, flight->progress, flight->handler_sp);
     else if (flight->thread_id == 0 && !flight->is_searching && flight->thread == thread_pointer())
       land_throw(recording, flight);
-    flight_end(exception);
   } else if (flight->is_searching) {
     end_search(recording, flight,
                event == THROW_FINDS_HANDLER           ? outcome_at_handler(flight)

@@ -1,6 +1,8 @@
+/* One throw in a thousand is preempted on a busy machine, and would outweigh the rest. So the wait for
+   a CPU is left out. */
 #include "unwind/libc/gnu_source.h"
 
-#include "unwind/throws/stopwatch.h"
+#include "unwind/throws/flights.h"
 
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -20,15 +22,11 @@ static NOINLINE void read_usage(struct stopwatch *watch, const struct recording 
 }
 
 /* The age of the last reading bounds the error in a long lap. */
-static void start_at(struct stopwatch *watch, const struct recording *recording, uint64_t now) {
-  watch->start_tick = now;
-  if (watch->recent.thread != thread_pointer() ||
-      now - watch->recent.tick > recording->long_ticks / 2)
-    read_usage(watch, recording);
-}
-
 void stopwatch_start(struct stopwatch *watch, const struct recording *recording) {
-  start_at(watch, recording, cpu_tick());
+  watch->start_tick = cpu_tick();
+  if (watch->recent.thread != thread_pointer() ||
+      watch->start_tick - watch->recent.tick > recording->long_ticks / 2)
+    read_usage(watch, recording);
 }
 
 static COLD uint64_t long_lap(struct stopwatch *watch, const struct recording *recording,

@@ -2,9 +2,7 @@
 #include "unwind/core/base/settings.h"
 #include "unwind/libc/libc.h"
 #include "unwind/throws/death.h"
-#include "unwind/throws/forbidden_log.h"
-#include "unwind/throws/kept_traces.h"
-#include "unwind/throws/recorder.h"
+#include "unwind/throws/watchers.h"
 
 static START_UP_DATA atomic_flag has_started = ATOMIC_FLAG_INIT;
 static START_UP_DATA _Atomic bool is_ready;
@@ -24,14 +22,21 @@ __attribute__((constructor)) static void start_watching(void) {
 
 void hook_watch_throw(enum throw_event event, const struct exception *exception,
                       const struct watched_frame *frame) {
-  if (event == THROW_BEGINS) {
-    if (UNLIKELY(!is_ready))
-      start_watching();
-    kept_traces_begin(exception, frame);
-  }
-  recorder_watch(event, exception, frame);
-  if (event == THROW_LANDS)
-    kept_traces_land(exception);
+  if (event == THROW_BEGINS && UNLIKELY(!is_ready))
+    start_watching();
+  struct flight *flight =
+      event == THROW_BEGINS ? flight_begin(exception, frame->ip) : flight_of(exception);
+  if (flight != NULL && event == THROW_BEGINS)
+    kept_traces_begin(flight);
+  if (flight != NULL && event == THROW_FINDS_HANDLER)
+    flight->target = exception->target;
+  recorder_watch(event, flight, frame);
+  if (flight != NULL && event == THROW_LANDS)
+    flight->progress.has_landed = true;
+  /* Only C++ shows when its handler is over. */
+  if (flight != NULL &&
+      (event == THROW_DELETED || (event == THROW_LANDS && flight->thrown.object == 0)))
+    flight_end(flight);
   if (UNLIKELY(setting_is_on(SETTING_LOG)))
     log_if_forbidden(event, exception, frame);
 }

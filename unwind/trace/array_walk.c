@@ -2,10 +2,9 @@
 
 #include "unwind/core/base/settings.h"
 #include "unwind/trace/guess.h"
-#include "unwind/trace/past_guesses.h"
 
 /* From a cached site if a throw has been here or the code is registered, and else from the tables. */
-static NOINLINE struct step learn_step(struct array_walk *walk) {
+static NOINLINE struct tagged_outline learn_outline(struct array_walk *walk) {
   uncoil_registers frame;
   frame.value[UNCOIL_PC] = walk->pc;
   frame.interrupted = walk->is_interrupted;
@@ -23,15 +22,16 @@ static NOINLINE struct step learn_step(struct array_walk *walk) {
     stats_add(UNCOIL_COUNT_CACHE_MISSES, 1);
   if ((status != UNCOIL_OK && status != UNCOIL_NO_TABLE) || !settings_allow_caching() ||
       (status == UNCOIL_NO_TABLE && walk->is_interrupted))
-    return (struct step){0, STEP_COMPLEX};
-  const struct step step = status == UNCOIL_OK
-                               ? step_of_site(&site, stamp.value)
-                               : (struct step){0, tag_of_stamp(stamp.value) + STEP_NO_TABLE};
-  if (!step_keep(key, step, &walk->hint) && status == UNCOIL_OK && !was_cached) {
+    return (struct tagged_outline){0, OUTLINE_COMPLEX};
+  const struct tagged_outline kept =
+      status == UNCOIL_OK
+          ? outline_of_site(&site, stamp.value)
+          : (struct tagged_outline){0, tag_of_stamp(stamp.value) + OUTLINE_NO_TABLE};
+  if (!outline_keep(key, kept, &walk->hint) && status == UNCOIL_OK && !was_cached) {
     cache_open();
     site_keep(&frame, &site, stamp, &hint);
   }
-  return step;
+  return kept;
 }
 
 static bool leave_by_outline(struct array_walk *walk, uint32_t outline, bool is_from_fp) {
@@ -88,45 +88,45 @@ static bool repeat_guess(struct array_walk *walk) {
   return true;
 }
 
-ALWAYS_INLINE enum array_outcome take_step(struct array_walk *walk, struct step step) {
-  const enum step_kind kind = step.tag & STEP_KIND_MASK;
+ALWAYS_INLINE enum array_outcome take_step(struct array_walk *walk, struct tagged_outline kept) {
+  const enum outline_kind kind = kept.tag & OUTLINE_KIND_MASK;
   void *const address = pointer_at(walk->pc);
-  bool is_last = kind == STEP_OUTERMOST || walk->at + 1 == walk->end;
-  if (kind == STEP_NO_TABLE) {
+  bool is_last = kind == OUTLINE_OUTERMOST || walk->at + 1 == walk->end;
+  if (kind == OUTLINE_NO_TABLE) {
     /* Outside a module's code, only a full walk can tell whether this is a frame at all. */
     const bool starts_stack = walk->may_guess && past_guesses_have(walk->pc, 0);
-    is_last = starts_stack || (step.tag != kind && (is_last || !walk->may_guess));
+    is_last = starts_stack || (kept.tag != kind && (is_last || !walk->may_guess));
   }
-  if (kind == STEP_COMPLEX ||
-      !(is_last                  ? true
-        : kind <= STEP_FROM_FP   ? leave_by_outline(walk, step.outline, kind == STEP_FROM_FP)
-        : kind == STEP_SIGNAL    ? leave_signal_frame(walk)
-        : kind == STEP_REALIGNED ? leave_realigned(walk, step.outline)
-                                 : walk->may_guess && repeat_guess(walk)))
+  if (kind == OUTLINE_COMPLEX ||
+      !(is_last                     ? true
+        : kind <= OUTLINE_FROM_FP   ? leave_by_outline(walk, kept.outline, kind == OUTLINE_FROM_FP)
+        : kind == OUTLINE_SIGNAL    ? leave_signal_frame(walk)
+        : kind == OUTLINE_REALIGNED ? leave_realigned(walk, kept.outline)
+                                    : walk->may_guess && repeat_guess(walk)))
     return ARRAY_NEEDS_WALK;
   *walk->at++ = address;
-  walk->is_interrupted = kind == STEP_SIGNAL;
-  if (step.tag != kind)
-    walk->tag = step.tag - kind;
+  walk->is_interrupted = kind == OUTLINE_SIGNAL;
+  if (kept.tag != kind)
+    walk->tag = kept.tag - kind;
   return is_last || walk->at == walk->end ? ARRAY_IS_DONE : ARRAY_GOES_ON;
 }
 
 enum array_outcome follow_any_steps(struct array_walk *walk) {
   for (;;) {
-    struct step step;
+    struct tagged_outline kept;
     if (walk->pc == 0 && !walk->is_interrupted)
       return ARRAY_IS_DONE;
-    if (!step_recall(&walk->hint, site_key(walk->pc, walk->is_interrupted), &step,
-                     &(uint64_t){0}) ||
-        ((step.tag & ~(uint32_t)STEP_KIND_MASK) != walk->tag &&
-         !step_holds(step, &walk->checked, walk->pc - !walk->is_interrupted))) {
+    if (!outline_recall(&walk->hint, site_key(walk->pc, walk->is_interrupted), &kept,
+                        &(uint64_t){0}) ||
+        ((kept.tag & ~(uint32_t)OUTLINE_KIND_MASK) != walk->tag &&
+         !outline_holds(kept, &walk->checked, walk->pc - !walk->is_interrupted))) {
       /* Learning may overwrite an entry itself. */
-      if (!steps_were_steady(walk->overwritten))
+      if (!outlines_were_steady(walk->overwritten))
         return ARRAY_MISREAD;
-      step = learn_step(walk);
-      walk->overwritten = steps_begin_reading();
+      kept = learn_outline(walk);
+      walk->overwritten = outlines_begin_reading();
     }
-    const enum array_outcome outcome = take_step(walk, step);
+    const enum array_outcome outcome = take_step(walk, kept);
     if (outcome != ARRAY_GOES_ON)
       return outcome;
     if (!walk->is_interrupted && follow_usual_steps(walk))

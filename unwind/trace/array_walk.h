@@ -1,13 +1,13 @@
-/* The warm route of array backtraces, over their own cache (step_cache.h). */
+/* The warm route of array backtraces, over their own cache (outlines.h). */
 #pragma once
 
-#include "unwind/trace/step_cache.h"
+#include "unwind/trace/outlines.h"
 
 struct array_walk {
   uint64_t pc, sp, fp; /* The frame. */
   void **at, **end;    /* Where its address goes, and the array's end. */
-  step_hint hint;
-  uint64_t overwritten; /* From steps_begin_reading. */
+  outline_hint hint;
+  uint64_t overwritten; /* From outlines_begin_reading. */
   uint32_t tag;         /* A checked stamp's, which the next frames are likely to share. */
   bool is_interrupted, may_guess;
   bool has_descended; /* A signal's context has led down to another stack. */
@@ -25,8 +25,8 @@ enum array_outcome {
 
 /* The caller has set the frame, the array, `may_guess`, and `reach`. */
 ALWAYS_INLINE void array_walk_begin(struct array_walk *walk) {
-  walk->overwritten = steps_begin_reading();
-  walk->hint = step_home(walk->pc);
+  walk->overwritten = outlines_begin_reading();
+  walk->hint = outline_home(walk->pc);
   checked_init(&walk->checked);
   walk->tag = tag_of_stamp(walk->checked.permanent);
   walk->has_descended = false;
@@ -40,20 +40,21 @@ ALWAYS_INLINE bool follow_usual_steps(struct array_walk *walk) {
   const uint32_t tag = walk->tag;
   void **at = walk->at, **const end = walk->end;
   uint64_t pc = walk->pc, sp = walk->sp, fp = walk->fp;
-  step_hint hint = walk->hint;
-  struct step step;
+  outline_hint hint = walk->hint;
+  struct tagged_outline kept;
   uint64_t cfa_offset;
   if (UNLIKELY(limit == 0 || tag == 0))
     return false;
-  for (step_hint next = hint; LIKELY(step_recall(&next, pc, &step, &cfa_offset)); hint = next) {
+  for (outline_hint next = hint; LIKELY(outline_recall(&next, pc, &kept, &cfa_offset));
+       hint = next) {
     uint64_t base = sp;
-    if (UNLIKELY(step.tag != tag + STEP_FROM_SP)) {
-      if (step.tag == tag + STEP_OUTERMOST) {
+    if (UNLIKELY(kept.tag != tag + OUTLINE_FROM_SP)) {
+      if (kept.tag == tag + OUTLINE_OUTERMOST) {
         *at = pointer_at(pc);
         walk->at = at + 1;
         return true;
       }
-      if (UNLIKELY(step.tag != tag + STEP_FROM_FP || fp < sp || fp > limit))
+      if (UNLIKELY(kept.tag != tag + OUTLINE_FROM_FP || fp < sp || fp > limit))
         break;
       base = fp;
     }
@@ -61,7 +62,7 @@ ALWAYS_INLINE bool follow_usual_steps(struct array_walk *walk) {
     if (UNLIKELY(cfa > limit))
       break;
     *at++ = pointer_at(pc);
-    pc = outline_step(step.outline, cfa, &fp);
+    pc = outline_step(kept.outline, cfa, &fp);
     sp = cfa;
     if (UNLIKELY(at == end))
       break;
@@ -80,7 +81,7 @@ enum array_outcome follow_any_steps(struct array_walk *walk);
 ALWAYS_INLINE enum array_outcome array_walk_run(struct array_walk *walk) {
   const enum array_outcome outcome =
       !walk->is_interrupted && follow_usual_steps(walk) ? ARRAY_IS_DONE : follow_any_steps(walk);
-  if (!steps_were_steady(walk->overwritten))
+  if (!outlines_were_steady(walk->overwritten))
     return ARRAY_MISREAD;
   if (LIKELY(outcome == ARRAY_IS_DONE))
     reach_ended_well(&walk->reach);

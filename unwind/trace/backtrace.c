@@ -1,21 +1,19 @@
 /* Backtraces into an array: by the warm route, and by a full walk where that cannot go on. */
 #include "unwind/core/base/settings.h"
 #include "unwind/trace/array_walk.h"
+#include "unwind/trace/capture.h"
 #include "unwind/trace/guess.h"
-#include "unwind/trace/past_guesses.h"
-#include "unwind/trace/trace_entry.h"
 
 static NOINLINE uncoil_status step_by_guess(struct walk *walk) {
   struct caller caller;
-  const uncoil_status status = guess_local_caller(&walk->registers, &walk->reach, &caller);
+  const uncoil_status status =
+      guess_local_caller(&walk->registers, MEMORY_NEAR(walk->reach), &caller);
   /* A guess that is repeated takes the caller's frame to begin just above the link. */
-  const bool can_repeat =
-      !guess_needs_settling(status, &caller) || (register_is_known(&caller.registers, UNCOIL_SP) &&
-                                                 caller.cfa == caller.return_slot + SLOT_BYTES);
-  if (walk->registers.interrupted == 0 && can_repeat &&
-      (status == UNCOIL_OK ? caller.found_by != UNCOIL_FOUND_BY_CODE
-                           : status == UNCOIL_END_OF_STACK))
-    past_guesses_add(walk_pc(walk), status == UNCOIL_OK ? caller.registers.value[UNCOIL_PC] : 0);
+  const bool can_repeat = status == UNCOIL_OK && caller.found_by == UNCOIL_FOUND_BY_FRAME_POINTER &&
+                          register_is_known(&caller.registers, UNCOIL_SP) &&
+                          caller.cfa == caller.return_slot + SLOT_BYTES;
+  if (walk->registers.interrupted == 0 && (can_repeat || status == UNCOIL_END_OF_STACK))
+    past_guesses_add(walk_pc(walk), can_repeat ? caller.registers.value[UNCOIL_PC] : 0);
   return status == UNCOIL_OK ? walk_move_to(walk, &caller) : status;
 }
 

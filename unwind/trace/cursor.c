@@ -2,13 +2,11 @@
 #include "unwind/trace/cursor.h"
 
 #include "unwind/core/base/settings.h"
-#include "unwind/core/step/stubs.h"
+#include "unwind/trace/capture.h"
 #include "unwind/trace/guess.h"
-#include "unwind/trace/target.h"
-#include "unwind/trace/trace_entry.h"
 
 struct __attribute__((may_alias)) cursor {
-  /* Of its site, only the step is kept. Between steps, its registers lack those that are carried. */
+  /* Of its site, only the shape is kept. Between steps, its registers lack those that are carried. */
   struct walk walk;
   const uncoil_target *target; /* Null on this thread's own stack. */
   uncoil_status described;     /* What walk_describe said of this frame. A target has no sites. */
@@ -100,7 +98,7 @@ static uncoil_status find_caller(const struct cursor *cursor, struct caller *cal
     return target_caller(cursor->target, frame, caller);
   caller->cfa = 0;
   return cursor->described == UNCOIL_NO_TABLE
-             ? guess_local_caller(frame, &cursor->walk.reach, caller)
+             ? guess_local_caller(frame, MEMORY_NEAR(cursor->walk.reach), caller)
              : cursor->described;
 }
 

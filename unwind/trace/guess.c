@@ -1,11 +1,7 @@
 #include "unwind/trace/guess.h"
 
-#include "unwind/arch/code.h"
 #include "unwind/core/dwarf/rules.h"
-#include "unwind/core/modules/module.h"
-#include "unwind/core/site/lookup.h"
 #include "unwind/libc/libc.h"
-#include "unwind/trace/past_guesses.h"
 
 /* How many further links must hold to vouch for a return address, if none of them follows a call. */
 enum { VOUCHING_LINKS = 3 };
@@ -60,74 +56,52 @@ static bool is_plausible(const uncoil_registers *caller, const struct memory *co
   }
 }
 
-uncoil_status guess_caller(const uncoil_registers *frame, bool may_read_code,
-                           const struct memory *code, const struct memory *stack,
-                           struct caller *caller) {
+/* On some CPUs a frame pointer does not show where its frame ends, but the caller's own does, if that
+   has a table. Failing that, the caller is the last frame. */
+static NOINLINE void find_frames_end(struct program *program, struct caller *caller) {
+  uncoil_registers *frame = &caller->registers;
+  struct fde fde;
+  struct rules rules;
+  if (program->find_fde(program, frame, &fde) != UNCOIL_OK ||
+      dwarf_find_rules(&fde, lookup_address(frame), &rules) != UNCOIL_OK ||
+      rules.kind[rules.return_column] == RULE_UNDEFINED ||
+      (rules.cfa_expression == 0 && rules.cfa_register != UNCOIL_SP))
+    return;
+  const bool saves_fp = rules.cfa_expression == 0 && rules.kind[UNCOIL_FP] == RULE_OFFSET;
+  const uint64_t sp =
+      saves_fp ? frame->value[UNCOIL_FP] - rules.operand[UNCOIL_FP] - rules.cfa_offset : 0;
+  if (saves_fp && may_be_frame_pointer(frame->value[UNCOIL_SP], sp))
+    frame->value[UNCOIL_SP] = caller->cfa = sp;
+  else
+    frame->known = REGISTER_BIT(UNCOIL_PC);
+}
+
+uncoil_status guess_caller(struct program *program, const uncoil_registers *frame,
+                           const struct memory *stack, struct caller *caller) {
+  const struct memory *code = &program->code;
   caller->cfa = 0;
   if (starts_stack(code, frame->value[UNCOIL_PC]))
     return UNCOIL_END_OF_STACK;
-  const uncoil_status by_code =
-      may_read_code ? caller_by_reading_code(frame, code, stack, caller) : UNCOIL_NO_TABLE;
-  if (by_code == UNCOIL_END_OF_STACK)
-    caller->cfa = 0;
-  if (by_code != UNCOIL_NO_TABLE)
-    return by_code;
   const uncoil_status frameless =
       frame->interrupted != 0 ? caller_of_frameless(frame, code, stack, caller) : UNCOIL_NO_TABLE;
   const bool found = frameless == UNCOIL_NO_TABLE ? follow_frame_pointer(frame, stack, caller)
                                                   : frameless == UNCOIL_OK;
-  if (found && is_plausible(&caller->registers, code, stack))
-    return UNCOIL_OK;
-  caller->cfa = 0;
-  return UNCOIL_NO_TABLE;
-}
-
-/* Where libc has no tables every walk ends in such a frame, so the ends are remembered. */
-static uncoil_status guess_in_libc(const uncoil_registers *frame, const struct memory *stack,
-                                   struct caller *caller) {
-  const uint64_t pc = frame->value[UNCOIL_PC];
-  caller->cfa = 0;
-  if (frame->interrupted == 0 && past_guesses_have(pc, 0))
-    return UNCOIL_END_OF_STACK;
-  const uncoil_status status = guess_caller(frame, true, &module_memory, stack, caller);
-  if (frame->interrupted == 0 && status == UNCOIL_END_OF_STACK)
-    past_guesses_add(pc, 0);
-  return status;
-}
-
-void settle_guessed_caller(const struct fde *fde, struct caller *caller) {
-  uncoil_registers *frame = &caller->registers;
-  struct rules rules;
-  if (dwarf_find_rules(fde, lookup_address(frame), &rules) != UNCOIL_OK ||
-      rules.kind[rules.return_column] == RULE_UNDEFINED ||
-      (rules.cfa_expression == 0 && rules.cfa_register != UNCOIL_SP))
-    return;
-  if (rules.cfa_expression == 0 && rules.kind[UNCOIL_FP] == RULE_OFFSET) {
-    const uint64_t sp = frame->value[UNCOIL_FP] - rules.operand[UNCOIL_FP] - rules.cfa_offset;
-    if (may_be_frame_pointer(frame->value[UNCOIL_SP], sp)) {
-      frame->value[UNCOIL_SP] = caller->cfa = sp;
-      return;
-    }
+  if (!found || !is_plausible(&caller->registers, code, stack)) {
+    caller->cfa = 0;
+    return UNCOIL_NO_TABLE;
   }
-  frame->known = REGISTER_BIT(UNCOIL_PC);
+  if (!FRAME_LINK_IS_AT_TOP && caller->found_by == UNCOIL_FOUND_BY_FRAME_POINTER)
+    find_frames_end(program, caller);
+  return UNCOIL_OK;
 }
 
-void settle_guessed_local_caller(struct caller *caller) {
-  struct lookup lookup;
-  if (lookup_code(lookup_address(&caller->registers), &lookup) == UNCOIL_OK &&
-      lookup.provider == NULL)
-    settle_guessed_caller(&lookup.fde, caller);
-}
-
-uncoil_status guess_local_caller(const uncoil_registers *frame, const struct stack_reach *reach,
+uncoil_status guess_local_caller(const uncoil_registers *frame, const struct memory *stack,
                                  struct caller *caller) {
-  /* A guess makes many small reads, and these let them share their probes. */
-  struct stack_reach code_reach = {0}, stack_reach = *reach;
-  const struct memory code = reach_memory(&code_reach), stack = reach_memory(&stack_reach);
-  const uncoil_status status = may_be_libc_without_tables(lookup_address(frame))
-                                   ? guess_in_libc(frame, &stack, caller)
-                                   : guess_caller(frame, false, &code, &stack, caller);
-  if (guess_needs_settling(status, caller))
-    settle_guessed_local_caller(caller);
-  return status;
+  struct local_program local;
+  const uncoil_status status = guess_in_libc(frame, stack, caller);
+  if (status == UNCOIL_END_OF_STACK)
+    caller->cfa = 0;
+  return status != UNCOIL_NO_TABLE
+             ? status
+             : guess_caller(local_program(&local, &(struct open_module){0}), frame, stack, caller);
 }

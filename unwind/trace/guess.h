@@ -1,28 +1,15 @@
 /* A way past code that has no table. Backtraces may guess; exceptions never do. */
 #pragma once
 
-#include "unwind/core/stack/reach.h"
-#include "unwind/core/step/caller.h"
+#include "unwind/core/step/program.h"
 
 /* UNCOIL_OK, UNCOIL_END_OF_STACK at the start of a fiber or goroutine, or UNCOIL_NO_TABLE if
-   nothing plausible is found. `code` and `stack` read those. `may_read_code` is for a libc
-   that has no tables. */
-uncoil_status guess_caller(const uncoil_registers *frame, bool may_read_code,
-                           const struct memory *code, const struct memory *stack,
-                           struct caller *caller);
+   nothing plausible is found. */
+uncoil_status guess_caller(struct program *program, const uncoil_registers *frame,
+                           const struct memory *stack, struct caller *caller);
 
-/* Follows that, where the caller has a table. On some CPUs a frame pointer does not show where its
-   frame ends, but the caller's own does. Failing that, the caller is the last frame. */
-void settle_guessed_caller(const struct fde *fde, struct caller *caller);
-void settle_guessed_local_caller(struct caller *caller);
-
-static inline bool guess_needs_settling(uncoil_status status, const struct caller *caller) {
-  return !FRAME_LINK_IS_AT_TOP && status == UNCOIL_OK &&
-         caller->found_by == UNCOIL_FOUND_BY_FRAME_POINTER;
-}
-
-/* Both, for a frame of this thread. */
-uncoil_status guess_local_caller(const uncoil_registers *frame, const struct stack_reach *reach,
+/* The same for this process's code. */
+uncoil_status guess_local_caller(const uncoil_registers *frame, const struct memory *stack,
                                  struct caller *caller);
 
 /* What a prologue leaves at the frame pointer. */
@@ -35,3 +22,15 @@ static inline bool may_be_frame_pointer(uint64_t sp, uint64_t fp) {
   enum { LARGEST_GUESSED_FRAME = 1 << 20 };
   return fp % sizeof(uint64_t) == 0 && fp - sp <= LARGEST_GUESSED_FRAME;
 }
+
+/* The frame pointer of a frame at the return address `pc` led to `caller_pc`. If that is 0, such a
+   frame starts its stack. They count only for a frame that is known to have no table still. */
+void past_guesses_add(uint64_t pc, uint64_t caller_pc);
+bool past_guesses_have(uint64_t pc, uint64_t caller_pc);
+
+/* A step on a cursor's target: by whatever describes the frame, or else by a guess. */
+uncoil_status target_caller(const uncoil_target *target, const uncoil_registers *frame,
+                            struct caller *caller);
+
+/* Whether a return address there points at nothing at all. */
+bool target_address_is_junk(const uncoil_target *target, const uncoil_registers *frame);

@@ -1,7 +1,8 @@
-#include "unwind/trace/past_guesses.h"
+/* The guesses that array backtraces have checked and taken. Checking one reads code, behind probes,
+   and a profiler of a program with no tables makes the same few over and over. */
+#include "unwind/trace/guess.h"
 
 #include "unwind/core/base/settings.h"
-#include "unwind/core/modules/module.h"
 
 enum { TABLE_BITS = 13 };
 

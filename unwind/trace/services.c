@@ -2,14 +2,13 @@
 
 #include <stdlib.h>
 
-#include "compat/libgcc/interposer.h"
-#include "compat/libgcc/registration.h"
+#include "compat/libgcc/others.h"
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/text.h"
 #include "unwind/core/dwarf/search.h"
 #include "unwind/core/modules/dynamic.h"
 #include "unwind/include/uncoil.h"
-#include "unwind/trace/trace_entry.h"
+#include "unwind/trace/capture.h"
 
 static void attach(const char *version) {
   if (!text_equal(version, UNCOIL_VERSION)) {
@@ -48,19 +47,19 @@ static void describe_fde(const struct fde *fde, uint64_t address, struct procedu
 }
 
 static uncoil_status find_procedure(uint64_t address, struct procedure *procedure) {
-  struct lookup lookup;
-  const uncoil_status status = lookup_code(address, &lookup);
-  if (status != UNCOIL_OK)
+  struct open_module open = {0};
+  struct origin origin;
+  struct fde fde;
+  const uncoil_status status = lookup_code(&open, address, &fde, &origin);
+  if (status == UNCOIL_PROVIDER_FAILED)
+    *procedure = (struct procedure){.start = origin.found.code.start, .end = origin.found.code.end};
+  else if (status == UNCOIL_OK)
+    describe_fde(&fde, address, procedure);
+  else
     return status;
-  if (lookup.provider != NULL) {
-    const struct code *code = &lookup.registered.code;
-    *procedure = (struct procedure){.start = code->start, .end = code->end};
-    return UNCOIL_OK;
-  }
-  describe_fde(&lookup.fde, address, procedure);
-  if (!lookup.is_registered) {
-    procedure->module_base = lookup.module.base;
-    procedure->offset_table = address_of(dynamic_pointer(dynamic_of(&lookup.module), DT_PLTGOT));
+  if (origin.is_module) {
+    procedure->module_base = open.module.base;
+    procedure->offset_table = address_of(dynamic_pointer(dynamic_of(&open.module), DT_PLTGOT));
   }
   return UNCOIL_OK;
 }
@@ -90,20 +89,12 @@ static uncoil_status find_procedure_in(uint64_t header, uint64_t header_size, ui
   return status;
 }
 
-static bool find_file(uint64_t address, struct loaded_file *file) {
-  struct module module;
-  if (!module_find(address, &module))
-    return false;
-  *file = (struct loaded_file){module.path, module.bias, module.headers, module.header_count};
-  return true;
-}
-
 static void add_fde(const void *fde) {
   registration_add(&(struct registration){.pointer = fde, .form = FORM_ONE_FDE});
 }
 
 static void remove_fde(const void *fde) {
-  registration_remove(fde);
+  registration_remove(&(struct registration){.pointer = fde});
 }
 
 PUBLIC const struct trace_services uncoil_private_trace = {
@@ -118,7 +109,7 @@ PUBLIC const struct trace_services uncoil_private_trace = {
     .cursor_restore = cursor_restore,
     .find_procedure = find_procedure,
     .find_procedure_in = find_procedure_in,
-    .find_file = find_file,
+    .find_file = module_find,
     .read = read_memory,
     .forget = cache_forget,
     .add_fde = add_fde,

@@ -2,8 +2,7 @@
    a layer works only with the uncoil of its own version. */
 #pragma once
 
-#include <elf.h>
-#include <ucontext.h>
+#include "unwind/core/modules/module.h"
 
 #include "unwind/trace/cursor.h"
 
@@ -18,17 +17,10 @@ struct procedure {
   bool is_signal_trampoline;
 };
 
-struct loaded_file {
-  const char *path; /* As the loader has it: perhaps relative, and empty for the program. */
-  uint64_t bias;
-  const Elf64_Phdr *headers;
-  size_t header_count;
-};
-
 /* All are signal-safe, but for the last three. A cursor begins with its uncoil_registers. */
 struct trace_services {
   /* A layer calls this as it starts. It ends the process if the versions differ, so it must be the
-     first in every version. From then on no libgcc_s is asked about code: see interposer.h. */
+     first in every version. From then on no libgcc_s is asked about code: see others.h. */
   void (*attach)(const char *version);
   /* uncoil_backtrace, guessing where there is no table. */
   int (*backtrace)(void **addresses, int capacity);
@@ -53,7 +45,7 @@ struct trace_services {
   /* The same by one .eh_frame_hdr, which need not be a module's. */
   uncoil_status (*find_procedure_in)(uint64_t header, uint64_t header_size, uint64_t address,
                                      struct procedure *procedure);
-  bool (*find_file)(uint64_t address, struct loaded_file *file);
+  bool (*find_file)(uint64_t address, struct module *module);
   /* False if the memory cannot be read. */
   bool (*read)(uint64_t address, void *out, size_t size);
   /* Drops all that is cached. */

@@ -12,8 +12,7 @@ class Fault(NamedTuple):
 
 
 PHASE_H = "unwind/core/abi/phase.h"
-PHASE_1 = "unwind/core/abi/phase1.c"
-PHASE_2 = "unwind/core/abi/phase2.c"
+WARM = "unwind/core/abi/warm.c"
 STAMP = "unwind/core/cache/stamp.h"
 CONTEXT = "unwind/core/abi/context.c"
 LAND = "unwind/arch/x86_64/land.S"
@@ -30,25 +29,25 @@ FAULTS = [
     Fault("rcx not delivered", "psabi/argument_in_rcx",
           LAND, "movq 2*8(%r8), %rcx", ""),
     Fault("phase 1 skipped", "psabi/no_cleanup_without_handler",
-          PHASE_1, "return search(walk, exception);", "return _URC_HANDLER_FOUND;"),
+          WARM, "return search_general(walk, exception);", "return _URC_HANDLER_FOUND;"),
     Fault("no HANDLER_FRAME flag", "psabi/handler_frame_flag",
-          PHASE_2, "is_handler ? _UA_HANDLER_FRAME : 0", "0"),
+          "unwind/core/abi/general.c", "is_handler ? _UA_HANDLER_FRAME : 0", "0"),
     Fault("the handler known by its address", "psabi/handler_frame_in_recursion",
           PHASE_H, "walk_callee_cfa(walk) - walk->registers.interrupted",
           "walk->registers.value[UNCOIL_RIP]"),
     Fault("a wrong version", "psabi/personality_arguments",
           PHASE_H, "ABI_VERSION = 1", "ABI_VERSION = 2"),
     Fault("a private field trusted", "psabi/private_fields_start_as_junk",
-          PHASE_1, "exception->stop = NULL;", ""),
+          WARM, "exception->stop = NULL;", ""),
     Fault("Resume forgets that it is forced", "psabi/resume_stays_forced",
-          PHASE_2, "exception->stop == NULL", "true"),
+          WARM, "exception->stop == NULL", "true"),
     Fault("no null stack pointer at the end", "psabi/null_stack_pointer_at_end",
           "unwind/core/abi/forced_phase.c", "context.reg[column_of_register(UNCOIL_SP)] = 0;",
           "context.walk = walk; walk->site.shape = 0;"),
     Fault("a wrong reason for deleting", "psabi/delete_gives_reason",
-          "unwind/core/abi/phase.c", "_URC_FOREIGN_EXCEPTION_CAUGHT", "_URC_NO_REASON"),
+          "unwind/core/abi/watch.c", "_URC_FOREIGN_EXCEPTION_CAUGHT", "_URC_NO_REASON"),
     Fault("a leak in each throw", "psabi/nothing_is_kept_after_catch",
-          PHASE_1, "exception->stop = NULL;",
+          WARM, "exception->stop = NULL;",
           "{&} void *volatile lost = __builtin_malloc(8); (void)lost;"),
     Fault("GetIPInfo blind to signals", "psabi/ip_info_at_signal",
           CONTEXT, "*is_interrupted =", "{&} 0 &&"),
@@ -57,25 +56,25 @@ FAULTS = [
     Fault("args_size ignored", "dwarf/gnu_args_size",
           "unwind/core/site/usual_fde.c", "site->args_size = read_uleb128(&code);", "read_uleb128(&code);"),
     Fault("DW_CFA_restore forgets the CIE", "dwarf/restore",
-          RULES, "initial->mentioned = rules->mentioned;", "initial->mentioned = 0;"),
+          RULES, "initial.mentioned = rules->mentioned;", "initial.mentioned = 0;"),
     Fault("the code alignment ignored", "dwarf/code_alignment",
-          RULES, "fde->code_alignment", "({&} != 0 ? 1 : 0)"),
+          RULES, "progress->fde->code_alignment", "({&} != 0 ? 1 : 0)"),
     Fault("DW_OP_shra loses the sign", "dwarf/op_shra",
           EXPRESSION, "(int64_t)left >>", "left >>"),
     Fault("DW_OP_lt unsigned", "dwarf/op_comparisons_are_signed",
           EXPRESSION, "(int64_t)left < (int64_t)right", "left < right"),
     Fault("DW_EH_PE_sdata2 loses the sign", "dwarf/pe_sdata2",
-          "unwind/core/dwarf/reader.c", "read_signed(reader, 2)", "read_unsigned(reader, 2)"),
+          "unwind/core/dwarf/reader.c", "return is_signed ?", "return is_signed && size != 2 ?"),
     Fault("the augmentation S ignored", "gnu/signal_frame_augmentation",
           "unwind/core/dwarf/fde.c", "is_signal_frame = true", "is_signal_frame = false"),
     Fault("an unloaded module's sites kept", "gnu/module_replaced",
           STAMP, "stamp_of_load(checked, module_load_number(address)) == value",
           "((void)address, true)"),
     Fault("deregistered code's sites kept", "registration/replaced_in_place",
-          "unwind/core/cache/entry.c", "LOAD_RELAXED(range->stamp) == stamp", "{&} || true"),
+          "unwind/core/cache/sites.c", "registry_stamp_holds(stamp, range, address)", "({&} || true)"),
     Fault("C++ destructors skipped", "languages/cxx_through_c",
           "unwind/core/site/site.h", "SITE_CLEANUP | SITE_ASK", "SITE_ASK"),
     Fault("no limit on an expression's steps", "robustness/expression_loops",
-          EXPRESSION, "steps == MAX_EXPRESSION_STEPS", "{&} && false"),
+          EXPRESSION, "count == MAX_EXPRESSION_OPERATIONS", "{&} && false"),
 ]
 # fmt: on

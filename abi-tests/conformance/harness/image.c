@@ -33,7 +33,7 @@ static void write_shared_object(int file) {
        .e_ehsize = sizeof(Elf64_Ehdr),
        .e_phentsize = sizeof(Elf64_Phdr),
        .e_phnum = 5},
-      {{PT_LOAD, PF_R | PF_W | PF_X, 0, 0, 0, IMAGE_UNREADABLE, IMAGE_UNREADABLE, PAGE},
+      {{PT_LOAD, PF_R | PF_X, 0, 0, 0, IMAGE_UNREADABLE, IMAGE_UNREADABLE, PAGE},
        {PT_LOAD, PF_R | PF_W, IMAGE_DYNAMIC, IMAGE_DYNAMIC, 0, PAGE, PAGE, PAGE},
        {PT_DYNAMIC, PF_R | PF_W, IMAGE_DYNAMIC, IMAGE_DYNAMIC, 0, 80, 80, 8},
        {PT_GNU_EH_FRAME, PF_R, IMAGE_HEADER, IMAGE_HEADER, 0, PAGE, PAGE, 4},
@@ -83,9 +83,11 @@ struct image *new_module(void) {
     image->handle = dlopen(path, RTLD_NOW);
     unlink(path);
     struct link_map *map = NULL;
-    need(image->handle != NULL && dlinfo(image->handle, RTLD_DI_LINKMAP, &map) == 0,
-         "a module with a writable code segment");
+    need(image->handle != NULL && dlinfo(image->handle, RTLD_DI_LINKMAP, &map) == 0, "a module");
     image->base = (uint8_t *)map->l_addr;
+    // Its header says read-only, so that an unwinder treats its tables as it does a compiler's.
+    need(mprotect(image->base, IMAGE_UNREADABLE, PROT_READ | PROT_WRITE | PROT_EXEC) == 0,
+         "a writable code segment");
   }
   return furnish(image);
 }

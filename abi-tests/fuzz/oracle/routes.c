@@ -7,7 +7,7 @@
 static enum route_outcome by_full_rules(const struct fde *fde, const uncoil_registers *frame,
                                         uncoil_registers *caller) {
   struct caller found;
-  const uncoil_status status = caller_by_table(fde, frame, &stack.memory, &found);
+  const uncoil_status status = caller_by_table(fde, frame, &stack.memory, &found, NULL);
   *caller = found.registers;
   /* A table that gives the return address no rule ends a walk too. */
   if (status == UNCOIL_NO_RULES)
@@ -90,7 +90,7 @@ static enum route_outcome by_backtrace_cache(const struct fde *fde, const uncoil
                             .end = addresses + COUNT_OF(addresses),
                             .reach = {.low = stack.low, .high = stack.high}};
   array_walk_begin(&walk);
-  step_keep(walk.pc, step_of_site(&site, walk.checked.permanent), &walk.hint);
+  outline_keep(walk.pc, outline_of_site(&site, walk.checked.permanent), &walk.hint);
   array_walk_begin(&walk);
   const enum array_outcome outcome = array_walk_run(&walk);
   if (walk.at == addresses)

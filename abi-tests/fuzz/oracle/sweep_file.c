@@ -115,7 +115,7 @@ static const char *wrong_register(const struct route *route, const uncoil_regist
 
 /* BOLT leaves a function out of its table if an empty one has the same address. */
 static bool linker_left_out(const struct fde *fde) {
-  if (table.encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+  if (table.is_wide)
     return false;
   for (uint64_t i = 0; i < table.count; i++) {
     int32_t pair[2];

@@ -56,7 +56,7 @@ static void site_agrees(const struct fde *fde, uint64_t address) {
       (site.shape & (SITE_COMPLEX | SITE_SIGNAL)) != 0)
     return;
   struct caller caller;
-  const uncoil_status status = caller_by_table(fde, &frame, &mock_memory, &caller);
+  const uncoil_status status = caller_by_table(fde, &frame, &mock_memory, &caller, NULL);
   const bool stepped = step_by_site(&site, &frame);
   assert(status == (stepped ? UNCOIL_OK : UNCOIL_UNREADABLE_MEMORY));
   registers_clear_unknown(&caller.registers);
@@ -69,7 +69,7 @@ static void walk_from(const struct fde *fde, uint64_t address) {
   struct progress_guard guard = {0};
   struct caller caller;
   for (int step = 0; step < MAX_STEPS; step++) {
-    if (caller_by_table(fde, &frame, &mock_memory, &caller) != UNCOIL_OK ||
+    if (caller_by_table(fde, &frame, &mock_memory, &caller, NULL) != UNCOIL_OK ||
         progress_check(&guard, &frame, &caller) != UNCOIL_OK)
       return;
     assert((caller.registers.known & POSITION_REGISTERS) == POSITION_REGISTERS);

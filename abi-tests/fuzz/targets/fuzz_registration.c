@@ -16,16 +16,18 @@ enum { RANGES = 80, WATCHED_RANGES = 6 };
 static struct range {
   struct code_range *entry; /* Null while it is not registered. */
   uint64_t start, end, rank;
-  struct found_code cached; /* What a lookup of its start once gave. */
+  struct found_code cached; /* What a lookup of its start once gave, and the stamp of that. */
+  uint64_t stamp;
 } ranges[RANGES];
 
 /* While its stamp holds, that is still the answer. */
 static void check_cached(struct range *range) {
   struct found_code found = {0};
   const bool is_found = registry_find(range->start, &found);
-  if (range->cached.stamp != 0 && range->cached.range->stamp == range->cached.stamp)
+  if (range->stamp != 0 && registry_stamp_holds(range->stamp, range->cached.range, range->start))
     assert(is_found && found.code.data == range->cached.code.data);
   range->cached = found;
+  range->stamp = is_found ? registry_stamp(&found) : 0;
 }
 
 static void check_ranges_at(uint64_t address) {
@@ -40,7 +42,7 @@ static void check_ranges_at(uint64_t address) {
   }
   struct found_code found;
   assert(registry_find(address, &found) == (best != NULL));
-  assert(best == NULL || (found.range->stamp == found.stamp && found.code.data == best));
+  assert(best == NULL || (found.range->rank == found.rank && found.code.data == best));
   assert((registry_newest(ALL_CODE, address, address + 3) != NULL) == overlaps);
 }
 
@@ -58,7 +60,7 @@ static void play_ranges(struct reader input) {
       range->end = range->start + 1 + ((uint64_t)read_byte(&input) << (flags & 8 ? shift : 0));
       const bool is_provider = flags >= 0xe0 && registry_newest(CODE_KIND_BIT(CODE_PROVIDER),
                                                                 range->start, range->end) == NULL;
-      range->cached.stamp = 0;
+      range->stamp = 0;
       range->rank = is_provider ? age + MAX_OPERATIONS : age;
       const struct code code = {.start = range->start, .end = range->end, .data = range};
       range->entry = registry_add(is_provider ? CODE_PROVIDER : CODE_BUILT, &code);
@@ -117,8 +119,9 @@ static void toggle(struct section *section, int first) {
   static uint64_t objects[SECTIONS][FDES + 1][6];
   void *object = objects[section - sections][first];
   const int old_owner = first == FDES ? NOBODY : section->owner[first];
+  struct registration removed = {.pointer = pointer};
   if (first == FDES ? section->is_whole : old_owner == first)
-    assert(registration_remove(pointer) == object);
+    assert(registration_remove(&removed) && removed.object == object);
   else
     registration_add(&(struct registration){.pointer = pointer, .object = object});
   section->is_whole ^= first == FDES;
@@ -223,9 +226,9 @@ static void play_bytes(struct reader input) {
   }
   for (size_t i = 0; i < POINTERS; i++) {
     registration_visit_fdes(check_fde);
-    assert(registration_remove(pointers[(i + size) % POINTERS]) != NULL);
+    assert(registration_remove(&(struct registration){.pointer = pointers[(i + size) % POINTERS]}));
   }
-  assert(registration_remove(pointers[0]) == NULL);
+  assert(!registration_remove(&(struct registration){.pointer = pointers[0]}));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -8,7 +8,7 @@
 #include "unwind/core/base/escape.h"
 #include "unwind/core/base/spelling.h"
 #include "unwind/core/modules/elf_note.h"
-#include "unwind/core/step/stubs.h"
+#include "unwind/core/step/program.h"
 
 /* The usual table, read with no quick way past an entry or through a number. */
 static uncoil_status find_plainly(const struct dwarf_section *section, const struct lsda *lsda,
@@ -102,8 +102,9 @@ static bool read_code(void *section, uint64_t address, void *out, size_t size) {
 }
 
 /* All but the input is a function that has just been called. */
-static uncoil_status find_callee(const struct program_code *code, uint64_t address,
+static uncoil_status find_callee(struct program *program, const uncoil_registers *frame,
                                  struct fde *fde) {
+  const uint64_t address = lookup_address(frame);
   static const uint8_t entry[] = {0x0c, UNCOIL_RSP, 8, 0x80 | UNCOIL_RIP, 1};
   *fde = (struct fde){.section = section_of(entry, sizeof entry),
                       .initial_instructions = {entry, entry + sizeof entry, false},
@@ -112,17 +113,17 @@ static uncoil_status find_callee(const struct program_code *code, uint64_t addre
                       .code_alignment = 1,
                       .data_alignment = (uint64_t)-8,
                       .return_column = UNCOIL_RIP};
-  return section_at(code->data, address) == NULL ? UNCOIL_OK : UNCOIL_NO_TABLE;
+  return section_at(program->code.data, address) == NULL ? UNCOIL_OK : UNCOIL_NO_TABLE;
 }
 
 static void read_as_stubs(struct dwarf_section *section) {
   const uint64_t sp = 0x7f5000;
-  const struct program_code code = {{read_code, section}, find_callee, section};
+  struct program program = {{read_code, section}, find_callee, NULL};
   for (uint64_t ip = INPUT_ADDRESS; ip < INPUT_ADDRESS + 32 && section_at(section, ip); ip++) {
     const uncoil_registers frame = {
         .value = {[UNCOIL_RSP] = sp, [UNCOIL_RIP] = ip}, .known = ALL_REGISTERS, .interrupted = 1};
     struct caller caller;
-    if (caller_of_stub(&frame, &code, &code.memory, &caller) == UNCOIL_OK &&
+    if (caller_of_stub(&program, &frame, &program.code, &caller) == UNCOIL_OK &&
         caller.found_by != UNCOIL_FOUND_BY_SIGNAL_CONTEXT)
       assert(caller.cfa == sp + 8);
   }

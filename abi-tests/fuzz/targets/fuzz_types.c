@@ -6,7 +6,7 @@
 
 #include "abi-tests/fuzz/target.h"
 #include "personality/lsda/local_lsda.h"
-#include "personality/predict/cxx_types.h"
+#include "personality/predict/predict.h"
 #include "unwind/core/base/system.h"
 
 enum { MAX_BYTES = PAGE_BYTES, WRITABLE_BYTES = 64 };

@@ -1,4 +1,4 @@
-/* The assembler's macros for AArch64. Those down to walk_entry are part of the seam. Instructions of
+/* The assembler's macros for AArch64. Those down to walk_function are part of the seam. Instructions of
    later CPUs are given as hints or by number, so that any assembler takes them. */
 #pragma once
 
@@ -42,7 +42,7 @@ function \name
 end_function \name
 .endm
 
-.macro walk_entry name, body, count
+.macro walk_function name, body, count
 function \name, 64
   branch_target
   call_with_walk \body, \count

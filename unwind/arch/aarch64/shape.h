@@ -45,9 +45,9 @@ struct saves {
 };
 
 /* DW_CFA_def_cfa sp, 0. */
-#define ENTRY_INSTRUCTIONS "\x0c\x1f\x00"
-#define ENTRY_SAVES ((struct saves){.is_signed = false})
-enum { ENTRY_CFA_OFFSET = 0 };
+#define FIRST_INSTRUCTIONS "\x0c\x1f\x00"
+#define FIRST_SAVES ((struct saves){.is_signed = false})
+enum { FIRST_CFA_OFFSET = 0 };
 
 /* GNU as has 4 and -8, and LLVM 1 and -4. */
 ALWAYS_INLINE bool alignments_are_usual(uint64_t code_alignment, uint64_t data_alignment) {

@@ -53,7 +53,7 @@ install:
   jmpq *%r10
 end_function install
 
-/* Up to the pointer in %rcx, at most 255 entries at a time. */
+/* Up to the pointer in %rcx, at most 255 words at a time. */
   .type pop_shadow_stack, @function
 pop_shadow_stack:
   .cfi_startproc

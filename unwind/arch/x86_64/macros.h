@@ -1,4 +1,4 @@
-/* The assembler's macros for x86-64. Those down to walk_entry are part of the seam: assembly outside
+/* The assembler's macros for x86-64. Those down to walk_function are part of the seam: assembly outside
    this folder is made of them, and of directives. */
 #pragma once
 
@@ -42,7 +42,7 @@ end_function \name
 
 /* A function that calls `body` with its own `count` arguments and one more: a struct walk that holds
    its caller's registers. */
-.macro walk_entry name, body, count
+.macro walk_function name, body, count
 function \name, 64
   _CET_ENDBR
   call_with_walk \body, \count

@@ -21,9 +21,9 @@ struct saves {
 };
 
 /* DW_CFA_def_cfa %rsp, 8; DW_CFA_offset %rip, 1. */
-#define ENTRY_INSTRUCTIONS "\x0c\x07\x08\x90\x01"
-#define ENTRY_SAVES ((struct saves){.has_return_address = true})
-enum { ENTRY_CFA_OFFSET = SLOT_BYTES };
+#define FIRST_INSTRUCTIONS "\x0c\x07\x08\x90\x01"
+#define FIRST_SAVES ((struct saves){.has_return_address = true})
+enum { FIRST_CFA_OFFSET = SLOT_BYTES };
 
 ALWAYS_INLINE bool alignments_are_usual(uint64_t code_alignment, uint64_t data_alignment) {
   return code_alignment == 1 && data_alignment == (uint64_t)-SLOT_BYTES;

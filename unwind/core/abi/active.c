@@ -1,20 +1,16 @@
 /* uncoil_is_active: follows the caller's file to its language runtime, and that to its unwinder. */
 #include "unwind/libc/gnu_source.h"
 
-#include <link.h>
-
 #include "unwind/core/abi/context.h"
 #include "unwind/core/base/text.h"
-#include "unwind/core/dwarf/search.h"
-#include "unwind/core/modules/dynamic.h"
 #include "unwind/include/uncoil.h"
 #include "unwind/libc/libc.h"
+#include "unwind/libc/start_up_list.h"
 
 #define CXX_PERSONALITY "__gxx_personality_v0"
 
 static bool module_exports(const struct module *module, const char *name) {
-  const Elf64_Sym *symbol = dynamic_symbol(dynamic_of(module), name);
-  return symbol != NULL && symbol->st_shndx != SHN_UNDEF;
+  return dynamic_definition(dynamic_of(module), name) != 0;
 }
 
 /* Sanitizers define _Unwind_RaiseException, but only to pass the call on. */
@@ -39,9 +35,7 @@ static void read_relocations(const struct module *module, int64_t table_tag, int
   const Elf64_Rela *table = dynamic_pointer(dynamic, table_tag);
   const Elf64_Sym *symbols = dynamic_pointer(dynamic, DT_SYMTAB);
   const char *names = dynamic_pointer(dynamic, DT_STRTAB);
-  size_t count = 0;
-  for (const Elf64_Dyn *entry = dynamic.entries; table != NULL && entry->d_tag != DT_NULL; entry++)
-    count = entry->d_tag == size_tag ? entry->d_un.d_val / sizeof *table : count;
+  const size_t count = table != NULL ? dynamic_number(dynamic, size_tag) / sizeof *table : 0;
   for (size_t i = 0; i < count; i++) {
     if (ELF64_R_SYM(table[i].r_info) == STN_UNDEF)
       continue;
@@ -105,8 +99,7 @@ static int note_predecessor(struct dl_phdr_info *info, size_t size, void *data) 
   struct predecessors *found = data;
   if (found->last != NULL && info->dlpi_addr == found->last->bias)
     return 1;
-  const struct module module = {
-      .bias = info->dlpi_addr, .headers = info->dlpi_phdr, .header_count = info->dlpi_phnum};
+  const struct module module = module_of_info(info);
   found->has_runtime |= module_exports(&module, CXX_PERSONALITY);
   if (!found->has_unwinder && offers_unwinder(&module)) {
     found->has_unwinder = true;

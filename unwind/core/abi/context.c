@@ -71,7 +71,7 @@ static struct table_bases get_bases(const struct _Unwind_Context *context) {
   struct found_code found;
   if (context_is_ours(context) && context->walk != NULL &&
       registry_find(lookup_address(&context->walk->registers), &found))
-    return registry_bases(&found);
+    return found.bases;
   return (struct table_bases){context->text_base, context->data_base};
 }
 

@@ -1,9 +1,30 @@
-/* What phase 1, phase 2 and forced unwinding share (psABI 6.2.1 to 6.2.4). */
+/* The search, the cleanup and forced unwinding (psABI 6.2.1 to 6.2.4), and the ways into them. */
 #pragma once
 
-#include "unwind/core/abi/entry.h"
 #include "unwind/core/abi/watch.h"
-#include "unwind/core/base/settings.h"
+
+/* ---- The bodies of the CPU's capture.S. Each gets a walk that holds its caller's registers. */
+
+/* _Unwind_RaiseException calls the second if the first gives _URC_HANDLER_FOUND. The second keeps
+   the first's checked stamps, and returns only on failure. */
+_Unwind_Reason_Code run_search_phase(struct exception *exception, struct walk *walk);
+_Unwind_Reason_Code run_cleanup_phase(struct exception *exception, struct walk *walk);
+__attribute__((noreturn)) void resume_unwind(struct exception *exception, struct walk *walk,
+                                             uint64_t pc, uint64_t sp);
+
+_Unwind_Reason_Code force_unwind(struct exception *exception, _Unwind_Stop_Fn stop, void *argument,
+                                 struct walk *walk);
+_Unwind_Reason_Code continue_forced_unwind(struct exception *exception, struct walk *walk);
+
+_Unwind_Reason_Code trace_frames(_Unwind_Trace_Fn trace, void *argument, struct walk *walk);
+
+/* This copy's entry points, whatever their public names are bound to. */
+HIDDEN _Unwind_Reason_Code own_raise(struct exception *exception);
+HIDDEN void own_resume(struct exception *exception);
+HIDDEN _Unwind_Reason_Code own_resume_or_rethrow(struct exception *exception);
+HIDDEN _Unwind_Reason_Code own_backtrace(_Unwind_Trace_Fn trace, void *argument);
+
+/* ---- What the phases share */
 
 enum { ABI_VERSION = 1 };
 
@@ -22,29 +43,6 @@ COLD void report_failure(const struct walk *walk, const char *what, failure caus
 /* How libgcc names a frame in private_2; a throw may pass between it and us. */
 ALWAYS_INLINE uint64_t frame_identity(const struct walk *walk) {
   return walk_callee_cfa(walk) - walk->registers.interrupted;
-}
-
-ALWAYS_INLINE bool is_watched(void) {
-  return UNLIKELY(setting_is_on(SETTING_WATCH | SETTING_LOG));
-}
-
-NOINLINE void tell_watcher(enum throw_event event, const struct exception *exception,
-                           const struct walk *walk, uncoil_status status);
-
-ALWAYS_INLINE void watch(enum throw_event event, const struct exception *exception,
-                         const struct walk *walk) {
-  if (is_watched())
-    tell_watcher(event, exception, walk, UNCOIL_OK);
-}
-
-/* The same for a frame that has not been described in full. */
-NOINLINE void tell_watcher_of_call(enum throw_event event, const struct exception *exception,
-                                   uint64_t pc, uint64_t sp, uint64_t depth);
-
-ALWAYS_INLINE void watch_call(enum throw_event event, const struct exception *exception,
-                              uint64_t pc, uint64_t sp, uint64_t depth) {
-  if (is_watched())
-    tell_watcher_of_call(event, exception, pc, sp, depth);
 }
 
 /* Calls the personality of a described SITE_ASK frame, which it shows in `context`. */
@@ -87,6 +85,10 @@ __attribute__((noreturn)) ALWAYS_INLINE void land_as_asked(struct walk *walk,
    the tables no longer bear out, empties the cache and returns true. Unless `exception` is null, the
    same goes for an answer. */
 COLD bool cache_was_wrong(const struct walk *failed, failure cause, struct exception *exception);
+
+/* The general route, from the walk's frame on. The second returns only on failure. */
+_Unwind_Reason_Code search_general(struct walk *walk, struct exception *exception);
+failure clean_up_general(struct walk *walk, struct exception *exception);
 
 /* Runs a forced unwind from the registers that were captured in `walk`. Returns only on failure. */
 failure run_forced_phase(struct walk *walk, struct exception *exception);

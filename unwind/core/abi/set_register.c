@@ -1,6 +1,6 @@
 /* _Unwind_SetGR. As in libgcc, a saved register changes where it is saved, so the frame has the new
    value however it is returned to: a moving collector needs that. */
-#include "unwind/core/abi/entry.h"
+#include "unwind/core/abi/phase.h"
 
 struct register_change {
   uint64_t sp, value;

@@ -1,8 +1,8 @@
 /* _Unwind_Backtrace. */
-#include "unwind/core/abi/entry.h"
+#include "unwind/core/abi/phase.h"
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
-#include "unwind/core/walk/log.h"
+#include "unwind/core/walk/walk.h"
 
 static _Unwind_Reason_Code finish(const struct walk *walk, uncoil_status status) {
   stats_add(UNCOIL_COUNT_FRAMES, walk->depth);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "unwind/core/abi/context.h"
+#include "unwind/core/base/settings.h"
 
 enum throw_event {
   THROW_BEGINS,        /* The frame called the unwinder. `stop` is set if the unwind is forced. */
@@ -24,3 +25,26 @@ struct watched_frame {
 /* May run in a signal handler, inside malloc, and on a small stack. */
 void hook_watch_throw(enum throw_event event, const struct exception *exception,
                       const struct watched_frame *frame);
+
+ALWAYS_INLINE bool is_watched(void) {
+  return UNLIKELY(setting_is_on(SETTING_WATCH | SETTING_LOG));
+}
+
+NOINLINE void tell_watcher(enum throw_event event, const struct exception *exception,
+                           const struct walk *walk, uncoil_status status);
+
+ALWAYS_INLINE void watch(enum throw_event event, const struct exception *exception,
+                         const struct walk *walk) {
+  if (is_watched())
+    tell_watcher(event, exception, walk, UNCOIL_OK);
+}
+
+/* The same for a frame that has not been described in full. */
+NOINLINE void tell_watcher_of_call(enum throw_event event, const struct exception *exception,
+                                   uint64_t pc, uint64_t sp, uint64_t depth);
+
+ALWAYS_INLINE void watch_call(enum throw_event event, const struct exception *exception,
+                              uint64_t pc, uint64_t sp, uint64_t depth) {
+  if (is_watched())
+    tell_watcher_of_call(event, exception, pc, sp, depth);
+}

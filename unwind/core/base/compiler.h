@@ -47,6 +47,12 @@ ALWAYS_INLINE uint64_t load_word(uint64_t address) {
   return word;
 }
 
+ALWAYS_INLINE uint64_t load_int32(uint64_t address) {
+  int32_t value;
+  __builtin_memcpy(&value, pointer_at(address), sizeof value);
+  return (uint64_t)(int64_t)value;
+}
+
 /* Not memcpy: a sanitizer's would take saved registers for memory out of bounds. */
 ALWAYS_INLINE void load_bytes(uint64_t address, void *out, size_t size) {
   const volatile uint8_t *bytes = pointer_at(address);

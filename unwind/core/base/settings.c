@@ -16,14 +16,14 @@ PUBLIC uint64_t uncoil_count(uncoil_counter counter) {
 }
 
 /* Letter by letter, since a string would be on a page that most programs need never touch. */
-ALWAYS_INLINE bool is_ours(const char *entry) {
-  return entry[0] == 'U' && entry[1] == 'N' && entry[2] == 'C' && entry[3] == 'O' &&
-         entry[4] == 'I' && entry[5] == 'L' && entry[6] == '_';
+ALWAYS_INLINE bool is_ours(const char *variable) {
+  return variable[0] == 'U' && variable[1] == 'N' && variable[2] == 'C' && variable[3] == 'O' &&
+         variable[4] == 'I' && variable[5] == 'L' && variable[6] == '_';
 }
 
 START_UP_CODE bool environment_has_settings(void) {
-  for (char **entry = environment(); entry != NULL && *entry != NULL; entry++)
-    if (is_ours(*entry))
+  for (char **variable = environment(); variable != NULL && *variable != NULL; variable++)
+    if (is_ours(*variable))
       return true;
   return false;
 }
@@ -31,8 +31,8 @@ START_UP_CODE bool environment_has_settings(void) {
 const char *environment_value(const char *name) {
   if (!environment_has_settings() || getauxval(AT_SECURE) != 0)
     return NULL;
-  for (char **entry = environment(); *entry != NULL; entry++) {
-    const char *rest = text_after(*entry, name);
+  for (char **variable = environment(); *variable != NULL; variable++) {
+    const char *rest = text_after(*variable, name);
     if (rest != NULL && rest[0] == '=')
       return rest[1] == '\0' ? NULL : rest + 1;
   }

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "personality/predict/cxx_exception.h"
-#include "personality/predict/cxx_types.h"
-#include "unwind/core/cache/entry.h"
+#include "personality/predict/predict.h"
+#include "unwind/core/cache/sites.h"
 #include "unwind/core/site/site.h"
 
 /* An answer is one word, with its kind in the low byte. The kinds have SITE_COMPLEX among a shape's
@@ -42,7 +42,7 @@ ALWAYS_INLINE uint64_t answer_type(const void *exception) {
 }
 
 /* The entry has the type too, so no two pairs can be confused. But two with one key would evict
-   each other, so the factor makes any step between types longer than a module. */
+   each other, so the factor makes any distance between types longer than a module. */
 ALWAYS_INLINE uint64_t answer_key(uint64_t pc, uint64_t type) {
   return (pc + 0x2545F491 * type) | UINT64_C(1) << 63;
 }
@@ -95,3 +95,27 @@ enum type_constancy answer_constancy(uint64_t pc, const struct site *site, const
 
 void answer_keep(uint64_t pc, const struct site *site, const void *exception,
                  struct checked_stamps *checked, uint64_t answer, enum type_constancy constancy);
+
+/* ---- For phase 2 */
+
+enum move { MOVE_ASK, MOVE_PASS, MOVE_LAND };
+
+/* What to do at a site with work, short of the handler's frame, if that is known. */
+ALWAYS_INLINE enum move recall_move(const struct site *site, uint64_t pc, const void *exception,
+                                    struct checked_stamps *checked) {
+  if ((site->shape & SITE_CLEANUP) != 0)
+    return MOVE_LAND;
+  if (UNLIKELY((site->shape & SITE_CLAUSES) == 0))
+    return MOVE_ASK;
+  const enum answer_kind kind = answer_kind(answer_recall(pc, exception, checked, NULL));
+  return kind == ANSWER_CLEANUP ? MOVE_LAND : kind == ANSWER_PASS ? MOVE_PASS : MOVE_ASK;
+}
+
+/* In the handler's frame a stock personality goes where phase 1 said, whatever site a destructor has
+   moved the frame to. The clause's selector if that is this site's pad; or 0, and it must be asked. */
+ALWAYS_INLINE uint64_t chosen_selector(const struct site *site, const void *exception) {
+  const struct cxx_catch *found = &cxx_header_of(exception)->found;
+  const bool is_chosen = (site->shape & SITE_CLAUSES) != 0 && cxx_is_native(exception) &&
+                         found->landing_pad == site->landing_pad && found->selector > 0;
+  return LIKELY(is_chosen) ? (uint64_t)found->selector : 0;
+}

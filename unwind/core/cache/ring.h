@@ -1,4 +1,4 @@
-/* The layout of both caches: that of sites and answers (entry.h), and that of array backtraces.
+/* The layout of both caches: that of sites and answers (sites.h), and that of array backtraces.
 
    Entries are handed out in order, round a ring, so memory is touched only as it is needed, and on a
    path that was walked before, a caller's entry follows its callee's. Readers try that one first,

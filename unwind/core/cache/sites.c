@@ -1,17 +1,36 @@
 #include "unwind/core/cache/sites.h"
 
-#include "personality/predict/shortcut.h"
+#include "personality/predict/predict.h"
 #include "unwind/core/base/settings.h"
-#include "unwind/core/step/local_caller.h"
+#include "unwind/core/step/program.h"
 
-static uncoil_status decode(const struct lookup *lookup, uint64_t address, struct site *site) {
-  if (lookup->provider != NULL) {
-    *site = (struct site){.shape = SITE_COMPLEX, .function_start = lookup->registered.code.start};
+_Static_assert(sizeof(struct cache_entry) == CACHE_LINE_BYTES, "an entry is one cache line");
+
+struct cache_memory cache_memory;
+START_UP_DATA struct ring_counts cache_counts;
+
+bool entry_range_holds(const struct cache_entry *entry, uint32_t sequence, uint64_t address) {
+  const uint64_t stamp = LOAD_RELAXED(entry->stamp);
+  const struct code_range *range = LOAD_RELAXED(entry->site.range);
+  return entry_was_steady(entry, sequence) && stamp != 0 && stamp < STAMP_PERMANENT &&
+         registry_stamp_holds(stamp, range, address);
+}
+
+struct cache_entry *entry_begin_writing(uint64_t key, uint64_t stamp) {
+  bool had_key;
+  struct cache_entry *entry = ring_begin_writing(&cache, key, &had_key);
+  if (entry == NULL)
+    return NULL;
+  atomic_store_explicit(&entry->sequence, LOAD_RELAXED(entry->sequence) + 1, memory_order_release);
+  atomic_thread_fence(memory_order_release);
+  STORE_RELAXED(entry->stamp, stamp);
+  return entry;
+}
+
+static uncoil_status decode(const struct fde *fde, uint64_t address, struct site *site) {
+  if (!setting_is_on(SETTING_CACHE_OFF) && site_from_usual_fde(fde, address, site))
     return UNCOIL_OK;
-  }
-  if (!setting_is_on(SETTING_CACHE_OFF) && site_from_usual_fde(&lookup->fde, address, site))
-    return UNCOIL_OK;
-  const uncoil_status status = site_from_rules(&lookup->fde, address, site);
+  const uncoil_status status = site_from_rules(fde, address, site);
   if (status == UNCOIL_OK && setting_is_on(SETTING_CACHE_OFF))
     site->shape |= SITE_COMPLEX;
   return status;
@@ -19,15 +38,16 @@ static uncoil_status decode(const struct lookup *lookup, uint64_t address, struc
 
 /* A signal trampoline may have no table, and is as lasting as any other code in a module. */
 static NOINLINE uncoil_status site_without_table(const uncoil_registers *frame,
-                                                 struct checked_stamps *checked,
-                                                 struct module *module, struct site *site,
+                                                 struct checked_stamps *checked, struct site *site,
                                                  struct stamp *stamp) {
-  *site = (struct site){.shape = SITE_SIGNAL, .function_start = frame->value[UNCOIL_PC]};
-  if (frame->interrupted != 0 || !module_find(lookup_address(frame), module) ||
-      !module_has_code_at(module, lookup_address(frame)))
+  const uint64_t pc = frame->value[UNCOIL_PC];
+  struct module module;
+  *site = (struct site){.shape = SITE_SIGNAL, .function_start = pc};
+  if (frame->interrupted != 0 || !module_find(pc - 1, &module) ||
+      !module_has_code_at(&module, pc - 1))
     return UNCOIL_NO_TABLE;
-  stamp->value = stamp_of_load(checked, module->load);
-  return local_is_signal_trampoline(frame->value[UNCOIL_PC]) ? UNCOIL_OK : UNCOIL_NO_TABLE;
+  stamp->value = stamp_of_load(checked, module.load);
+  return is_signal_trampoline(&module_memory, pc) ? UNCOIL_OK : UNCOIL_NO_TABLE;
 }
 
 uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_stamps *checked,
@@ -36,28 +56,35 @@ uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_sta
   if (UNLIKELY(!setting_is_on(SETTINGS_LOADED)))
     settings_load();
   const uint64_t address = lookup_address(frame);
-  struct lookup lookup;
+  struct local_program local;
+  const struct found_code *const found = &local.origin.found;
+  struct fde fde;
   *stamp = (struct stamp){0};
-  uncoil_status status = local_lookup(frame, open, &lookup);
+  uncoil_status status = local_find_fde(local_program(&local, open), frame, &fde);
   if (status == UNCOIL_NO_TABLE)
-    return site_without_table(frame, checked, &lookup.module, site, stamp);
+    return site_without_table(frame, checked, site, stamp);
   /* The LSDA is read next, and is as far from the CPU as the FDE was. */
-  if (status == UNCOIL_OK && predicts && lookup.provider == NULL && lookup.fde.lsda != 0)
-    __builtin_prefetch(pointer_at(lookup.fde.lsda));
-  if (status != UNCOIL_OK || (status = decode(&lookup, address, site)) != UNCOIL_OK)
+  if (status == UNCOIL_OK && predicts && fde.lsda != 0)
+    __builtin_prefetch(pointer_at(fde.lsda));
+  if (status == UNCOIL_PROVIDER_FAILED)
+    *site = (struct site){.shape = SITE_COMPLEX, .function_start = found->code.start};
+  else if (status != UNCOIL_OK || (status = decode(&fde, address, site)) != UNCOIL_OK)
     return status;
-  if (lookup.is_registered) /* Its personality and LSDA are believed, as libgcc believes them. */
-    *stamp = (struct stamp){lookup.registered.stamp, lookup.registered.range};
-  else
-    stamp->value = stamp_of_load(checked, open->module.load);
-  /* Predicting costs as much as asking, so it is no use for a site that cannot be kept. */
-  if ((site->shape & SITE_ASK) == 0 || lookup.is_registered || stamp->value == 0)
+  if (!local.origin
+           .is_module) { /* Its personality and LSDA are believed, as libgcc believes them. */
+    *stamp = (struct stamp){found->rank != 0 ? registry_stamp(found) : 0, found->range};
+    return UNCOIL_OK;
+  }
+  stamp->value = open->may_change ? 0 : stamp_of_load(checked, open->module.load);
+  /* Predicting costs as much as asking, so it is no use where no load is known. */
+  if ((site->shape & SITE_ASK) == 0 || open->module.load == LOAD_UNKNOWN)
     return UNCOIL_OK;
   /* At an interrupted address the stock personalities differ: libstdc++'s looks up the address, and
      libc++abi's the byte before. So there, as with the cache off, it is only checked. */
   if (predicts)
-    predict_personality(&open->module, address,
-                        frame->interrupted == 0 && !setting_is_on(SETTING_CACHE_OFF), site);
+    predict_personality(
+        &open->module, address,
+        frame->interrupted == 0 && stamp->value != 0 && !setting_is_on(SETTING_CACHE_OFF), site);
   else
     site->shape |= SITE_UNPREDICTED;
   return UNCOIL_OK;

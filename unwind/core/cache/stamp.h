@@ -4,7 +4,7 @@
    Where the code is     The stamp's value
    a permanent module    STAMP_PERMANENT and `code_changes`
    any other module      STAMP_LOADED, `code_changes` and the module's load number
-   registered code       the stamp of its range in the registry */
+   registered code       what registry_stamp gives */
 #pragma once
 
 #include "unwind/core/site/lookup.h"

@@ -144,6 +144,11 @@ static uint64_t compute(struct machine *machine, uint8_t opcode) {
     return register_value(machine, (uint64_t)opcode - DW_OP_reg0);
   if (opcode >= DW_OP_breg0 && opcode < DW_OP_regx)
     return register_plus_offset(machine, (uint64_t)opcode - DW_OP_breg0);
+  if (opcode == DW_OP_const1u || opcode == DW_OP_const1s)
+    return opcode == DW_OP_const1u ? read_byte(code) : read_signed(code, 1);
+  if (opcode >= DW_OP_const2u && opcode <= DW_OP_const8s) /* Each size is unsigned, then signed. */
+    return read_encoded_number(code, (uint8_t)(DW_EH_PE_udata2 + (opcode - DW_OP_const2u) / 2 +
+                                               opcode % 2 * DW_EH_PE_signed));
   switch (opcode) {
   case DW_OP_regx:
     return register_value(machine, read_uleb128(code));
@@ -153,21 +158,6 @@ static uint64_t compute(struct machine *machine, uint8_t opcode) {
     return read_unsigned(code, 8) + machine->view->section->load_bias;
   case DW_OP_GNU_encoded_addr:
     return read_encoded_pointer(code, read_byte(code), machine->view->section, 0);
-  case DW_OP_const1u:
-    return read_unsigned(code, 1);
-  case DW_OP_const1s:
-    return read_signed(code, 1);
-  case DW_OP_const2u:
-    return read_unsigned(code, 2);
-  case DW_OP_const2s:
-    return read_signed(code, 2);
-  case DW_OP_const4u:
-    return read_unsigned(code, 4);
-  case DW_OP_const4s:
-    return read_signed(code, 4);
-  case DW_OP_const8u:
-  case DW_OP_const8s:
-    return read_unsigned(code, 8);
   case DW_OP_constu:
     return read_uleb128(code);
   case DW_OP_consts:
@@ -223,20 +213,35 @@ static void execute(struct machine *machine, uint8_t opcode) {
   }
 }
 
+static struct reader code_of(const struct dwarf_section *section, uint64_t expression) {
+  struct reader block = reader_at(section, section_at(section, expression));
+  return read_block(&block, read_uleb128(&block));
+}
+
+struct simple_expression dwarf_simplify(const struct dwarf_section *section, uint64_t expression) {
+  struct reader code = code_of(section, expression);
+  const uint64_t column = (uint64_t)read_byte(&code) - DW_OP_breg0;
+  const uint64_t offset = read_sleb128(&code);
+  const bool is_loaded = reader_left(&code) == 1 && *code.at == DW_OP_deref;
+  const bool is_simple =
+      !code.failed && column < DW_OP_regx - DW_OP_breg0 && reader_left(&code) == is_loaded;
+  return (struct simple_expression){is_simple ? register_of_column(column) : UNCOIL_REGISTER_COUNT,
+                                    offset, is_loaded};
+}
+
 uncoil_status dwarf_evaluate(const struct frame_view *view, uint64_t expression,
                              const uint64_t *cfa, uint64_t *result) {
-  struct reader block = reader_at(view->section, section_at(view->section, expression));
   struct machine machine;
   machine.view = view;
-  machine.code = read_block(&block, read_uleb128(&block));
+  machine.code = code_of(view->section, expression);
   machine.start = machine.code.at;
   machine.status = UNCOIL_OK;
   machine.depth = 0;
   if (cfa != NULL)
     push(&machine, *cfa);
-  for (uint32_t steps = 0; reader_left(&machine.code) != 0 && machine.status == UNCOIL_OK;
-       steps++, ++*view->steps_taken) {
-    if (steps == MAX_EXPRESSION_STEPS)
+  for (uint32_t count = 0; reader_left(&machine.code) != 0 && machine.status == UNCOIL_OK;
+       count++, ++*view->operations) {
+    if (count == MAX_EXPRESSION_OPERATIONS)
       return UNCOIL_BAD_EXPRESSION;
     execute(&machine, read_byte(&machine.code));
   }

@@ -4,8 +4,8 @@
 #include "unwind/core/dwarf/frame.h"
 #include "unwind/core/dwarf/reader.h"
 
-/* Real expressions are about ten steps long and three values deep. */
-enum { MAX_EXPRESSION_STEPS = 100000, MAX_EXPRESSION_DEPTH = 64 };
+/* Real expressions are about ten operations long and three values deep. */
+enum { MAX_EXPRESSION_OPERATIONS = 100000, MAX_EXPRESSION_DEPTH = 64 };
 
 enum dwarf_operator {
   DW_OP_addr = 0x03,
@@ -66,8 +66,16 @@ struct frame_view {
   const struct dwarf_section *section;
   const uncoil_registers *registers;
   const struct memory *memory;
-  uint32_t *steps_taken; /* Every evaluation adds its own. */
+  uint32_t *operations; /* Every evaluation adds its own. */
 };
+
+/* A register plus an offset, or the word there: all that signal frames and realigned frames use. */
+struct simple_expression {
+  uint64_t number, offset; /* The first is no register's if the expression is not like that. */
+  bool is_loaded;
+};
+
+struct simple_expression dwarf_simplify(const struct dwarf_section *section, uint64_t expression);
 
 /* Evaluates the expression whose length is at the target address `expression`, on a stack that
    starts with `*cfa`, or empty if that is null. */

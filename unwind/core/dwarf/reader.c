@@ -21,27 +21,16 @@ size_t encoded_size(uint8_t encoding) {
 }
 
 static uint64_t read_number(struct reader *reader, uint8_t encoding) {
-  switch (encoding & DW_EH_PE_FORMAT_MASK) {
-  case DW_EH_PE_absptr:
-  case DW_EH_PE_signed:
-  case DW_EH_PE_udata8:
-  case DW_EH_PE_sdata8:
-    return read_unsigned(reader, 8);
-  case DW_EH_PE_uleb128:
-    return read_uleb128(reader);
-  case DW_EH_PE_sleb128:
-    return read_sleb128(reader);
-  case DW_EH_PE_udata2:
-    return read_unsigned(reader, 2);
-  case DW_EH_PE_sdata2:
-    return read_signed(reader, 2);
-  case DW_EH_PE_udata4:
-    return read_unsigned(reader, 4);
-  case DW_EH_PE_sdata4:
-    return read_signed(reader, 4);
-  default:
+  const bool is_signed = (encoding & DW_EH_PE_signed) != 0;
+  const size_t size = encoded_size(encoding);
+  if ((encoding & (DW_EH_PE_signed - 1)) == DW_EH_PE_uleb128)
+    return read_leb128(reader, is_signed);
+  if (size == 0)
     return reader_fail(reader);
-  }
+  const uint64_t value = size == 2   ? read_unsigned(reader, 2)
+                         : size == 4 ? read_unsigned(reader, 4)
+                                     : read_unsigned(reader, 8);
+  return is_signed ? sign_extend(value, size * CHAR_BIT) : value;
 }
 
 static uint64_t read_address(struct reader *reader, uint8_t encoding,

@@ -109,16 +109,9 @@ uint64_t read_any_leb128(struct reader *reader, bool is_signed);
 ALWAYS_INLINE uint64_t read_leb128(struct reader *reader, bool is_signed) {
   if (LIKELY(reader->at < reader->end && *reader->at < 0x80))
     return is_signed ? sign_extend(*reader->at++, 7) : *reader->at++;
-  if (!is_signed && reader_left(reader) >= 3 && (reader->at[1] & reader->at[2]) < 0x80) {
-    /* Offsets in a large function, of which a call-site table may have thousands. */
-    const uint8_t *bytes = reader->at;
-    const uint64_t low = (bytes[0] & 0x7fU) | (bytes[1] & 0x7fU) << 7;
-    if (bytes[1] < 0x80) {
-      reader->at += 2;
-      return low;
-    }
-    reader->at += 3;
-    return low | (uint64_t)bytes[2] << 14;
+  if (!is_signed && reader_left(reader) >= 2 && reader->at[1] < 0x80) {
+    reader->at += 2;
+    return (reader->at[-2] & 0x7fU) | (uint64_t)reader->at[-1] << 7;
   }
   struct reader copy = {reader->at, reader->end, false};
   const uint64_t value = read_any_leb128(&copy, is_signed);

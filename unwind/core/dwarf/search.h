@@ -9,12 +9,12 @@
 struct fde_table {
   const uint8_t *pairs; /* Null if there is no table that can be searched. */
   uint64_t count;
-  uint64_t base; /* What datarel values are relative to. */
-  uint64_t bias; /* As in the section that holds the pairs. */
-  uint8_t encoding;
+  uint64_t base; /* What they are relative to. */
+  bool is_wide;  /* They have 64 bits each, and not 32. */
 };
 
-/* Reads the .eh_frame_hdr at a target address: where .eh_frame is, and the table if it has one. */
+/* Reads the .eh_frame_hdr at a target address: where .eh_frame is, and the table if it has one in
+   a form that linkers write. */
 bool dwarf_read_header(const struct dwarf_section *section, uint64_t address, uint64_t *eh_frame,
                        struct fde_table *table);
 

@@ -8,28 +8,24 @@ struct dynamic dynamic_of(const struct module *module) {
                           module->bias};
 }
 
-static const Elf64_Dyn *find_entry(struct dynamic dynamic, int64_t tag) {
-  for (const Elf64_Dyn *entry = dynamic.entries; entry != NULL && entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag == tag)
-      return entry;
-  return NULL;
+uint64_t dynamic_number(struct dynamic dynamic, int64_t tag) {
+  for (const Elf64_Dyn *at = dynamic.items; at != NULL && at->d_tag != DT_NULL; at++)
+    if (at->d_tag == tag)
+      return at->d_un.d_val;
+  return 0;
 }
 
 const void *dynamic_pointer(struct dynamic dynamic, int64_t tag) {
-  const Elf64_Dyn *entry = find_entry(dynamic, tag);
-  if (entry == NULL)
-    return NULL;
-  const uint64_t value = entry->d_un.d_ptr;
-  if (tag == DT_DEBUG)
+  const uint64_t value = dynamic_number(dynamic, tag);
+  if (value == 0 || tag == DT_DEBUG)
     return pointer_at(value);
   /* Some loaders relocate these in place, unless the section is read-only as the vDSO's is. */
   return pointer_at((int64_t)value >= (int64_t)dynamic.bias ? value : value + dynamic.bias);
 }
 
 const char *dynamic_soname(struct dynamic dynamic) {
-  const Elf64_Dyn *entry = find_entry(dynamic, DT_SONAME);
   const char *strings = dynamic_pointer(dynamic, DT_STRTAB);
-  return entry == NULL || strings == NULL ? "" : strings + entry->d_un.d_val;
+  return strings == NULL ? "" : strings + dynamic_number(dynamic, DT_SONAME);
 }
 
 struct symbols {
@@ -57,23 +53,6 @@ static const Elf64_Sym *search_gnu_hash(const uint32_t *words, struct symbols sy
   return NULL;
 }
 
-static const Elf64_Sym *search_sysv_hash(const uint32_t *words, struct symbols symbols,
-                                         const char *name) {
-  const uint32_t bucket_count = words[0];
-  const uint32_t *buckets = words + 2;
-  const uint32_t *chain = buckets + bucket_count;
-  uint32_t hash = 0;
-  for (const char *at = name; *at != '\0'; at++) {
-    hash = (hash << 4) + (uint8_t)*at;
-    hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
-  }
-  uint32_t index = bucket_count == 0 ? 0 : buckets[hash % bucket_count];
-  for (; index != 0; index = chain[index])
-    if (is_named(symbols, index, name))
-      return &symbols.table[index];
-  return NULL;
-}
-
 const Elf64_Sym *dynamic_symbol(struct dynamic dynamic, const char *name) {
   const struct symbols symbols = {dynamic_pointer(dynamic, DT_SYMTAB),
                                   dynamic_pointer(dynamic, DT_STRTAB)};
@@ -82,22 +61,10 @@ const Elf64_Sym *dynamic_symbol(struct dynamic dynamic, const char *name) {
   const uint32_t *words = dynamic_pointer(dynamic, DT_GNU_HASH);
   if (words != NULL)
     return search_gnu_hash(words, symbols, name);
+  /* Few files have only the older hash table, so it just serves to count the symbols. */
   words = dynamic_pointer(dynamic, DT_HASH);
-  return words == NULL ? NULL : search_sysv_hash(words, symbols, name);
-}
-
-/* GNU's hash table leaves out the imports that have no value. They come before all that it has. */
-bool dynamic_imports(struct dynamic dynamic, const char *name) {
-  const Elf64_Sym *symbol = dynamic_symbol(dynamic, name);
-  if (symbol != NULL)
-    return symbol->st_shndx == SHN_UNDEF;
-  const struct symbols symbols = {dynamic_pointer(dynamic, DT_SYMTAB),
-                                  dynamic_pointer(dynamic, DT_STRTAB)};
-  const uint32_t *words = dynamic_pointer(dynamic, DT_GNU_HASH);
-  if (symbols.table == NULL || symbols.strings == NULL || words == NULL)
-    return false;
-  for (uint32_t index = 1; index < words[1]; index++)
-    if (symbols.table[index].st_shndx == SHN_UNDEF && is_named(symbols, index, name))
-      return true;
-  return false;
+  for (uint32_t index = 1; words != NULL && index < words[1]; index++)
+    if (is_named(symbols, index, name))
+      return &symbols.table[index];
+  return NULL;
 }

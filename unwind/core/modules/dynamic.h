@@ -4,13 +4,14 @@
 #include "unwind/core/modules/module.h"
 
 struct dynamic {
-  const Elf64_Dyn *entries; /* Null in a module that has none. */
+  const Elf64_Dyn *items; /* Null in a module that has none. */
   uint64_t bias;
 };
 
 struct dynamic dynamic_of(const struct module *module);
 
-/* What the first entry with an address tag points to, or null. */
+/* The value that goes with a tag, or 0; and what it points to, for a tag of an address. */
+uint64_t dynamic_number(struct dynamic dynamic, int64_t tag);
 const void *dynamic_pointer(struct dynamic dynamic, int64_t tag);
 
 /* Empty if the module has none. */
@@ -18,9 +19,6 @@ const char *dynamic_soname(struct dynamic dynamic);
 
 /* The symbol of that name, or null. One that is undefined but has a value is a PLT stub. */
 const Elf64_Sym *dynamic_symbol(struct dynamic dynamic, const char *name);
-
-/* Whether the module leaves that name for another to define. */
-bool dynamic_imports(struct dynamic dynamic, const char *name);
 
 /* Where the module itself defines that name, or 0. */
 static inline uint64_t dynamic_definition(struct dynamic dynamic, const char *name) {

@@ -1,6 +1,6 @@
-#include "unwind/core/modules/headerless.h"
-
-#include "unwind/core/dwarf/search.h"
+/* A module's own .eh_frame when no .eh_frame_hdr need say where it is: start files register it, and
+   the program's can be searched for, as after `gcc -static`. */
+#include "unwind/core/modules/module_tables.h"
 
 enum {
   EDGE_BYTES = 4 << 10, /* Searched in full at each end of a segment. */
@@ -35,9 +35,8 @@ static bool soon_leads_to(const struct dwarf_section *frames, uint64_t first,
 
 /* Whether the FDE is in the section that the header describes. Searching the header's table would
    touch a dozen pages of a large one, so that comes last. */
-static bool is_in_headers_table(const struct module *module, const Elf64_Phdr *header,
-                                const struct fde *fde) {
-  const uint64_t address = module->bias + header->p_vaddr;
+static bool is_in_headers_table(const struct module *module, const struct fde *fde) {
+  const uint64_t address = module->frames_header;
   const struct dwarf_section bytes = module_bytes(module, address);
   uint64_t frames;
   struct fde_table table;
@@ -65,9 +64,8 @@ bool headerless_table_is_searched(const void *table, bool may_be_startup) {
   if (at == NULL || dwarf_next_fde(&segment, &at, &first) != UNCOIL_OK ||
       !module_has_code_at(&module, first.start))
     return false;
-  const Elf64_Phdr *header = module_header(&module, PT_GNU_EH_FRAME);
-  if (header != NULL)
-    return is_in_headers_table(&module, header, &first);
+  if (module.frames_header != 0)
+    return is_in_headers_table(&module, &first);
   const bool is_static = module.path[0] == '\0' && module_header(&module, PT_DYNAMIC) == NULL;
   return may_be_startup && is_static &&
          atomic_compare_exchange_strong(&startup_table, &(uint64_t){0}, address);
@@ -115,7 +113,7 @@ static bool looks_like_fde(const struct module *program, const struct dwarf_sect
   const uint64_t length = (uint32_t)load_word(at), distance = load_word(at) >> 32;
   return length >= 12 && length < MAX_FDE_BYTES && (length | distance) % 4 == 0 && distance >= 16 &&
          distance <= at + 4 - address_of(bytes->begin) &&
-         module_has_code_at(program, at + 8 + sign_extend(load_word(at + 4) >> 32, 32)) &&
+         module_has_code_at(program, at + 8 + load_int32(at + 8)) &&
          looks_like_cie(at + 4 - distance);
 }
 
@@ -157,14 +155,14 @@ static void extend_backwards(struct frames_search *search) {
 
 /* Linkers put .eh_frame at one end of a segment, but for sections that are usually smaller, such as
    .gcc_except_table. So a window at each doubling of the distance from an end will fall within it.
-   All of those grow with the code, so the search goes no farther in than `reach`, whatever data the
+   All of those grow with the code, so the search goes no farther in than `depth`, whatever data the
    program holds. */
-static void sample_segment(struct frames_search *search, uint64_t reach) {
+static void sample_segment(struct frames_search *search, uint64_t depth) {
   const uint64_t begin = address_of(search->bytes.begin), end = address_of(search->bytes.end);
   const uint64_t size = end - begin;
   scan(search, size > EDGE_BYTES ? end - EDGE_BYTES : begin, end);
   scan(search, begin, begin + EDGE_BYTES);
-  for (uint64_t distance = 2 * (uint64_t)EDGE_BYTES; distance < size && distance <= reach;
+  for (uint64_t distance = 2 * (uint64_t)EDGE_BYTES; distance < size && distance <= depth;
        distance *= 2) {
     scan(search, end - distance, end - distance + WINDOW_BYTES);
     scan(search, begin + distance, begin + distance + WINDOW_BYTES);

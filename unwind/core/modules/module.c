@@ -18,12 +18,15 @@ const Elf64_Phdr *module_header(const struct module *module, uint32_t type) {
 }
 
 bool module_holds_constant(const struct module *module, uint64_t address, uint64_t size) {
-  if (!module_holds(module, address, size))
+  const Elf64_Phdr *segment = module_segment(module, address);
+  if (segment == NULL || (segment->p_flags & PF_R) == 0 ||
+      size > module->bias + segment->p_vaddr + segment->p_memsz - address)
     return false;
+  if ((segment->p_flags & PF_W) == 0)
+    return true;
   const Elf64_Phdr *relro = module_header(module, PT_GNU_RELRO);
-  return (module_segment(module, address)->p_flags & PF_W) == 0 ||
-         (relro != NULL && relro->p_memsz >= size &&
-          address - module->bias - relro->p_vaddr <= relro->p_memsz - size);
+  return relro != NULL && relro->p_memsz >= size &&
+         address - module->bias - relro->p_vaddr <= relro->p_memsz - size;
 }
 
 static bool read_module(void *data, uint64_t address, void *out, size_t size) {
@@ -76,10 +79,6 @@ const Elf64_Ehdr *vdso_header(void) {
   return pointer_at(header);
 }
 
-static bool is_elf_header(const Elf64_Ehdr *header) {
-  return text_after((const char *)header->e_ident, ELFMAG) != NULL;
-}
-
 bool module_of_program(struct module *module) {
   const uint64_t headers = getauxval(AT_PHDR);
   *module = (struct module){.headers = pointer_at(headers),
@@ -90,7 +89,8 @@ bool module_of_program(struct module *module) {
   const Elf64_Ehdr *elf = pointer_at(page_start(headers));
   if (own != NULL)
     module->bias = headers - own->p_vaddr;
-  else if (headers != 0 && is_elf_header(elf)) /* Static programs may lack PT_PHDR. */
+  else if (headers != 0 &&
+           text_after((const char *)elf, ELFMAG) != NULL) /* Static, with no PT_PHDR. */
     module->bias = getauxval(AT_ENTRY) - elf->e_entry;
   module_complete(module);
   return module->header_count != 0;

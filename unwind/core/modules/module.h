@@ -98,13 +98,19 @@ ALWAYS_INLINE void open_bytes(const uint8_t *begin, const uint8_t *end,
   bytes->is_debug_frame = false;
 }
 
-/* The readable segment that holds `address`; empty if there is none. */
-ALWAYS_INLINE void module_open_bytes(const struct module *module, uint64_t address,
+/* Whether all of a range lies in one segment, where the program can read and not write. */
+__attribute__((pure)) bool module_holds_constant(const struct module *module, uint64_t address,
+                                                 uint64_t size);
+
+/* The readable segment that holds `address`; empty if there is none. True if that byte is constant. */
+ALWAYS_INLINE bool module_open_bytes(const struct module *module, uint64_t address,
                                      struct dwarf_section *bytes) {
   const Elf64_Phdr *segment = module_segment(module, address);
   const bool is_readable = segment != NULL && (segment->p_flags & PF_R) != 0;
   const uint8_t *begin = is_readable ? pointer_at(module->bias + segment->p_vaddr) : NULL;
   open_bytes(begin, is_readable ? begin + segment->p_memsz : NULL, bytes);
+  return is_readable &&
+         ((segment->p_flags & PF_W) == 0 || module_holds_constant(module, address, 1));
 }
 
 static inline struct dwarf_section module_bytes(const struct module *module, uint64_t address) {
@@ -118,9 +124,6 @@ static inline bool module_holds(const struct module *module, uint64_t address, u
   const struct dwarf_section bytes = module_bytes(module, address);
   return bytes.begin != NULL && size <= address_of(bytes.end) - address;
 }
-
-/* The same, if the program cannot write there either. */
-bool module_holds_constant(const struct module *module, uint64_t address, uint64_t size);
 
 /* The contents of a note; failed if the module has no such note. */
 struct reader module_note(const struct module *module, const char *name, uint32_t type);

@@ -1,8 +1,5 @@
 #include "unwind/core/modules/module_tables.h"
 
-#include "unwind/core/base/system.h"
-#include "unwind/core/modules/headerless.h"
-
 /* The table that we build for a program that has none, as libgcc does. It never changes. */
 enum { UNBUILT, BUILDING, BUILT };
 static struct {
@@ -48,9 +45,9 @@ static bool build_program_table(const struct dwarf_section *frames, uint64_t fir
 
 /* `first_record` is 0 if there is no header to give it. While one thread builds the table, others
    read through the FDEs. */
-static NOINLINE uncoil_status search_without_table(const struct module *module,
-                                                   uint64_t first_record, uint64_t address,
-                                                   struct fde *fde) {
+static NOINLINE uncoil_status search_without_table(struct open_module *open, uint64_t first_record,
+                                                   uint64_t address, struct fde *fde) {
+  const struct module *module = &open->module;
   const bool is_program = module_is_permanent(module) && module->path[0] == '\0';
   bool is_built = is_program && atomic_load(&program.state) == BUILT;
   if (is_built)
@@ -59,16 +56,17 @@ static NOINLINE uncoil_status search_without_table(const struct module *module,
     first_record = headerless_find_frames(module);
   if (first_record == 0)
     return UNCOIL_NO_TABLE;
-  const struct dwarf_section frames = module_bytes(module, first_record);
-  if (frames.begin == NULL)
+  struct dwarf_section *const frames = &fde->section;
+  open->may_change = !module_open_bytes(module, first_record, frames);
+  if (frames->begin == NULL)
     return UNCOIL_BAD_TABLE;
   if (is_program && !is_built &&
       atomic_compare_exchange_strong(&program.state, &(int){UNBUILT}, BUILDING)) {
-    is_built = build_program_table(&frames, first_record);
+    is_built = build_program_table(frames, first_record);
     atomic_store(&program.state, is_built ? BUILT : UNBUILT);
   }
-  return is_built ? dwarf_search_table(&program.table, &frames, address, fde)
-                  : dwarf_search_records(&frames, section_at(&frames, first_record), address, fde);
+  return is_built ? dwarf_search_table(&program.table, frames, address, fde)
+                  : dwarf_search_records(frames, section_at(frames, first_record), address, fde);
 }
 
 uncoil_status module_find_fde(struct open_module *open, uint64_t address, struct fde *fde) {
@@ -82,16 +80,16 @@ uncoil_status module_find_fde(struct open_module *open, uint64_t address, struct
   if (!module_find(address, module))
     return UNCOIL_NO_TABLE;
   if (module->frames_header == 0)
-    return search_without_table(module, 0, address, fde);
-  module_open_bytes(module, module->frames_header, frames);
+    return search_without_table(open, 0, address, fde);
+  open->may_change = !module_open_bytes(module, module->frames_header, frames);
   uint64_t first_record;
   if (!dwarf_read_header(frames, module->frames_header, &first_record, &open->table) ||
       first_record == 0)
     return UNCOIL_BAD_TABLE;
   if (open->table.pairs == NULL)
-    return search_without_table(module, first_record, address, fde);
-  if (section_at(frames, first_record) == NULL)
-    module_open_bytes(module, first_record, frames);
+    return search_without_table(open, first_record, address, fde);
+  if (open->may_change || section_at(frames, first_record) == NULL)
+    open->may_change |= !module_open_bytes(module, first_record, frames);
   const Elf64_Phdr *code = module_segment(module, address);
   if (code != NULL && (~code->p_flags & (PF_R | PF_X)) == 0 && module->load != LOAD_UNKNOWN) {
     open->code_start = module->bias + code->p_vaddr;

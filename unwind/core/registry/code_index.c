@@ -4,15 +4,13 @@
 #include "unwind/core/registry/pool.h"
 #include "unwind/core/registry/writer_lock.h"
 
-/* On a line of its own: writers change it, and most readers come here only on a cache miss. */
-_Alignas(CACHE_LINE_BYTES) CALLED_FROM_ASSEMBLY START_UP_DATA struct code_index code_index = {
-    .version = {{.stamp = STAMP_COVERED | CODE_TABLE}, {.stamp = STAMP_COVERED | CODE_BUILT}}};
+CALLED_FROM_ASSEMBLY START_UP_DATA struct code_index code_index;
 
 #define PROVIDER_RANK (UINT64_C(1) << 61)
 enum { FIRST_ADDRESS_BIT = 64, MAX_RETIRED = 64 };
 
 static _Alignas(CACHE_LINE_BYTES) struct {
-  uint64_t last_stamp;
+  uint64_t last_rank;
   uint64_t longest; /* No range has ever been longer. */
   size_t range_count;
   /* Unlinked cells wait here, so that readers start again once for a batch of removals. */
@@ -22,11 +20,7 @@ static _Alignas(CACHE_LINE_BYTES) struct {
   } retired[MAX_RETIRED];
 } writer;
 
-static struct pool_storage first_ranges, first_nodes, first_groups;
-static struct pool ranges = {.cell_size = sizeof(struct code_range), .storage = &first_ranges};
-static struct pool nodes = {.cell_size = sizeof(struct code_node), .storage = &first_nodes};
-static struct pool groups = {.cell_size = sizeof(struct fde_group) + sizeof(void *),
-                             .storage = &first_groups};
+static struct pool ranges, nodes, groups;
 
 static void shared_store(void *to, const void *from, size_t size) {
 #pragma GCC unroll 8
@@ -44,9 +38,7 @@ static void publish(_Atomic uint64_t *word, uint64_t value) {
 
 /* Whoever sees the new version sees all earlier changes, and whoever sees a later change sees it. */
 static void change_version(void) {
-  const uint64_t version = LOAD_RELAXED(code_index.version[CODE_TABLE].stamp) + STAMP_STEP;
-  STORE_RELAXED(code_index.version[CODE_BUILT].stamp, version + CODE_BUILT);
-  publish(&code_index.version[CODE_TABLE].stamp, version);
+  publish(&code_index.version, LOAD_RELAXED(code_index.version) + 1);
   atomic_thread_fence(memory_order_release);
 }
 
@@ -59,15 +51,6 @@ ALWAYS_INLINE struct code_bounds bounds_of(uint64_t link) {
   return (struct code_bounds){words[0], words[1], words[2]};
 }
 
-static bool is_bare(uint64_t stamp) {
-  return (stamp & STAMP_COVERED) == 0 && code_kind_of(stamp) <= CODE_BUILT;
-}
-
-static bool has_bare(uint64_t link) {
-  const uint64_t stamp = bounds_of(link).stamp;
-  return is_range(link) ? is_bare(stamp) : (stamp & NODE_HAS_BARE) != 0;
-}
-
 ALWAYS_INLINE uint64_t greater(uint64_t one, uint64_t other) {
   return one > other ? one : other;
 }
@@ -76,53 +59,25 @@ ALWAYS_INLINE uint64_t greater(uint64_t one, uint64_t other) {
 ALWAYS_INLINE bool review(struct code_node *node) {
   const uint64_t low = LOAD_RELAXED(node->child[0]), high = LOAD_RELAXED(node->child[1]);
   const uint64_t end = greater(bounds_of(low).end, bounds_of(high).end);
-  const uint64_t stamp =
-      (greater(bounds_of(low).stamp, bounds_of(high).stamp) & -(uint64_t)STAMP_STEP) |
-      (has_bare(low) || has_bare(high) ? NODE_HAS_BARE : 0) | node_bit(node->bounds.stamp);
-  if (stamp == node->bounds.stamp && end == node->bounds.end)
+  const uint64_t rank =
+      (greater(bounds_of(low).rank, bounds_of(high).rank) & -(uint64_t)RANK_UNIT) |
+      node_bit(node->bounds.rank);
+  if (rank == node->bounds.rank && end == node->bounds.end)
     return false;
-  store_word(&node->bounds.stamp, stamp);
+  store_word(&node->bounds.rank, rank);
   store_word(&node->bounds.end, end);
   return true;
 }
 
-/* Covers the bare ranges that overlap `code`, from the highest down. Each range is covered only once.
-   Bare ranges are disjoint, so the first that lies below `code` ends the job: that gives false. */
-static bool cover(uint64_t link, const struct code *code) { // NOLINT(misc-no-recursion)
-  const struct code_bounds bounds = bounds_of(link);
-  if (!has_bare(link) || bounds.start >= code->end)
-    return true;
-  if (bounds.end <= code->start)
+/* Whether any code beneath a link has an address of `code`. */
+ALWAYS_INLINE bool overlaps_beneath(uint64_t link, const struct code *code) {
+  if (bounds_of(link).start >= code->end || bounds_of(link).end <= code->start)
     return false;
-  if (is_range(link)) {
-    STORE_RELAXED(((struct code_range *)pointer_at(link - LINK_IS_RANGE))->stamp,
-                  bounds.stamp | STAMP_COVERED);
-    return true;
-  }
-  struct code_node *node = pointer_at(link);
-  const bool goes_on =
-      cover(LOAD_RELAXED(node->child[1]), code) && cover(LOAD_RELAXED(node->child[0]), code);
-  review(node);
-  return goes_on;
-}
-
-/* Whether anything, even a table's own bytes, may overlap `code`. */
-static bool may_overlap(uint64_t link, const struct code *code) {
-  for (;;) {
-    const struct code_bounds bounds = bounds_of(link);
-    if (bounds.start >= code->end || bounds.end <= code->start)
-      return false;
-    if (is_range(link))
-      return true;
-    const struct code_node *node = pointer_at(link);
-    const uint64_t low = LOAD_RELAXED(node->child[0]), high = LOAD_RELAXED(node->child[1]);
-    if (bounds_of(low).end <= code->start)
-      link = high;
-    else if (bounds_of(high).start >= code->end)
-      link = low;
-    else
-      return true;
-  }
+  struct found_code found;
+  struct code_search search = {code->start, code->end, ALL_CODE, .best = &found};
+  search_begin(NULL, address_of(&code_index), &search);
+  search_beneath(NULL, &search, link, KEY_BITS);
+  return found.rank != 0;
 }
 
 static uint32_t highest_bit(uint64_t word) {
@@ -132,13 +87,13 @@ static uint32_t highest_bit(uint64_t word) {
 /* The highest bit in which two keys differ. */
 ALWAYS_INLINE uint32_t parting_bit(struct code_bounds one, struct code_bounds other) {
   return one.start != other.start ? FIRST_ADDRESS_BIT + highest_bit(one.start ^ other.start)
-                                  : highest_bit((one.stamp ^ other.stamp) / STAMP_STEP);
+                                  : highest_bit((one.rank ^ other.rank) / RANK_UNIT);
 }
 
 /* The key's bits from that one upwards, within its word. */
 ALWAYS_INLINE uint64_t key_from(struct code_bounds key, uint32_t bit) {
   if (UNLIKELY(bit < FIRST_ADDRESS_BIT))
-    return key.stamp / STAMP_STEP >> bit;
+    return key.rank / RANK_UNIT >> bit;
   return key.start >> bit % 64;
 }
 
@@ -147,64 +102,53 @@ ALWAYS_INLINE size_t side_of(struct code_bounds key, uint32_t bit) {
 }
 
 ALWAYS_INLINE bool is_beneath(struct code_bounds key, struct code_bounds node) {
-  const uint32_t bit = node_bit(node.stamp);
+  const uint32_t bit = node_bit(node.rank);
   if (UNLIKELY(bit < FIRST_ADDRESS_BIT))
-    return key.start == node.start && (key.stamp ^ node.stamp) / STAMP_STEP >> bit <= 1;
+    return key.start == node.start && (key.rank ^ node.rank) / RANK_UNIT >> bit <= 1;
   return (key.start ^ node.start) >> bit % 64 <= 1;
 }
 
-/* Covers what `code` overlaps beneath a link. Returns whether it, or an earlier one, may overlap. */
-ALWAYS_INLINE bool meet(uint64_t link, const struct code *code, bool has_met) {
-  const struct code_bounds bounds = bounds_of(link);
-  if ((has_met && !has_bare(link)) || bounds.start >= code->end || bounds.end <= code->start)
-    return has_met;
-  if (has_bare(link))
-    cover(link, code);
-  return has_met || may_overlap(link, code);
-}
-
 /* So that a node's bounds hold at every instant, it is widened before anything goes beneath it. */
-ALWAYS_INLINE void widen(struct code_node *node, uint64_t rank, uint64_t bareness, uint64_t end) {
-  const uint64_t stamp = node->bounds.stamp;
-  store_word(&node->bounds.stamp, greater(rank | stamp % STAMP_STEP, stamp) | bareness);
-  store_word(&node->bounds.end, greater(end, node->bounds.end));
+ALWAYS_INLINE void widen(struct code_node *node, struct code_bounds key) {
+  store_word(
+      &node->bounds.rank,
+      greater(key.rank - key.rank % RANK_UNIT + node_bit(node->bounds.rank), node->bounds.rank));
+  store_word(&node->bounds.end, greater(key.end, node->bounds.end));
 }
 
-/* Every other range is beneath a branch that the new one's path passes, so a bare range meets them on
-   its way. Returns whether it may overlap any. */
+/* Every other range is beneath a branch that the new one's path passes, so it meets them on its
+   way. Returns whether it is code that overlaps any. */
 static NOINLINE bool insert(struct code_range *range, struct code_node *new_node) {
   const uint64_t new_link = address_of(range) + LINK_IS_RANGE;
   const struct code_bounds key = bounds_of(new_link);
-  const uint64_t rank = key.stamp - key.stamp % STAMP_STEP;
-  const uint64_t bareness = is_bare(key.stamp) ? NODE_HAS_BARE : 0;
+  const bool is_code = code_kind_of(key.rank) != CODE_RECORDS;
   /* Above this bit, the starts of all ranges that could overlap it take the same way. */
   const uint32_t near_bit = FIRST_ADDRESS_BIT + highest_bit((key.start - writer.longest) ^ key.end);
   code_link *place = &code_index.root;
   uint64_t link;
   while (!is_range(link = LOAD_RELAXED(*place))) {
     struct code_node *node = pointer_at(link);
-    const uint32_t bit = node_bit(node->bounds.stamp);
+    const uint32_t bit = node_bit(node->bounds.rank);
     const uint64_t side = (key.start ^ node->bounds.start) >> bit % 64;
     if (bit <= near_bit || side > 1)
       break;
-    widen(node, rank, bareness, key.end);
+    widen(node, key);
     place = &node->child[side];
   }
   bool overlaps = false;
   while (!is_range(link = LOAD_RELAXED(*place)) && is_beneath(key, bounds_of(link))) {
     struct code_node *node = pointer_at(link);
-    const size_t side = side_of(key, node_bit(node->bounds.stamp));
-    widen(node, rank, bareness, key.end);
-    if (bareness != 0)
-      overlaps = meet(LOAD_RELAXED(node->child[1 - side]), &range->code, overlaps);
+    const size_t side = side_of(key, node_bit(node->bounds.rank));
+    widen(node, key);
+    overlaps = overlaps ||
+               (is_code && overlaps_beneath(LOAD_RELAXED(node->child[1 - side]), &range->code));
     place = &node->child[side];
   }
-  if (bareness != 0)
-    overlaps = meet(link, &range->code, overlaps);
+  overlaps = overlaps || (is_code && overlaps_beneath(link, &range->code));
   const uint32_t bit = parting_bit(key, bounds_of(link));
   const uint64_t free_bits = bit >= FIRST_ADDRESS_BIT ? (UINT64_C(2) << bit % 64) - 1 : 0;
   store_word(&new_node->bounds.start, key.start & ~free_bits);
-  store_word(&new_node->bounds.stamp, bit);
+  store_word(&new_node->bounds.rank, bit);
   STORE_RELAXED(new_node->child[side_of(key, bit)], new_link);
   STORE_RELAXED(new_node->child[1 - side_of(key, bit)], link);
   review(new_node);
@@ -221,8 +165,10 @@ static void release(struct retired cells) {
 struct code_range *code_index_add(enum code_kind kind, const struct code *code) {
   const uint64_t root = LOAD_RELAXED(code_index.root);
   const bool is_group = code_is_group(kind, code);
-  const struct retired cells = {pool_take(&ranges), root != 0 ? pool_take(&nodes) : NULL,
-                                is_group ? pool_take(&groups) : NULL};
+  const struct retired cells = {
+      pool_take(&ranges, sizeof(struct code_range), 0),
+      root != 0 ? pool_take(&nodes, sizeof(struct code_node), 0) : NULL,
+      is_group ? pool_take(&groups, sizeof(struct fde_group) + sizeof(void *), 0) : NULL};
   struct code_range *range = cells.range;
   if (range == NULL || (root != 0 && cells.node == NULL) || (is_group && cells.group == NULL)) {
     release(cells);
@@ -235,21 +181,20 @@ struct code_range *code_index_add(enum code_kind kind, const struct code *code) 
   }
   shared_store(&range->code, &copy, sizeof copy);
   range->next = NULL;
-  writer.last_stamp += STAMP_STEP;
-  STORE_RELAXED(range->stamp,
-                writer.last_stamp | kind | (kind == CODE_PROVIDER ? PROVIDER_RANK : 0));
+  writer.last_rank += RANK_UNIT;
+  publish(&range->rank, writer.last_rank | kind | (kind == CODE_PROVIDER ? PROVIDER_RANK : 0));
   writer.range_count++;
   writer.longest = greater(writer.longest, code->end - code->start);
 
-  /* A provider is not bare, so the nodes on its own path may cease to have any that is. */
-  bool overlaps = kind == CODE_PROVIDER && root != 0 && meet(root, code, false);
+  publish(&code_index.latest, 0);
   if (root == 0)
     publish(&code_index.root, address_of(range) + LINK_IS_RANGE);
-  else
-    overlaps |= insert(range, cells.node);
-  if (overlaps)
+  if (root != 0 && insert(range, cells.node)) {
+    publish(&code_index.overlaps, LOAD_RELAXED(code_index.overlaps) + RANK_UNIT);
     change_version();
-  publish(&code_index.latest, overlaps || kind == CODE_RECORDS ? 0 : address_of(range));
+  } else {
+    publish(&code_index.latest, address_of(range));
+  }
   return range;
 }
 
@@ -260,7 +205,7 @@ static struct code_node *unlink_range(uint64_t link) {
   size_t depth = 0;
   struct code_node *parent = NULL;
   for (code_link *place = &code_index.root; LOAD_RELAXED(*place) != link;
-       place = &parent->child[side_of(key, node_bit(parent->bounds.stamp))]) {
+       place = &parent->child[side_of(key, node_bit(parent->bounds.rank))]) {
     path[depth++] = place;
     parent = pointer_at(LOAD_RELAXED(*place));
   }
@@ -269,19 +214,18 @@ static struct code_node *unlink_range(uint64_t link) {
     return NULL;
   }
   publish(path[--depth],
-          LOAD_RELAXED(parent->child[1 - side_of(key, node_bit(parent->bounds.stamp))]));
+          LOAD_RELAXED(parent->child[1 - side_of(key, node_bit(parent->bounds.rank))]));
   while (depth != 0 && review(pointer_at(LOAD_RELAXED(*path[depth - 1]))))
     depth--;
   return parent;
 }
 
 void code_index_remove(struct code_range *range) {
-  const uint64_t stamp = LOAD_RELAXED(range->stamp);
   void *group =
-      code_is_group(stamp, &range->code) ? pointer_at(address_of(range->code.owner)) : NULL;
+      code_is_group(range->rank, &range->code) ? pointer_at(address_of(range->code.owner)) : NULL;
   publish(&code_index.latest, 0);
   struct code_node *node = unlink_range(address_of(range) + LINK_IS_RANGE);
-  STORE_RELAXED(range->stamp, 0);
+  STORE_RELAXED(range->rank, 0);
   atomic_thread_fence(memory_order_release); /* Its owner may now reuse its record. */
 
   if (UNLIKELY(writer.takeovers != lock_takeovers))
@@ -289,9 +233,8 @@ void code_index_remove(struct code_range *range) {
   writer.takeovers = lock_takeovers;
   writer.retired[writer.retired_count++] = (struct retired){range, node, group};
   /* Batches shrink with the index, or the last few cells would pin their chunks. */
-  const bool is_batch_full = writer.retired_count > --writer.range_count / MAX_RETIRED ||
-                             writer.retired_count == MAX_RETIRED;
-  if (!is_batch_full && (stamp & STAMP_COVERED) == 0)
+  if (writer.retired_count <= --writer.range_count / MAX_RETIRED &&
+      writer.retired_count < MAX_RETIRED)
     return;
   change_version();
   while (writer.retired_count != 0)

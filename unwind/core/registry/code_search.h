@@ -29,7 +29,7 @@ enum { MAX_FOREIGN_FORKS = 1 << 16, MAX_FOREIGN_ATTEMPTS = 4 };
 struct code_search {
   uint64_t start, end;
   uint32_t kinds;
-  struct found_code *best; /* Its stamp is 0 until there is one. */
+  struct found_code *best; /* Its rank is 0 until there is one. */
   uint64_t version_at, version;
   uint32_t forks;
 };
@@ -65,14 +65,14 @@ static inline bool search_group(const struct memory *memory, const struct code_s
 
 ALWAYS_INLINE void search_range(const struct memory *memory, struct code_search *search,
                                 uint64_t range) {
-  struct found_code found = {.range = pointer_at(range), .stamp = shared_load_word(memory, range)};
+  struct found_code found = {.range = pointer_at(range), .rank = shared_load_word(memory, range)};
   shared_load(memory, range + offsetof(struct code_range, code), &found.code, sizeof found.code);
-  if (found.stamp <= search->best->stamp || found.code.start >= search->end ||
+  if (found.rank <= search->best->rank || found.code.start >= search->end ||
       found.code.end <= search->start ||
-      (search->kinds & CODE_KIND_BIT(code_kind_of(found.stamp))) == 0)
+      (search->kinds & CODE_KIND_BIT(code_kind_of(found.rank))) == 0)
     return;
   /* The owner of a range that was reused meanwhile may be no group. */
-  if (!code_is_group(found.stamp, &found.code) ||
+  if (!code_is_group(found.rank, &found.code) ||
       (search_is_current(memory, search) && search_group(memory, search, &found)))
     *search->best = found;
 }
@@ -87,13 +87,13 @@ static inline void search_beneath(const struct memory *memory, // NOLINT(misc-no
                                   struct code_search *search, uint64_t link, uint32_t bit_above) {
   const uint64_t start = search->start, end = search->end;
   while ((link & LINK_IS_RANGE) == 0) {
-    const uint64_t stamp = BOUND_AT(memory, link, stamp);
+    const uint64_t rank = BOUND_AT(memory, link, rank);
     const uint64_t children = link + offsetof(struct code_node, child);
     const uint64_t low = shared_load_word(memory, children);
     const uint64_t high = shared_load_word(memory, children + sizeof low);
-    if (stamp <= search->best->stamp || node_bit(stamp) >= bit_above || low == 0 || high == 0)
+    if (rank <= search->best->rank || node_bit(rank) >= bit_above || low == 0 || high == 0)
       return;
-    bit_above = node_bit(stamp);
+    bit_above = node_bit(rank);
     if (BOUND_AT(memory, low, end) <= start) {
       link = high;
     } else if (BOUND_AT(memory, high, start) >= end || BOUND_AT(memory, high, end) <= start) {
@@ -101,7 +101,7 @@ static inline void search_beneath(const struct memory *memory, // NOLINT(misc-no
     } else {
       if (memory != NULL ? ++search->forks > MAX_FOREIGN_FORKS : !search_is_current(NULL, search))
         return;
-      const bool high_is_newer = BOUND_AT(memory, high, stamp) > BOUND_AT(memory, low, stamp);
+      const bool high_is_newer = BOUND_AT(memory, high, rank) > BOUND_AT(memory, low, rank);
       search_beneath(memory, search, high_is_newer ? high : low, bit_above);
       link = high_is_newer ? low : high;
     }
@@ -109,19 +109,24 @@ static inline void search_beneath(const struct memory *memory, // NOLINT(misc-no
   search_range(memory, search, link - LINK_IS_RANGE);
 }
 
-/* Finds the range that has the greatest stamp, in the index at an address. */
+ALWAYS_INLINE void search_begin(const struct memory *memory, uint64_t index,
+                                struct code_search *search) {
+  search->best->rank = 0;
+  search->version_at = index + offsetof(struct code_index, version);
+  search->version = shared_load_word(memory, search->version_at);
+}
+
+/* Finds the range that has the greatest rank, in the index at an address. */
 ALWAYS_INLINE bool code_index_search(const struct memory *memory, uint64_t index,
                                      struct code_search *search) {
-  search->version_at = index + offsetof(struct code_index, version);
   for (size_t attempt = 0; memory == NULL || attempt < MAX_FOREIGN_ATTEMPTS; attempt++) {
-    search->best->stamp = 0;
-    search->version = shared_load_word(memory, search->version_at);
+    search_begin(memory, index, search);
     const uint64_t root = shared_load_word(memory, index + offsetof(struct code_index, root));
     if (root != 0 && BOUND_AT(memory, root, start) < search->end &&
         BOUND_AT(memory, root, end) > search->start)
       search_beneath(memory, search, root, KEY_BITS);
     if (search_is_current(memory, search))
-      return search->best->stamp != 0;
+      return search->best->rank != 0;
   }
   return false;
 }

@@ -1,46 +1,40 @@
-/* Memory for the registry's writers. It stays mapped until uncoil is unloaded, and a cell is never
-   given another type, so that a reader may look at one that has been freed. A free cell keeps all but
-   its last word, or reads as zeros once its page has gone back to the kernel. */
+/* Memory for the registry's writers, which may not call malloc. It stays mapped until uncoil is
+   unloaded, and never passes to another pool, so a reader may look at a cell that has been freed. That
+   keeps all but its last word, or reads as zeros once its page has gone back to the kernel. */
 #pragma once
 
 #include "unwind/core/base/compiler.h"
 
-/* A pool's first cells are static, so a small user maps nothing. */
-struct pool_storage {
-  _Alignas(CACHE_LINE_BYTES) uint8_t bytes[16 << 10];
-};
-
-/* Cells of one size. */
+/* All zeros at first. */
 struct pool {
-  uint32_t cell_size; /* A multiple of 8. */
+  struct chunk *with_room[16]; /* Lists, by a hash of the cells' size and kind. */
+  struct chunk *empty;
   uint32_t takeovers;
-  bool outlasts_code; /* Its cells stay in use when nothing is registered. */
-  bool has_used_storage;
-  struct pool_storage *storage;
-  struct chunk *with_room; /* A list. */
+  bool has_used_first;
+  _Alignas(CACHE_LINE_BYTES) uint8_t first[16 << 10]; /* So that a small user maps nothing. */
 };
 
-/* Null if out of memory. */
-void *pool_take(struct pool *pool);
+/* The start of some memory that is cut into cells of one size and kind. */
+struct chunk {
+  uint8_t shared[40]; /* For whoever takes a cell while no other is in use. */
+  uint64_t kind, bytes;
+  struct chunk *next, **link; /* In one of the pool's lists, unless it is full. */
+  struct chunk *older;        /* In the list of all that are mapped. */
+  void *free_cells;           /* Linked through their last words. */
+  uint32_t cell_size, in_use;
+  uint32_t fresh; /* The offset of the first cell that has not been handed out. */
+  uint32_t takeovers;
+};
+
+/* A cell is aligned as well as its size is, up to 64 bytes. Null if out of memory. */
+void *pool_take(struct pool *pool, size_t size, uint64_t kind);
 
 /* Accepts null. */
 void pool_give(struct pool *pool, void *cell);
 
-struct pool_mapping {
-  uint8_t *pages;
-  size_t size;
-  struct pool_mapping *older;
-};
-
-/* Has pages unmapped along with the pools. `mapping` lies in them, or in a cell. */
-void pools_adopt(struct pool_mapping *mapping);
+struct chunk *pool_chunk_of(struct pool *pool, const void *cell);
 
 bool pools_have_mapped_pages(void);
 
-/* Unmaps everything, unless something is still registered. */
+/* Unmaps everything, unless a cell is still in use. */
 void pools_release_if_unused(void);
-
-/* Gives pages back to the kernel but leaves them mapped: they read as zeros from then on. */
-void pages_discard(void *pages, size_t size);
-/* It interrupts every running thread of the process, so less than this is not worth giving back. */
-enum { FEWEST_BYTES_TO_DISCARD = 32 << 10 };

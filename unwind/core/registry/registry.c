@@ -1,10 +1,9 @@
 #include "unwind/core/registry/registry.h"
 
-#include "unwind/core/modules/module.h"
 #include "unwind/core/registry/code_search.h"
-#include "unwind/core/registry/libc_support.h"
 #include "unwind/core/registry/pool.h"
 #include "unwind/core/registry/writer_lock.h"
+#include "unwind/libc/libc.h"
 
 static bool read_believed(void *data, uint64_t address, void *out, size_t size) {
   (void)data;
@@ -14,30 +13,59 @@ static bool read_believed(void *data, uint64_t address, void *out, size_t size) 
 
 const struct memory believed_memory = {.read = read_believed};
 
-static bool latest_has(struct code_search *search) {
-  search->version_at = address_of(&code_index.version);
-  search->version = shared_load_word(NULL, search->version_at);
-  search->best->stamp = 0;
-  const uint64_t latest = shared_load_word(NULL, address_of(&code_index.latest));
-  if (latest == 0 || search->start < BOUND_AT(NULL, latest, start) ||
-      search->start >= BOUND_AT(NULL, latest, end))
-    return false;
-  search_range(NULL, search, latest);
-  return search->best->stamp != 0 && (search->best->stamp & STAMP_COVERED) == 0 &&
-         search_is_current(NULL, search);
+/* Whether the range at `*likely`, which may have been freed or reused, has the address. */
+ALWAYS_INLINE bool find_in(const void *likely, struct code_search *search) {
+  search_begin(NULL, address_of(&code_index), search);
+  const uint64_t range = shared_load_word(NULL, address_of(likely));
+  if (range != 0)
+    search_range(NULL, search, range);
+  return search->best->rank != 0 && search_is_current(NULL, search);
 }
 
 bool registry_find(uint64_t address, struct found_code *found) {
   if (LOAD_RELAXED(code_index.root) == 0)
     return false;
+  const uint64_t overlaps = code_index.overlaps;
   struct code_search search = {address, address + 1, ALL_CODE, .best = found};
-  if (!latest_has(&search) && !code_index_search(NULL, address_of(&code_index), &search))
+  const bool is_found = find_in(&code_index.latest, &search) ||
+                        code_index_search(NULL, address_of(&code_index), &search);
+  found->overlaps = overlaps;
+  return is_found;
+}
+
+/* Adds the record at `at` to a hash. Gives the address of its CIE, if it is an FDE. */
+ALWAYS_INLINE uint64_t hash_record(const struct dwarf_section *section, const uint8_t *at,
+                                   uint64_t *hash) {
+  struct record record;
+  const enum record_kind kind = dwarf_read_record(section, at, &record);
+  if (kind != RECORD_FDE && kind != RECORD_CIE)
+    return 0;
+  const uint64_t last = address_of(record.body.end) - sizeof(uint64_t);
+  for (uint64_t word = address_of(at); word < last; word += sizeof word)
+    *hash = mix_hash(*hash, load_word(word));
+  *hash = mix_hash(*hash, load_word(last));
+  return record.cie;
+}
+
+uint64_t registry_stamp(const struct found_code *found) {
+  uint64_t hash = found->rank + found->overlaps; /* Neither ever falls. */
+  if (code_kind_of(hash) != CODE_TABLE)
+    return hash;
+  const struct dwarf_section section = code_section(&found->code, found->bases, NULL);
+  hash_record(&section, section_at(&section, hash_record(&section, found->code.data, &hash)),
+              &hash);
+  return hash >> 2;
+}
+
+bool registry_stamp_holds(uint64_t stamp, const struct code_range *range, uint64_t address) {
+  const uint64_t overlaps = code_index.overlaps;
+  if (LOAD_RELAXED(range->rank) + overlaps == stamp)
+    return true;
+  struct found_code found;
+  if (!find_in(&range, &(struct code_search){address, address + 1, ALL_CODE, .best = &found}))
     return false;
-  if (UNLIKELY((found->stamp & STAMP_COVERED) != 0)) {
-    found->range = &code_index.version[code_kind_of(found->stamp)];
-    found->stamp = search.version + code_kind_of(found->stamp);
-  }
-  return true;
+  found.overlaps = overlaps;
+  return registry_stamp(&found) == stamp;
 }
 
 struct code_range *registry_newest(uint32_t kinds, uint64_t start, uint64_t end) {
@@ -96,7 +124,7 @@ struct code_range *registry_add(enum code_kind kind, const struct code *code) {
 
 void registry_remove(struct code_range *range) {
   STORE_RELAXED(page_of_no_module, 0);
-  const bool is_records = code_kind_of(LOAD_RELAXED(range->stamp)) == CODE_RECORDS;
+  const bool is_records = code_kind_of(LOAD_RELAXED(range->rank)) == CODE_RECORDS;
   code_index_remove(range);
   record_ranges -= is_records;
 }
@@ -113,13 +141,9 @@ static bool is_module_code(uint64_t address) {
 }
 
 static void release_memory(void) {
-  writer_lock();
+  registry_lock();
   pools_release_if_unused();
   writer_unlock();
-}
-
-void registry_lock(void) {
-  writer_lock();
 }
 
 void registry_unlock(void) {

@@ -3,9 +3,6 @@
    never wait for a reader. */
 #pragma once
 
-#include <stdatomic.h>
-
-#include "unwind/core/base/system.h"
 #include "unwind/core/dwarf/fde.h"
 #include "unwind/core/dwarf/frame.h"
 #include "unwind/core/modules/module.h"
@@ -59,29 +56,24 @@ struct fde_group {
 
 /* A range's memory is never put to another use, so a stale pointer to one is safe to read. */
 struct code_range {
-  /* 0 while the range is free. Otherwise a number that no range has had before, above STAMP_COVERED
-     and the kind. Where ranges overlap, the greatest stamp wins: a provider's, or else the newest. */
-  _Atomic uint64_t stamp;
+  /* 0 while the range is free. Otherwise a multiple of RANK_UNIT that no range has had before,
+     plus the kind. Where ranges overlap, the greatest rank wins: a provider's, or else the newest. */
+  _Atomic uint64_t rank;
   struct code code;
   struct code_range *next; /* For the writer that added it. */
 };
 
-enum {
-  CODE_KIND_MASK = 3,
-  /* Newer code has overlapped the range. Setting this ends what was cached from it. */
-  STAMP_COVERED = 4,
-  STAMP_STEP = 256,
-};
+enum { CODE_KIND_MASK = 3, RANK_UNIT = 256 };
 
-ALWAYS_INLINE enum code_kind code_kind_of(uint64_t stamp) {
-  return (enum code_kind)(stamp & CODE_KIND_MASK);
+ALWAYS_INLINE enum code_kind code_kind_of(uint64_t rank) {
+  return (enum code_kind)(rank & CODE_KIND_MASK);
 }
 
-/* It is still the answer for as long as `range` has that stamp. */
 struct found_code {
   const struct code_range *range;
-  uint64_t stamp;
-  struct code code; /* Of a group, just the one FDE. */
+  uint64_t rank;
+  uint64_t overlaps; /* The index's, from before the search. */
+  struct code code;  /* Of a group, just the one FDE. */
   struct table_bases bases;
 };
 
@@ -89,9 +81,12 @@ struct found_code {
    registered, which a frame in it vouches for. */
 bool registry_find(uint64_t address, struct found_code *found);
 
-static inline struct table_bases registry_bases(const struct found_code *found) {
-  return found->bases;
-}
+/* A number below 2^62 for what was found, which changes if other code comes to overlap any. A program
+   may rewrite its table at any time, so it includes a hash of that FDE and its CIE. */
+uint64_t registry_stamp(const struct found_code *found);
+
+/* Whether the code at a live frame's `address` still has the stamp that it had in `range`. */
+bool registry_stamp_holds(uint64_t stamp, const struct code_range *range, uint64_t address);
 
 /* Reads without asking whether it may, as libgcc follows a table's indirect pointers. */
 extern HIDDEN const struct memory believed_memory;
@@ -107,22 +102,12 @@ ALWAYS_INLINE struct dwarf_section code_section(const struct code *code, struct 
                                 .memory = memory};
 }
 
-/* Parses the FDE of code that is not a provider. */
-ALWAYS_INLINE uncoil_status code_parse_fde(const struct code *code, struct table_bases bases,
-                                           struct fde *fde) {
-  fde->section = code_section(code, bases, &believed_memory);
-  const uncoil_status status = dwarf_parse_fde_in_place(code->data, fde);
-  /* Registering checked the FDE's own indirect pointers, but none in its instructions. */
-  fde->section.memory = &module_memory;
-  return status;
-}
-
 /* Not for signal handlers. The holder calls neither the loader nor malloc, whose locks a thread that
    waits for this one may hold. The rest of this file needs the lock. */
 void registry_lock(void);
 void registry_unlock(void);
 
-/* The range of those kinds that overlaps this one and has the greatest stamp, or null. */
+/* The range of those kinds that overlaps this one and has the greatest rank, or null. */
 struct code_range *registry_newest(uint32_t kinds, uint64_t start, uint64_t end);
 
 /* The newest CODE_RECORDS range that holds an address, or null. */

@@ -1,12 +1,11 @@
 #include "unwind/core/registry/writer_lock.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <sys/syscall.h>
 #include <time.h>
 
-#include "unwind/core/base/system.h"
-#include "unwind/core/registry/libc_support.h"
+#include "unwind/core/registry/registry.h"
+#include "unwind/libc/libc.h"
 
 /* ThreadSanitizer sees the copies that writers make with libc, so it must see the lock too. */
 __attribute__((weak, visibility("default"))) void __tsan_acquire(void *lock);
@@ -56,7 +55,7 @@ static COLD void lock_after_waiting(void) {
   }
 }
 
-void writer_lock(void) {
+void registry_lock(void) {
   if (!atomic_compare_exchange_strong(&lock_word, &(uint32_t){0}, libc_thread_clock()))
     lock_after_waiting();
   if (__tsan_acquire != NULL)

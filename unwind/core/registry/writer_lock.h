@@ -4,8 +4,7 @@
 
 #include "unwind/core/base/compiler.h"
 
-/* Unless another thread holds the lock, neither makes a system call. */
-void writer_lock(void);
+/* Ends what registry_lock began. Unless another thread wants the lock, neither makes a system call. */
 void writer_unlock(void);
 
 /* Counts the times that the lock was taken from a thread that fork left behind. That thread may

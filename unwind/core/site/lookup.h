@@ -4,25 +4,24 @@
 #include "unwind/core/modules/module_tables.h"
 #include "unwind/core/registry/registry.h"
 
-struct lookup {
-  struct fde fde;                        /* Unless there is a provider. */
-  const struct frame_provider *provider; /* Usually null. */
-  bool is_registered;
-  union {
-    struct found_code registered;
-    struct module module;
-  };
+/* Unless that is a module, it is registered code. Its rank is 0 if nothing vouches for it. */
+struct origin {
+  bool is_module;
+  struct found_code found;
 };
 
-/* UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_TABLE. Does not call malloc. */
-uncoil_status lookup_code(uint64_t address, struct lookup *lookup);
+/* UNCOIL_OK, UNCOIL_NO_TABLE or UNCOIL_BAD_TABLE; or UNCOIL_PROVIDER_FAILED if the code has a provider
+   in place of an FDE. `open` is as for module_find_fde. */
+uncoil_status lookup_code(struct open_module *open, uint64_t address, struct fde *fde,
+                          struct origin *origin);
 
-/* The same for a walk. In place of `lookup->module` it fills in `open`, or uses what is there. */
-uncoil_status lookup_with(struct open_module *open, uint64_t address, struct lookup *lookup);
+static inline uncoil_status lookup_fde(uint64_t address, struct fde *fde) {
+  return lookup_code(&(struct open_module){0}, address, fde, &(struct origin){0});
+}
 
-/* Lets a custom loader that has interposed _Unwind_Find_FDE change that result (compat/libgcc/).
-   Nothing vouches for its answer afterwards: it is registered code with a stamp of 0. */
-uncoil_status hook_consult_interposer(uint64_t address, uncoil_status ours, struct lookup *lookup);
+/* Lets a custom loader that has interposed _Unwind_Find_FDE change that result (compat/libgcc/). */
+uncoil_status hook_consult_interposer(uint64_t address, uncoil_status ours, struct fde *fde,
+                                      struct origin *origin);
 
 /* For a throw that has found no table at `address`. True if libgcc_s has one in a list of its own,
    which hook_consult_interposer reads from then on. */

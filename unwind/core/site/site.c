@@ -5,14 +5,8 @@
 /* If an expression is a register plus an offset, or else the word there: that offset. If not, 1. */
 static uint64_t offset_from(const struct fde *fde, uint64_t expression, uint32_t base,
                             bool is_loaded) {
-  struct reader block = reader_at(&fde->section, section_at(&fde->section, expression));
-  struct reader code = read_block(&block, read_uleb128(&block));
-  if (read_byte(&code) != DW_OP_breg0 + column_of_register(base))
-    return 1;
-  const uint64_t offset = read_sleb128(&code);
-  const bool is_all =
-      (!is_loaded || read_byte(&code) == DW_OP_deref) && !code.failed && reader_left(&code) == 0;
-  return is_all ? offset : 1;
+  const struct simple_expression simple = dwarf_simplify(&fde->section, expression);
+  return simple.number == base && simple.is_loaded == is_loaded ? simple.offset : 1;
 }
 
 static bool is_kernels_signal_frame(const struct fde *fde, const struct rules *rules) {

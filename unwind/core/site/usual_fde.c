@@ -7,13 +7,13 @@ struct frame_state {
   uint64_t cfa_offset, cfa_register;
 };
 
-/* Whether it only describes a function's entry. DW_CFA_nop pads it to a whole word. */
+/* Whether it only describes a function's start. DW_CFA_nop pads it to a whole word. */
 ALWAYS_INLINE bool has_usual_cie(const struct fde *fde) {
   const struct reader *program = &fde->initial_instructions;
   const uint64_t size = reader_left(program);
-  static const char usual[sizeof(uint64_t)] = ENTRY_INSTRUCTIONS;
+  static const char usual[sizeof(uint64_t)] = FIRST_INSTRUCTIONS;
   /* The last word of a CIE is whole, since its header comes before. */
-  return size - (sizeof ENTRY_INSTRUCTIONS - 1) <= sizeof usual - (sizeof ENTRY_INSTRUCTIONS - 1) &&
+  return size - (sizeof FIRST_INSTRUCTIONS - 1) <= sizeof usual - (sizeof FIRST_INSTRUCTIONS - 1) &&
          load_word(address_of(program->end) - sizeof usual) >> (sizeof usual - size) * CHAR_BIT ==
              load_word(address_of(usual)) &&
          !fde->is_signal_frame && fde->return_column == RETURN_REGISTER &&
@@ -25,7 +25,7 @@ ALWAYS_INLINE bool set_save(uint8_t opcode, struct reader *code, uint64_t data_a
                             struct saves *saves) {
   const uint64_t number = register_of_column(opcode % DW_CFA_advance_loc);
   if (opcode >= DW_CFA_restore)
-    return saves_set(saves, number, saves_get(&ENTRY_SAVES, number));
+    return saves_set(saves, number, saves_get(&FIRST_SAVES, number));
   const uint64_t distance = -read_uleb128(code) * data_alignment;
   return distance != 0 && saves_set(saves, number, distance);
 }
@@ -34,7 +34,7 @@ bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *s
   if (!has_usual_cie(fde) || address < fde->start || address > INT64_MAX)
     return false;
   const uint64_t code_alignment = fde->code_alignment, data_alignment = fde->data_alignment;
-  struct frame_state state = {ENTRY_SAVES, ENTRY_CFA_OFFSET, UNCOIL_SP};
+  struct frame_state state = {FIRST_SAVES, FIRST_CFA_OFFSET, UNCOIL_SP};
   struct frame_state remembered = state;
   bool has_remembered = false;
   struct reader code = {fde->instructions.at, fde->instructions.end, false};

@@ -1,9 +1,9 @@
 /* The one owner of the question "may this walk read that stack?".
 
-   A throw reads only live frames, and if they are corrupt the process dies either way. So it trusts
-   any step that rises by a plausible amount, as libgcc does. A backtrace runs in profilers and crash
-   handlers, where a fault would kill a healthy process. So it reads only what is known to be
-   readable, and asks the kernel about the rest. Both ask about a step that falls or leaps. */
+   A backtrace runs in profilers and crash handlers, where a fault would kill a healthy process. So it
+   reads only what is known to be readable, and asks the kernel about the rest. A throw reads only live
+   frames, and if they are corrupt the process dies either way. So it trusts them as libgcc does, and
+   asks only about junk, or when it is led off the thread's own stack. */
 #pragma once
 
 #include "unwind/arch/cpu.h"
@@ -72,4 +72,7 @@ ALWAYS_INLINE void reach_ended_well(const struct stack_reach *reach) {
 }
 
 /* This process's memory, read by extending `reach`. */
-struct memory reach_memory(struct stack_reach *reach);
+bool reach_read(void *reach, uint64_t address, void *out, size_t size);
+
+/* The same by a copy of it, which lasts to the end of the block. Rules may read anywhere. */
+#define MEMORY_NEAR(reach) (&(const struct memory){reach_read, (struct stack_reach[]){reach}})

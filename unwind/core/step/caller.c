@@ -3,27 +3,16 @@
 #include "unwind/core/dwarf/expression.h"
 #include "unwind/core/dwarf/rules.h"
 
-/* A register plus an offset, or the word there: all that signal frames and realigned frames use. */
-static NOINLINE bool evaluate_simple(const struct frame_view *view, uint64_t expression,
-                                     uint64_t *result) {
-  struct reader block = reader_at(view->section, section_at(view->section, expression));
-  struct reader code = read_block(&block, read_uleb128(&block));
-  const uint64_t column = (uint64_t)read_byte(&code) - DW_OP_breg0;
-  const uint64_t number = register_of_column(column);
-  const uint64_t offset = read_sleb128(&code);
-  if (code.failed || column >= DW_OP_regx - DW_OP_breg0 ||
-      !register_is_known(view->registers, number))
-    return false;
-  *result = view->registers->value[number] + offset;
-  return reader_left(&code) == 0 || (reader_left(&code) == 1 && read_byte(&code) == DW_OP_deref &&
-                                     memory_read_word(view->memory, *result, result));
-}
-
 /* The full machine needs half a KiB, which a throw on a small signal stack may not have. */
 static uncoil_status evaluate(const struct frame_view *view, uint64_t expression,
                               const uint64_t *cfa, uint64_t *result) {
-  return evaluate_simple(view, expression, result) ? UNCOIL_OK
-                                                   : dwarf_evaluate(view, expression, cfa, result);
+  const struct simple_expression simple = dwarf_simplify(view->section, expression);
+  if (!register_is_known(view->registers, simple.number))
+    return dwarf_evaluate(view, expression, cfa, result);
+  *result = view->registers->value[simple.number] + simple.offset;
+  return !simple.is_loaded || memory_read_word(view->memory, *result, result)
+             ? UNCOIL_OK
+             : UNCOIL_UNREADABLE_MEMORY;
 }
 
 static uncoil_status find_cfa(const struct rules *rules, const struct frame_view *view,
@@ -142,9 +131,9 @@ static uncoil_status strip_signature(const struct fde *fde, const struct rules *
   return status;
 }
 
-uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *frame,
-                                const struct memory *memory, struct caller *caller,
-                                uint64_t *saved_at) {
+uncoil_status caller_by_table(const struct fde *fde, const uncoil_registers *frame,
+                              const struct memory *memory, struct caller *caller,
+                              uint64_t *saved_at) {
   *caller = (struct caller){.registers.interrupted = fde->is_signal_frame,
                             .found_by = fde->is_signal_frame ? UNCOIL_FOUND_BY_SIGNAL_CONTEXT
                                                              : UNCOIL_FOUND_BY_TABLE};
@@ -152,7 +141,7 @@ uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *f
   uncoil_status status = dwarf_find_rules(fde, lookup_address(frame), &rules);
   if (status != UNCOIL_OK)
     return status;
-  const struct frame_view view = {&fde->section, frame, memory, &caller->expression_steps};
+  const struct frame_view view = {&fde->section, frame, memory, &caller->operations};
   uint64_t cfa = 0;
   status = find_cfa(&rules, &view, &cfa);
   caller->cfa = status == UNCOIL_OK ? cfa : 0;
@@ -192,20 +181,6 @@ uncoil_status caller_with_slots(const struct fde *fde, const uncoil_registers *f
   return rules_sign_state(&rules) == 0 ? UNCOIL_OK : strip_signature(fde, &rules, &view, caller);
 }
 
-uncoil_status caller_complete_provided(const struct memory *memory, struct caller *caller) {
-  if ((caller->registers.known & POSITION_REGISTERS) != POSITION_REGISTERS)
-    return UNCOIL_PROVIDER_FAILED;
-  caller->registers.interrupted = caller->registers.interrupted != 0;
-  registers_clear_unknown(&caller->registers);
-  caller->cfa = caller->registers.value[UNCOIL_SP];
-  /* Its ordinary frames should not count as switches of stack. */
-  uint64_t word;
-  const uint64_t slot = caller->cfa - sizeof word;
-  if (memory_read_word(memory, slot, &word) && word == caller->registers.value[UNCOIL_PC])
-    caller->return_slot = slot;
-  return UNCOIL_OK;
-}
-
 /* A regular step reads its return address from the stack that it leaves behind, so there can only
    be so many. Among the others, Brent's method finds a circle within a few laps. */
 uncoil_status progress_check(struct progress_guard *guard, const uncoil_registers *frame,
@@ -213,9 +188,9 @@ uncoil_status progress_check(struct progress_guard *guard, const uncoil_register
   const uint64_t old_sp = frame->value[UNCOIL_SP];
   const uint64_t sp = caller->registers.value[UNCOIL_SP];
   const uint64_t pc = caller->registers.value[UNCOIL_PC];
-  if (caller->expression_steps > MAX_EXPRESSION_STEPS_IN_WALK - guard->expression_steps)
+  if (caller->operations > MAX_OPERATIONS_IN_WALK - guard->operations)
     return UNCOIL_BAD_EXPRESSION;
-  guard->expression_steps += caller->expression_steps;
+  guard->operations += caller->operations;
   if (pc == 0 || (caller->return_slot >= old_sp && caller->return_slot < sp))
     return UNCOIL_OK;
   const bool returns_to_itself =

@@ -1,4 +1,4 @@
-#include "unwind/core/walk/log.h"
+#include "unwind/core/walk/walk.h"
 
 #include "unwind/core/base/message.h"
 

@@ -1,18 +1,11 @@
 #include "unwind/core/walk/walk.h"
 
 #include "unwind/core/base/settings.h"
-#include "unwind/core/step/local_caller.h"
-#include "unwind/core/step/stubs.h"
-#include "unwind/core/walk/log.h"
 
 _Static_assert(offsetof(struct walk, registers.value) == 0 &&
                    offsetof(struct walk, shadow_stack) == sizeof(uncoil_registers) &&
                    sizeof(struct walk) <= WALK_BYTES && WALK_BYTES % 16 == 0,
                "as the entry points capture it");
-
-static bool knows_call_registers(const struct walk *walk) {
-  return (walk->registers.known & CALL_REGISTERS) == CALL_REGISTERS;
-}
 
 static void update_limit(struct walk *walk) {
   const bool is_at_call = (walk->registers.known & ~walk->carried) == CALL_REGISTERS &&
@@ -37,6 +30,16 @@ void walk_begin_anywhere(struct walk *walk) {
   begin_from_here(walk);
 }
 
+void registers_in_ucontext(uint64_t ucontext, uncoil_registers *registers, uint64_t *saved_at) {
+  FOR_EACH_REGISTER (number)
+    registers->value[number] = load_word(place_in_ucontext(ucontext, number));
+  if (saved_at != NULL)
+    FOR_EACH_REGISTER (number)
+      saved_at[number] = place_in_ucontext(ucontext, number);
+  registers->known = ALL_REGISTERS;
+  registers->interrupted = 1;
+}
+
 bool walk_begin_at_signal(struct walk *walk, const void *ucontext) {
   const uint64_t context = address_of(ucontext);
   reach_begin_here(&walk->reach);
@@ -53,13 +56,17 @@ bool walk_begin_at_signal(struct walk *walk, const void *ucontext) {
 
 /* For a frame that no table covers. Unless it is in a stub, the walk ends here. */
 static NOINLINE uncoil_status describe_tableless(struct walk *walk, bool is_in_module) {
-  struct stack_reach reach = walk->reach;
-  const struct memory stack = reach_memory(&reach);
+  struct local_program local;
+  struct caller caller;
   walk->site = (struct site){.shape = SITE_COMPLEX};
-  const uncoil_status status = local_check_tableless(&walk->registers, &stack);
-  if (status == UNCOIL_NO_TABLE && is_in_module) /* As at the start of a fiber. */
+  if (caller_of_stub(local_program(&local, &walk->open), &walk->registers, MEMORY_NEAR(walk->reach),
+                     &caller) != UNCOIL_NO_TABLE)
+    return UNCOIL_OK;
+  if (is_in_module) /* As at the start of a fiber. */
     reach_ended_well(&walk->reach);
-  return status;
+  const bool is_frame = walk->registers.interrupted != 0 || local.page_read != 0 ||
+                        local_address_is_mapped(walk_pc(walk));
+  return is_frame ? UNCOIL_NO_TABLE : UNCOIL_BAD_ADDRESS;
 }
 
 static NOINLINE uncoil_status learn(struct walk *walk, bool for_throw) {
@@ -117,15 +124,15 @@ static void leave_for_good(struct caller *caller) {
     abandon_ucontext(ucontext_of(caller));
 }
 
-/* Rules may read anywhere, so they extend a copy of the reach. */
 static NOINLINE uncoil_status step_by_rules(struct walk *walk, uint64_t *saved_at) {
   struct stack_reach reach = walk->reach;
-  const struct memory stack = reach_memory(&reach);
+  const struct memory stack = {reach_read, &reach};
+  struct local_program local;
   struct caller caller;
-  const uncoil_status status =
-      (walk->site.shape & (SITE_SIGNAL | SITE_COMPLEX)) == SITE_SIGNAL
-          ? caller_of_signal(&walk->registers, &stack, &caller, saved_at)
-          : local_caller_with_slots(&walk->registers, &walk->open, &stack, &caller, saved_at);
+  const uncoil_status status = (walk->site.shape & (SITE_SIGNAL | SITE_COMPLEX)) == SITE_SIGNAL
+                                   ? caller_of_signal(&walk->registers, &stack, &caller, saved_at)
+                                   : caller_in(local_program(&local, &walk->open), &walk->registers,
+                                               &stack, &caller, saved_at);
   if (status != UNCOIL_OK)
     return status;
   if (reach_holds(&reach, caller.return_slot, caller.return_slot + SLOT_BYTES))
@@ -136,7 +143,8 @@ static NOINLINE uncoil_status step_by_rules(struct walk *walk, uint64_t *saved_a
 }
 
 static bool has_shape(const struct walk *walk) {
-  return (walk->site.shape & (SITE_COMPLEX | SITE_SIGNAL)) == 0 && knows_call_registers(walk);
+  return (walk->site.shape & (SITE_COMPLEX | SITE_SIGNAL)) == 0 &&
+         (walk->registers.known & CALL_REGISTERS) == CALL_REGISTERS;
 }
 
 uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at) {
@@ -165,12 +173,12 @@ uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at) {
   return UNCOIL_OK;
 }
 
-uint64_t walk_cfa(const struct walk *walk) {
+uint64_t walk_cfa(struct walk *walk) {
   if (has_shape(walk))
     return site_cfa(&walk->site, walk_sp(walk), walk->registers.value[UNCOIL_FP]);
-  struct stack_reach reach = walk->reach;
-  const struct memory stack = reach_memory(&reach);
+  struct local_program local;
   struct caller caller;
-  local_caller(&walk->registers, &stack, &caller);
+  caller_in(local_program(&local, &walk->open), &walk->registers, MEMORY_NEAR(walk->reach), &caller,
+            NULL);
   return caller.cfa;
 }

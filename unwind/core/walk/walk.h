@@ -3,8 +3,7 @@
 #pragma once
 
 #include "unwind/core/cache/sites.h"
-#include "unwind/core/stack/reach.h"
-#include "unwind/core/step/caller.h"
+#include "unwind/core/step/program.h"
 
 struct walk {
   uncoil_registers registers; /* The frame. */
@@ -46,7 +45,7 @@ ALWAYS_INLINE void walk_complete(struct walk *walk, bool is_throw) {
   reach_begin(&walk->reach, walk_sp(walk), is_throw);
   walk->limit = walk->reach.high;
   walk->cfa_gap = walk->open.code_size = walk->carried = 0;
-  walk->guard.irregular_steps = walk->guard.expression_steps = 0;
+  walk->guard.irregular_steps = walk->guard.operations = 0;
 }
 
 ALWAYS_INLINE void walk_begin(struct walk *walk, bool is_throw) {
@@ -60,7 +59,10 @@ ALWAYS_INLINE void walk_begin(struct walk *walk, bool is_throw) {
 /* Begins a backtrace at `walk->registers`, which may be anything. */
 void walk_begin_anywhere(struct walk *walk);
 
-/* Begins one at the instruction that a signal interrupted. False if `ucontext` is unreadable. */
+/* The registers in a ucontext_t that is known to be readable. `saved_at` may be null. */
+void registers_in_ucontext(uint64_t ucontext, uncoil_registers *registers, uint64_t *saved_at);
+
+/* Begins a backtrace at the instruction that a signal interrupted. False if `ucontext` is unreadable. */
 bool walk_begin_at_signal(struct walk *walk, const void *ucontext);
 
 /* ---- Describing */
@@ -129,7 +131,15 @@ ALWAYS_INLINE uncoil_status walk_step(struct walk *walk, uint64_t *saved_at) {
 uncoil_status walk_move_to(struct walk *walk, const struct caller *caller);
 
 /* The psABI's CFA of a described frame, or 0. */
-uint64_t walk_cfa(const struct walk *walk);
+uint64_t walk_cfa(struct walk *walk);
+
+/* ---- The lines of UNCOIL_LOG=1 */
+
+/* A frame that has just been described, with that result. */
+COLD void log_frame(const struct walk *walk, uncoil_status status);
+
+/* `what`, which ends in "at ", the frame, and `cause`. Prints whether or not the log is on. */
+COLD void log_failure(const struct walk *walk, const char *what, const char *cause);
 
 /* ---- Landing */
 

@@ -42,8 +42,6 @@ typedef struct uncoil_fde_location {
   uint64_t section_address; /* Where the target has `section`, for pc-relative pointers. */
   uint64_t load_bias;       /* Added to absolute code addresses, for tables read from a file. */
   bool is_debug_frame;
-  /* With UNCOIL_NO_TABLE: the code may be musl's, so guess from its instructions. */
-  bool may_read_code;
 } uncoil_fde_location;
 
 /* A stack that is not the caller's own: a saved sample, another process or a core file. */
@@ -57,7 +55,8 @@ typedef struct uncoil_target {
   uncoil_status (*find_fde)(void *data, uint64_t address, uncoil_fde_location *out);
   /* Steps through generated code for which find_fde returned UNCOIL_PROVIDER_FAILED. It turns the
      frame's registers into its caller's, and reads the stack through `walked`, the cursor's target.
-     If it is null, the walk ends there. */
+     If it is null, the walk ends there. It is also offered code that has no table, before the cursor
+     guesses, and declines that by returning UNCOIL_PROVIDER_FAILED. */
   uncoil_status (*step_provider)(void *data, const struct uncoil_target *walked,
                                  uncoil_registers *registers);
 } uncoil_target;

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <time.h>
 
-#include "unwind/core/registry/libc_support.h"
+#include "unwind/libc/libc.h"
 
 /* Before glibc 2.34 they are in libpthread, which a program without threads should not be made to
    load. Weak references also let one build load on any glibc. */

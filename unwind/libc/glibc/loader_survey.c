@@ -6,7 +6,6 @@
 #include <sys/auxv.h>
 
 #include "unwind/core/base/text.h"
-#include "unwind/core/modules/dynamic.h"
 
 enum {
   /* After the public fields come the record's own address, its namespace and its names. */
@@ -42,7 +41,7 @@ struct start_up_list start_up_first(void) {
   const struct r_debug *debug = dynamic_pointer(dynamic_of(&program), DT_DEBUG);
   if (debug != NULL)
     return (struct start_up_list){debug->r_map, debug->r_ldbase};
-  /* A library that is run as a program has no such entry, nor has one linked with -z rodynamic. */
+  /* A library that is run as a program has no such tag, nor has one linked with -z rodynamic. */
   struct found_object found;
   const uint64_t loader_bias = getauxval(AT_BASE);
   return loader_bias != 0 && find_libc(loader_find_object) != NULL &&
@@ -125,9 +124,7 @@ static void survey_serials(struct start_up_list at, const struct link_map *libc,
 static object_finder *finder_in_libc(struct start_up_list at) {
   while (start_up_next(at).link != NULL)
     at = start_up_next(at);
-  const uint64_t finder =
-      dynamic_definition((struct dynamic){at.link->l_ld, at.link->l_addr}, "_dl_find_object");
-  return (object_finder *)finder; // NOLINT(performance-no-int-to-ptr)
+  return (object_finder *)pointer_at(definition_at(at, "_dl_find_object"));
 }
 
 /* Whether the program or a preloaded library defines the finder. Such a one may not be ready to be

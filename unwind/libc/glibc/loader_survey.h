@@ -3,9 +3,6 @@
    in the running process, and not used unless exactly one place fits. Takes no lock. */
 #pragma once
 
-#include <link.h>
-#include <stdatomic.h>
-
 #include "unwind/libc/start_up_list.h"
 
 /* glibc's struct dl_find_object, which older headers lack. */
@@ -41,6 +38,10 @@ ALWAYS_INLINE struct loader loader_facts(void) {
   const struct loader loader = atomic_load_explicit(&loader_surveyed, memory_order_acquire);
   return LIKELY(loader.is_surveyed != 0) ? loader : loader_survey();
 }
+
+/* From locked_list.c. All modules share one number there, which changes at any load or unload. */
+bool locked_list_find(uint64_t address, struct module *module);
+uint64_t locked_list_load_number(void);
 
 ALWAYS_INLINE uint64_t link_word(const struct link_map *link, uint32_t index) {
   return load_word(address_of(link) + index * sizeof(uint64_t));

@@ -1,9 +1,7 @@
+/* Modules before glibc 2.35: through dl_iterate_phdr, under the loader's lock. */
 #include "unwind/libc/gnu_source.h"
 
-#include "unwind/libc/glibc/locked_list.h"
-
-#include <link.h>
-#include <stdatomic.h>
+#include "unwind/libc/glibc/loader_survey.h"
 
 #include "unwind/core/base/settings.h"
 
@@ -61,23 +59,21 @@ static void add_recent(const struct module *module) {
 struct list_search {
   uint64_t address;
   struct module *module;
-  uint32_t visited;
+  bool has_begun;
   uint64_t load;
 };
 
 static int try_module(struct dl_phdr_info *info, size_t size, void *data) {
   struct list_search *search = data;
   struct module *module = search->module;
-  if (search->visited++ == 0) {
+  if (!search->has_begun) {
+    search->has_begun = true;
     search->load = load_number(info, size);
     if (find_recent(search->address, search->load, module))
       return true;
   }
-  *module = (struct module){.bias = info->dlpi_addr,
-                            .headers = info->dlpi_phdr,
-                            .header_count = info->dlpi_phnum,
-                            .path = info->dlpi_name,
-                            .load = search->load};
+  *module = module_of_info(info);
+  module->load = search->load;
   if (module_segment(module, search->address) == NULL)
     return false;
   module_complete(module);
@@ -86,7 +82,7 @@ static int try_module(struct dl_phdr_info *info, size_t size, void *data) {
 }
 
 bool locked_list_find(uint64_t address, struct module *module) {
-  return dl_iterate_phdr(try_module, &(struct list_search){address, module, 0, LOAD_UNKNOWN}) != 0;
+  return dl_iterate_phdr(try_module, &(struct list_search){address, module, false, 0}) != 0;
 }
 
 static int read_load_number(struct dl_phdr_info *info, size_t size, void *load) {

@@ -1,6 +1,5 @@
 /* From an address to its module, by _dl_find_object where there is one, as libgcc does. */
 #include "unwind/libc/glibc/loader_survey.h"
-#include "unwind/libc/glibc/locked_list.h"
 #include "unwind/libc/libc.h"
 
 static void module_of_link(const struct link_map *link, struct loader loader,
@@ -122,7 +121,8 @@ bool was_loaded_with_program(uint64_t address) {
   return module_find(address, &module) && module_is_permanent(&module);
 }
 
-bool may_be_libc_without_tables(uint64_t address) {
-  (void)address;
-  return false;
+uncoil_status guess_in_libc(const uncoil_registers *frame, const struct memory *stack,
+                            struct caller *caller) {
+  (void)frame, (void)stack, (void)caller;
+  return UNCOIL_NO_TABLE;
 }

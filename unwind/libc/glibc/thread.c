@@ -53,6 +53,9 @@ uint64_t thread_stack_top(uint64_t address) {
   return is_on_it ? descriptor : 0;
 }
 
+/* glibc opens it by this name, whichever unwinder the program is linked with. */
+const char *const libc_unwinder_name = "libgcc_s.so.1";
+
 bool is_thread_cancellation(const void *exception) {
   return address_of(exception) - own_descriptor() < DESCRIPTOR_BYTES;
 }

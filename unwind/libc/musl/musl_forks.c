@@ -3,7 +3,7 @@
 #include <sys/syscall.h>
 
 #include "unwind/core/base/system.h"
-#include "unwind/core/registry/libc_support.h"
+#include "unwind/libc/libc.h"
 
 uint32_t libc_thread_clock(void) {
   clockid_t clock;

@@ -111,10 +111,3 @@ bool was_loaded_with_program(uint64_t address) {
       return true;
   return first_record() == NULL;
 }
-
-/* The loader is libc too. In a static program, libc may be anywhere. */
-bool may_be_libc_without_tables(uint64_t address) {
-  struct module module;
-  const struct start_up_list list = start_up_first();
-  return module_find(address, &module) && (list.link == NULL || module.bias == list.loader_bias);
-}

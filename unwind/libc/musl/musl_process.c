@@ -1,7 +1,6 @@
 /* What the unwinder and the registry ask about the process and its threads. */
 #include <pthread.h>
 
-#include "unwind/core/registry/libc_support.h"
 #include "unwind/libc/libc.h"
 
 /* By the name that a program may not define for itself. */
@@ -42,3 +41,6 @@ bool is_thread_cancellation(const void *exception) {
 void libc_call_at_unloading(void (*release)(void)) {
   (void)release;
 }
+
+/* musl opens no unwinder of its own. */
+const char *const libc_unwinder_name = NULL;

@@ -10,7 +10,7 @@
 #include "unwind/tools/elf/proc_files.h"
 
 /* The notes hold the build id. */
-static bool is_loaded_as(const struct elf *elf, const struct loaded_module *module) {
+static bool is_loaded_as(const struct elf *elf, const struct module *module) {
   const struct span headers = {(const uint8_t *)module->headers,
                                module->header_count * sizeof *module->headers};
   if (!span_equal(elf->segments, headers))
@@ -26,7 +26,7 @@ static bool is_loaded_as(const struct elf *elf, const struct loaded_module *modu
   return true;
 }
 
-static bool map_if_loaded(const char *path, const struct loaded_module *module, struct elf *elf) {
+static bool map_if_loaded(const char *path, const struct module *module, struct elf *elf) {
   struct span file;
   if (span_map_file(path, &file) == NULL && elf_parse(file, elf) == NULL &&
       is_loaded_as(elf, module))
@@ -46,8 +46,8 @@ static const char *mapped_path(uint64_t address, struct arena *arena) {
 
 /* Returns the file's path, or null. The loader's may be relative to a directory that the program
    has left, and a program's file may be deleted. */
-static const char *map_module(const struct loaded_module *module, uint64_t address,
-                              struct arena *arena, struct elf *elf) {
+static const char *map_module(const struct module *module, uint64_t address, struct arena *arena,
+                              struct elf *elf) {
   static const char program[] = "/proc/self/exe";
   if (module->path[0] != '\0' && map_if_loaded(module->path, module, elf))
     return module->path;
@@ -60,7 +60,7 @@ static const char *map_module(const struct loaded_module *module, uint64_t addre
 }
 
 /* It has no file, but all of its image is in memory, and ends with the section headers. */
-static bool read_vdso(const struct loaded_module *module, struct elf *elf) {
+static bool read_vdso(const struct module *module, struct elf *elf) {
   const Elf64_Ehdr *header = pointer_at(getauxval(AT_SYSINFO_EHDR));
   return header != NULL && address_of(module->headers) == address_of(header) + header->e_phoff &&
          elf_parse((struct span){(const uint8_t *)header,
@@ -86,8 +86,8 @@ static void search_table(struct elf_symbols table, uint64_t bias, uint64_t addre
   }
 }
 
-bool loaded_symbol_find(const struct loaded_module *module, uint64_t address, char *name,
-                        size_t capacity, struct loaded_symbol *found) {
+bool loaded_symbol_find(const struct module *module, uint64_t address, char *name, size_t capacity,
+                        struct loaded_symbol *found) {
   KEEP_ERRNO;
   struct arena arena = {0};
   struct elf elf;
@@ -113,7 +113,7 @@ bool loaded_symbol_find(const struct loaded_module *module, uint64_t address, ch
   return best.name != NULL;
 }
 
-size_t loaded_module_path(const struct loaded_module *module, uint64_t address, char *path,
+size_t loaded_module_path(const struct module *module, uint64_t address, char *path,
                           size_t capacity) {
   KEEP_ERRNO;
   struct arena arena = {0};

@@ -1,6 +1,7 @@
 /* From an address in a process to its names, its unwind table and its bytes. */
 #include <stdio.h>
 
+#include "unwind/arch/code.h"
 #include "unwind/core/base/escape.h"
 #include "unwind/tools/elf/keep_errno.h"
 
@@ -52,10 +53,6 @@ static uncoil_status find_in_module(uncoil_process *process, struct module_entry
       go_crosscall_fde(&(struct memory){process_read_or_files, process}, address,
                        process->go_records, location))
     return UNCOIL_OK;
-  /* musl's loader is its C library too. A program that has no loader may hold either. */
-  location->may_read_code = process->map.interpreter != 0
-                                ? module->shown.start == process->map.interpreter
-                                : module->is_program;
   if (status != UNCOIL_OK)
     return is_missing_code(process, module, address) ? UNCOIL_UNREADABLE_MEMORY : status;
   *location = location_of(&fde, bias);
@@ -84,6 +81,21 @@ static uncoil_status find_in_jit_image(uncoil_process *process, uint64_t address
   return UNCOIL_OK;
 }
 
+/* musl's loader is its C library too. A program that has no loader may hold either. */
+static uncoil_status step_by_reading_code(uncoil_process *process, const struct memory *memory,
+                                          uncoil_registers *registers) {
+  const struct module_entry *module = map_module_at(&process->map, lookup_address(registers));
+  if (module == NULL || code_starts_fiber(memory, registers->value[UNCOIL_PC]) ||
+      !(process->map.interpreter != 0 ? module->shown.start == process->map.interpreter
+                                      : module->is_program))
+    return UNCOIL_PROVIDER_FAILED;
+  struct caller caller;
+  const uncoil_status status = caller_by_reading_code(registers, memory, memory, &caller);
+  if (status == UNCOIL_OK)
+    *registers = caller.registers;
+  return status != UNCOIL_NO_TABLE ? status : UNCOIL_PROVIDER_FAILED;
+}
+
 /* Reads through `walked`, so that a saved sample is not continued by contexts made after it. */
 static uncoil_status step_provider(void *process, const uncoil_target *walked,
                                    uncoil_registers *registers) {
@@ -92,7 +104,7 @@ static uncoil_status step_provider(void *process, const uncoil_target *walked,
   struct registered registered;
   return registered_find(process, lookup_address(registers), &registered)
              ? registered_step(process, &registered, &memory, registers)
-             : UNCOIL_PROVIDER_FAILED;
+             : step_by_reading_code(process, &memory, registers);
 }
 
 static uncoil_status find_fde(void *data, uint64_t address, uncoil_fde_location *location) {

@@ -64,7 +64,7 @@ bool registered_find(uncoil_process *process, uint64_t address, struct registere
     struct found_code best;
     struct code_search search = {address, address + 1, ALL_CODE, .best = &best};
     if (code_index_search(&memory, map->code_indexes[i], &search)) {
-      *found = (struct registered){code_kind_of(best.stamp), best.code};
+      *found = (struct registered){code_kind_of(best.rank), best.code};
       return true;
     }
   }

@@ -55,7 +55,8 @@ static void write_tables(void) {
   entry_point = is_registered ? (void *)&tables->cie : &tables->header;
 }
 
-/* Ends the library's last segment at `unreadable`, so that a read beyond its bounds faults. */
+/* Ends the library's last segment at `unreadable`, so that a read beyond its bounds faults. Marks it
+   read-only, as a compiler's tables are, since others are never cached. */
 static void edit_program_headers(void) {
   elf_header = pointer_at(base);
   mprotect(pointer_at(base), PAGE_BYTES, PROT_READ | PROT_WRITE);
@@ -64,8 +65,10 @@ static void edit_program_headers(void) {
   for (size_t i = 0; i < elf_header->e_phnum; i++, segment++) {
     if (segment->p_type == PT_GNU_EH_FRAME)
       eh_frame_segment = segment;
-    if (segment->p_type == PT_LOAD && unreadable - base - segment->p_vaddr < segment->p_memsz)
+    if (segment->p_type == PT_LOAD && unreadable - base - segment->p_vaddr < segment->p_memsz) {
       segment->p_memsz = unreadable - base - segment->p_vaddr;
+      segment->p_flags = PF_R;
+    }
   }
 }
 

@@ -50,10 +50,10 @@ struct files {
 
 static void describe_process(uint64_t vdso, uint64_t vdso_size) {
   entries[0] = (struct code_range){
-      STAMP_STEP | CODE_BUILT, {0x1000, 0x1100, built_record, built_record + 24, 20, 30}, 0};
+      RANK_UNIT | CODE_BUILT, {0x1000, 0x1100, built_record, built_record + 24, 20, 30}, 0};
   entries[1] = (struct code_range){
-      2 * STAMP_STEP | CODE_PROVIDER, {0x2000, 0x2100, built_record, built_record + 24, 0, 30}, 0};
-  node = (struct code_node){{2 * STAMP_STEP | 77, 0, 0x2100},
+      2 * RANK_UNIT | CODE_PROVIDER, {0x2000, 0x2100, built_record, built_record + 24, 0, 30}, 0};
+  node = (struct code_node){{2 * RANK_UNIT | 77, 0, 0x2100},
                             {(uint64_t)&entries[0] + 1, (uint64_t)&entries[1] + 1}};
   sample_index.root = (uint64_t)&node;
 

@@ -15,11 +15,10 @@ struct old_frame_state {
 struct old_frame_state *__frame_state_for(void *address, struct old_frame_state *state);
 
 PUBLIC struct old_frame_state *__frame_state_for(void *address, struct old_frame_state *state) {
-  struct lookup lookup;
+  struct fde fde;
   struct rules rules;
-  if (lookup_code(address_of(address), &lookup) != UNCOIL_OK || lookup.provider != NULL ||
-      dwarf_find_rules(&lookup.fde, address_of(address), &rules) != UNCOIL_OK ||
-      rules.cfa_expression != 0)
+  if (lookup_fde(address_of(address), &fde) != UNCOIL_OK ||
+      dwarf_find_rules(&fde, address_of(address), &rules) != UNCOIL_OK || rules.cfa_expression != 0)
     return NULL;
   *state = (struct old_frame_state){
       .cfa = state->cfa,

@@ -87,10 +87,3 @@ uncoil_status caller_of_frameless(const uncoil_registers *frame, const struct me
   return has_pushed_nothing ? caller_by_link(frame, 0, UNCOIL_FOUND_BY_STACK_TOP, caller)
                             : UNCOIL_NO_TABLE;
 }
-
-/* There is no decoder for this CPU. Its code usually keeps a frame pointer, which is tried next. */
-uncoil_status caller_by_reading_code(const uncoil_registers *frame, const struct memory *code,
-                                     const struct memory *stack, struct caller *caller) {
-  (void)frame, (void)code, (void)stack, (void)caller;
-  return UNCOIL_NO_TABLE;
-}

@@ -4,7 +4,7 @@
 
 #include "compat/unw/layer.h"
 
-/* In entry.S. `shadow_stack` is as for land. */
+/* In capture.S. `shadow_stack` is as for land. */
 HIDDEN uint64_t callers_shadow_stack(void);
 HIDDEN __attribute__((noreturn)) void install_registers(const uint64_t *value,
                                                         uint64_t shadow_stack);

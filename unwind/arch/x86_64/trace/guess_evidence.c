@@ -1,6 +1,5 @@
 /* What the instructions around a frame say about its caller. */
 #include "unwind/arch/x86_64/code_bytes.h"
-#include "unwind/arch/x86_64/trace/stack_effect.h"
 
 enum { SHORTEST_CALL = 2, LONGEST_CALL = 8, NO_REGISTER = UNCOIL_REGISTER_COUNT };
 enum { REX = 0x40, REX_BASE = 1, REX_INDEX = 2, INDIRECT = 0xff };

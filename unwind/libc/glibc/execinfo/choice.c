@@ -1,9 +1,8 @@
 /* Where backtrace() goes. glibc's also loads the unwinder that cancellation needs, and programs call
    it early for that; and other libraries define the name too. So the first call looks for whichever
    would have run without uncoil. */
-#include "unwind/core/modules/dynamic.h"
 #include "unwind/libc/glibc/loader_survey.h"
-#include "unwind/trace/trace_entry.h"
+#include "unwind/trace/capture.h"
 
 /* glibc's own, under a name that nobody replaces. */
 extern int __backtrace(void **addresses, int capacity);
@@ -19,12 +18,10 @@ static uint64_t other_backtrace(void) {
     if (!module_find(address_of(at.link->l_ld), &module))
       continue;
     is_past_self |= module_segment(&module, address_of(&chosen_backtrace)) != NULL;
-    const struct dynamic dynamic = dynamic_of(&module);
-    const Elf64_Sym *symbol = dynamic_symbol(dynamic, "backtrace");
-    if (is_past_self && symbol != NULL && symbol->st_shndx != SHN_UNDEF &&
-        module_segment(&module, (uintptr_t)__backtrace) == NULL &&
+    const uint64_t other = is_past_self ? definition_at(at, "backtrace") : 0;
+    if (other != 0 && module_segment(&module, (uintptr_t)__backtrace) == NULL &&
         !module_is_marked_uncoil(&module))
-      return module.bias + symbol->st_value;
+      return other;
   }
   return 0;
 }
