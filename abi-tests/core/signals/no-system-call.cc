@@ -5,7 +5,8 @@
 // RUN: %plugin -o %t.so
 // RUN: %cxx -O2 %include %s %with_dropin -pthread -o %t
 // RUN: %cxx -O2 -fno-omit-frame-pointer %include %s %link -pthread -o %t.pointers
-// RUN: for case in main thread fiber fiber-on-thread signal-stack huge-frame other-code generated-c++; do \
+// RUN: for case in main thread fiber fiber-on-thread signal-stack huge-frame huge-frame-on-fiber \
+// RUN:     stack-below stack-above other-code generated-c++; do \
 // RUN:   %t $case %t.so && %t.pointers $case %t.so || exit; \
 // RUN: done
 // RUN: %cxx -O2 -static -w %include %s %static_link -pthread -o %t.static && %t.static fiber
@@ -78,6 +79,12 @@ static void on_thread(void (*body)()) {
 extern "C" void fault();
 asm(".pushsection .text\nfault: .cfi_startproc; ud2; .cfi_endproc\n.popsection");
 
+// Calls a function on another stack, and leaves a frame pointer to lead back.
+extern "C" void call_on_stack(void (*function)(), char *top);
+asm(".pushsection .text\ncall_on_stack: .cfi_startproc; push %rbp; .cfi_def_cfa_offset 16;"
+    ".cfi_offset 6, -16; mov %rsp, %rbp; .cfi_def_cfa_register 6; mov %rsi, %rsp; call *%rdi; ud2;"
+    ".cfi_endproc\n.popsection");
+
 // A generated function with C++'s personality and a cleanup, all in memory that no module holds.
 extern "C" void __gxx_personality_v0(), _Unwind_Resume(void *);
 static void (*generate_with_cleanup())(void (*)()) {
@@ -129,6 +136,14 @@ int main(int, char **argv) {
   } else if (name == "huge-frame") {
     frame_bytes = 40 << 20;
     on_thread(on_this_stack);
+  } else if (name == "huge-frame-on-fiber") {
+    frame_bytes = 40 << 20;
+    Stack(64 << 20).run(on_this_stack);
+  } else if (name == "stack-below" || name == "stack-above") {
+    static const Stack stacks[] = {Stack(64 << 20), Stack(64 << 20)};
+    static const Stack &other = stacks[name == "stack-below"];
+    stacks[name == "stack-above"].run(
+        [] { confine_and_catch([] { call_on_stack(throw_from_depth, other.low + (1 << 20)); }); });
   } else if (name == "other-code") {
     plugin = new Plugin(argv[2]);
     generated = new Generated;

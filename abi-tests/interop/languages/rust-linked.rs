@@ -10,6 +10,8 @@
 // RUN:   { not --crash %t abort 2> /dev/null | diff %t.expected -; } || exit; \
 // RUN: done
 // RUN: UNCOIL_LOG=1 %t 2>&1 > /dev/null | FileCheck %s
+// RUN: rustc --crate-name panics -O -C lto %s -L %build -l static=uncoil -o %t.lto
+// RUN: UNCOIL_LOG=1 %t.lto 2>&1 > /dev/null | FileCheck %s
 // CHECK: has a cleanup
 // CHECK: has a personality to ask
 

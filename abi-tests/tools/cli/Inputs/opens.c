@@ -1,4 +1,4 @@
-/* usage: opens [MODE LIBRARY | call | shell COMMAND]...
+/* usage: opens [MODE LIBRARY | call | close | shell COMMAND]...
    Opens each library, and calls the last one's main when told to, and at the end. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -27,6 +27,10 @@ int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     if (strcmp(argv[i], "call") == 0) {
       call(library);
+    } else if (strcmp(argv[i], "close") == 0) {
+      if (library != NULL)
+        dlclose(library);
+      library = NULL;
     } else if (strcmp(argv[i], "shell") == 0) {
       if (system(argv[++i]) != 0)
         return 1;
