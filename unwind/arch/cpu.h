@@ -67,6 +67,10 @@ ALWAYS_INLINE bool saves_set(struct saves *saves, uint64_t number, uint64_t dist
 ALWAYS_INLINE uint64_t saves_get(const struct saves *saves, uint64_t number);
 ALWAYS_INLINE bool saves_toggle_signing(struct saves *saves);
 
+/* A port may let a shape hold registers that calls need not preserve. Whether it does, and which. */
+ALWAYS_INLINE bool saves_have_scratch(const struct saves *saves);
+ALWAYS_INLINE register_set shape_scratch(uint64_t shape);
+
 /* Adds the port's bits to `*shape`. False if they cannot say it, or no return address is saved. */
 ALWAYS_INLINE bool shape_from_saves(const struct saves *saves, uint8_t marks, uint64_t cfa_offset,
                                     uint64_t *shape);

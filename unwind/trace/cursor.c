@@ -162,7 +162,7 @@ ALWAYS_INLINE bool step_warm(struct cursor *cursor, enum site_part part, uint64_
 }
 
 static NOINLINE uncoil_status step_with_calls(struct cursor *cursor, uint64_t *saved_at) {
-  if (has_site(cursor) && (cursor->walk.site.shape & SITE_OUTERMOST) != 0) {
+  if (has_site(cursor) && site_kind(cursor->walk.site.shape) == SITE_OUTERMOST) {
     reach_ended_well(&cursor->walk.reach);
     return UNCOIL_END_OF_STACK;
   }

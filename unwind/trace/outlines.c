@@ -10,15 +10,15 @@ _Alignas(CACHE_LINE_BYTES) START_UP_DATA _Atomic uint64_t outlines_overwritten;
 struct tagged_outline outline_of_site(const struct site *site, uint64_t stamp) {
   const uint64_t shape = site->shape;
   const uint32_t tag = tag_of_stamp(stamp);
-  if ((shape & SITE_REALIGNED) != 0)
+  if ((shape & SITE_IRREGULAR) == SITE_REALIGNED)
     return (struct tagged_outline){site->cfa_offset, tag + OUTLINE_REALIGNED};
   const uint32_t outline = outline_of_shape(shape, site->cfa_offset);
-  const enum outline_kind kind = (shape & SITE_COMPLEX) != 0       ? OUTLINE_COMPLEX
-                                 : (shape & SITE_OUTERMOST) != 0   ? OUTLINE_OUTERMOST
-                                 : (shape & SITE_SIGNAL) != 0      ? OUTLINE_SIGNAL
-                                 : outline == 0                    ? OUTLINE_COMPLEX
-                                 : (shape & SITE_CFA_FROM_FP) != 0 ? OUTLINE_FROM_FP
-                                                                   : OUTLINE_FROM_SP;
+  const enum outline_kind kind = (shape & SITE_COMPLEX) != 0          ? OUTLINE_COMPLEX
+                                 : site_kind(shape) == SITE_OUTERMOST ? OUTLINE_OUTERMOST
+                                 : site_kind(shape) == SITE_SIGNAL    ? OUTLINE_SIGNAL
+                                 : outline == 0                       ? OUTLINE_COMPLEX
+                                 : (shape & SITE_CFA_FROM_FP) != 0    ? OUTLINE_FROM_FP
+                                                                      : OUTLINE_FROM_SP;
   return (struct tagged_outline){outline, tag + kind};
 }
 

@@ -19,9 +19,15 @@ static uncoil_registers registers_at(uint64_t address) {
    which shows where it would read. */
 static bool step_by_site(const struct site *site, uncoil_registers *frame) {
   uint64_t *value = frame->value;
-  const uint64_t cfa = site_cfa(site, value[UNCOIL_SP], value[UNCOIL_FP]);
+  uint64_t cfa = site_cfa(site, value[UNCOIL_SP], value[UNCOIL_FP]), top = cfa;
+  if (site_kind(site->shape) == SITE_REALIGNED) {
+    top = value[UNCOIL_FP] + FRAME_LINK_BYTES;
+    if (!memory_read_word(&mock_memory, value[UNCOIL_FP] - site->cfa_offset, &cfa))
+      return false;
+  }
   value[UNCOIL_SP] = cfa;
-  if ((site->shape & SITE_OUTERMOST) != 0) {
+  frame->known |= shape_scratch(site->shape);
+  if (site_kind(site->shape) == SITE_OUTERMOST) {
     *frame = (uncoil_registers){.value[UNCOIL_SP] = cfa, .known = POSITION_REGISTERS};
     return true;
   }
@@ -34,8 +40,10 @@ static bool step_by_site(const struct site *site, uncoil_registers *frame) {
   bool is_readable = true;
   for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++) {
     assert(distance[number] <= shape_depth(site->shape));
-    is_readable &= distance[number] == 0 ||
-                   memory_read_word(&mock_memory, cfa - distance[number], &value[number]);
+    is_readable &=
+        distance[number] == 0 ||
+        memory_read_word(&mock_memory, (number == UNCOIL_PC ? cfa : top) - distance[number],
+                         &value[number]);
   }
   return is_readable;
 }
@@ -52,8 +60,8 @@ static void site_agrees(const struct fde *fde, uint64_t address) {
   uncoil_registers frame = registers_at(address);
   struct site site;
   assert(usual_decoder_agrees(fde, address));
-  if (site_from_rules(fde, address, &site) != UNCOIL_OK ||
-      (site.shape & (SITE_COMPLEX | SITE_SIGNAL)) != 0)
+  if (site_from_rules(fde, address, &site) != UNCOIL_OK || (site.shape & SITE_COMPLEX) != 0 ||
+      site_kind(site.shape) == SITE_SIGNAL)
     return;
   struct caller caller;
   const uncoil_status status = caller_by_table(fde, &frame, &mock_memory, &caller, NULL);

@@ -75,6 +75,16 @@ ALWAYS_INLINE bool saves_toggle_signing(struct saves *saves) {
   return true;
 }
 
+ALWAYS_INLINE bool saves_have_scratch(const struct saves *saves) {
+  (void)saves;
+  return false;
+}
+
+ALWAYS_INLINE register_set shape_scratch(uint64_t shape) {
+  (void)shape;
+  return 0;
+}
+
 /* In shape.c. The first gives the port's bits, or UINT64_MAX. */
 uint64_t encode_saves(const struct saves *saves);
 uint64_t slots_below_return_address(uint64_t shape);

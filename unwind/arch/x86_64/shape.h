@@ -11,6 +11,8 @@ enum {
   FIRST_LISTED_SLOT = 2,
   LAST_LISTED_SLOT = 13,
   LIST_HOLE = UNCOIL_RSP,
+  MS_ABI_REGISTERS =
+      1 << UNCOIL_RSI | 1 << UNCOIL_RDI, /* Windows' convention preserves these too. */
   /* Tables go on naming the slots that an epilogue has popped. */
   SHAPE_OVERHANG_BYTES = (LAST_LISTED_SLOT - 1) * SLOT_BYTES,
 };
@@ -37,8 +39,8 @@ ALWAYS_INLINE bool saves_set(struct saves *saves, uint64_t number, uint64_t dist
   const uint64_t slot = distance / SLOT_BYTES;
   saves->slots &= ~((uint64_t)NIBBLE << number * NIBBLE_BITS);
   saves->slots |= slot << number * NIBBLE_BITS;
-  return (CALLEE_SAVED_REGISTERS >> number & 1) != 0 && distance % SLOT_BYTES == 0 && slot != 1 &&
-         slot <= LAST_LISTED_SLOT;
+  return ((CALLEE_SAVED_REGISTERS | MS_ABI_REGISTERS) >> number & 1) != 0 &&
+         distance % SLOT_BYTES == 0 && slot != 1 && slot <= LAST_LISTED_SLOT;
 }
 
 ALWAYS_INLINE uint64_t saves_get(const struct saves *saves, uint64_t number) {
@@ -49,6 +51,17 @@ ALWAYS_INLINE uint64_t saves_get(const struct saves *saves, uint64_t number) {
 ALWAYS_INLINE bool saves_toggle_signing(struct saves *saves) {
   (void)saves;
   return false;
+}
+
+ALWAYS_INLINE bool saves_have_scratch(const struct saves *saves) {
+  return (saves_get(saves, UNCOIL_RSI) | saves_get(saves, UNCOIL_RDI)) != 0;
+}
+
+ALWAYS_INLINE register_set shape_scratch(uint64_t shape) {
+  register_set listed = 0;
+  for (uint64_t list = shape >> SHAPE_LIST_SHIFT; list != 0; list >>= NIBBLE_BITS)
+    listed |= REGISTER_BIT(list & NIBBLE);
+  return listed & MS_ABI_REGISTERS;
 }
 
 ALWAYS_INLINE bool shape_from_saves(const struct saves *saves, uint8_t marks, uint64_t cfa_offset,

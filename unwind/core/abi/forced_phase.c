@@ -42,7 +42,8 @@ static NOINLINE failure visit_frame(struct walk *walk, struct exception *excepti
 }
 
 static bool is_at_stacks_start(const struct walk *walk, uint64_t callees_shape) {
-  return (callees_shape & SITE_OUTERMOST) != 0 || code_starts_fiber(&module_memory, walk_pc(walk));
+  return site_kind(callees_shape) == SITE_OUTERMOST ||
+         code_starts_fiber(&module_memory, walk_pc(walk));
 }
 
 failure run_forced_phase(struct walk *walk, struct exception *exception) {

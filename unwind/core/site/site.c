@@ -21,53 +21,55 @@ static bool is_kernels_signal_frame(const struct fde *fde, const struct rules *r
   return is;
 }
 
-/* For a frame whose CFA is an expression. */
-static void note_realignment(const struct fde *fde, const struct rules *rules, struct site *site) {
-  const uint64_t distance = -offset_from(fde, rules->cfa_expression, UNCOIL_FP, true);
-  if (distance > PAGE_BYTES || rules_sign_state(rules) != 0 ||
-      rules->kind[UNCOIL_SP] != RULE_NONE || rules->kind[RETURN_REGISTER] != RULE_OFFSET ||
-      -rules->operand[RETURN_REGISTER] != SLOT_BYTES || rules->kind[UNCOIL_FP] != RULE_EXPRESSION ||
-      offset_from(fde, rules->operand[UNCOIL_FP], UNCOIL_FP, false) != 0)
-    return;
-  site->shape |= SITE_REALIGNED;
-  site->cfa_offset = (uint32_t)distance;
-}
-
-static bool saves_from_rules(const struct rules *rules, struct saves *saves) {
+/* If the CFA is an expression, all but the return address must be saved near the frame pointer. */
+static bool saves_from_rules(const struct fde *fde, const struct rules *rules,
+                             struct saves *saves) {
   for (register_set rest = rules->mentioned; rest != 0; rest &= rest - 1) {
     const uint32_t number = first_register(rest);
     const uint8_t kind = rules->kind[number];
     const bool is_preserved = (REGISTER_BIT(number) & CALLEE_SAVED_REGISTERS) != 0;
     if (kind == RULE_NONE || (is_preserved && kind == RULE_SAME_VALUE))
       continue; /* What the calling convention says anyway. */
-    if (kind != RULE_OFFSET || rules->operand[number] == 0 ||
-        !saves_set(saves, number, -rules->operand[number]))
+    const bool is_near_fp = rules->cfa_expression != 0 && number != RETURN_REGISTER;
+    if (kind != (is_near_fp ? RULE_EXPRESSION : RULE_OFFSET))
+      return false;
+    const uint64_t operand = rules->operand[number];
+    const uint64_t distance =
+        is_near_fp ? FRAME_LINK_BYTES - offset_from(fde, operand, UNCOIL_FP, false) : -operand;
+    if (distance == 0 || !saves_set(saves, number, distance))
       return false;
   }
   return rules_sign_state(rules) == 0 ||
          (rules_sign_state(rules) == 1 && saves_toggle_signing(saves));
 }
 
-static void set_shape(const struct fde *fde, const struct rules *rules, struct site *site) {
-  site->shape = SITE_COMPLEX;
+static bool set_realigned_shape(const struct fde *fde, const struct rules *rules,
+                                const struct saves *saves, struct site *site) {
+  const uint64_t distance = -offset_from(fde, rules->cfa_expression, UNCOIL_FP, true);
+  site->shape = SITE_REALIGNED;
+  site->cfa_offset = (uint32_t)distance;
+  return FRAME_LINK_IS_AT_TOP && distance <= SHAPE_OVERHANG_BYTES && !saves_have_scratch(saves) &&
+         saves_get(saves, UNCOIL_FP) == FRAME_LINK_BYTES &&
+         shape_from_saves(saves, fde->marks, FRAME_LINK_BYTES, &site->shape);
+}
+
+static bool set_shape(const struct fde *fde, const struct rules *rules, struct site *site) {
+  site->shape = SITE_SIGNAL;
   site->cfa_offset = 0;
-  if (rules->is_signal_frame && is_kernels_signal_frame(fde, rules))
-    site->shape = SITE_SIGNAL;
-  if (rules->is_signal_frame || rules->return_column != RETURN_REGISTER || !rules->has_cfa)
-    return;
-  if (rules->cfa_expression != 0) {
-    note_realignment(fde, rules, site);
-    return;
-  }
+  if (rules->is_signal_frame)
+    return is_kernels_signal_frame(fde, rules);
   struct saves saves = {0};
-  if (rules->kind[RETURN_REGISTER] == RULE_UNDEFINED && rules->cfa_offset <= UINT32_MAX &&
-      (rules->cfa_register == UNCOIL_SP || rules->cfa_register == UNCOIL_FP)) {
-    site_set_shape(site, fde, &saves, rules->cfa_register, rules->cfa_offset);
-    site->shape |= SITE_OUTERMOST;
-  } else if (!saves_from_rules(rules, &saves) ||
-             !site_set_shape(site, fde, &saves, rules->cfa_register, rules->cfa_offset)) {
-    site->shape = SITE_COMPLEX;
-  }
+  if (rules->return_column != RETURN_REGISTER || !rules->has_cfa)
+    return false;
+  if (rules->cfa_expression != 0)
+    return saves_from_rules(fde, rules, &saves) && set_realigned_shape(fde, rules, &saves, site);
+  if (rules->kind[RETURN_REGISTER] != RULE_UNDEFINED)
+    return saves_from_rules(fde, rules, &saves) &&
+           site_set_shape(site, fde, &saves, rules->cfa_register, rules->cfa_offset);
+  site_set_shape(site, fde, &saves, rules->cfa_register, rules->cfa_offset);
+  site->shape |= SITE_OUTERMOST;
+  return rules->cfa_offset <= UINT32_MAX &&
+         (rules->cfa_register == UNCOIL_SP || rules->cfa_register == UNCOIL_FP);
 }
 
 uncoil_status site_from_rules(const struct fde *fde, uint64_t address, struct site *site) {
@@ -75,7 +77,8 @@ uncoil_status site_from_rules(const struct fde *fde, uint64_t address, struct si
   const uncoil_status status = dwarf_find_rules(fde, address, &rules);
   if (status != UNCOIL_OK)
     return status;
-  set_shape(fde, &rules, site);
+  if (!set_shape(fde, &rules, site))
+    site->shape = SITE_COMPLEX;
   site->args_size = rules.args_size;
   site_set_function(site, fde);
   return UNCOIL_OK;

@@ -8,14 +8,16 @@
 enum site_flag {
   SITE_CFA_FROM_FP = 1 << 0, /* Plus the frame pointer instead. */
 
-  /* Frames that are not like that. */
+  /* Frames that are not like that. Only the general route steps out of them. */
   SITE_COMPLEX = 1 << 1,   /* Step by the full rules. */
+  SITE_KIND = 7 << 2,      /* 0, or one of the next four. */
   SITE_OUTERMOST = 1 << 2, /* The return address is undefined. */
-  SITE_SIGNAL = 1 << 3,    /* The caller's registers are in the kernel's ucontext_t. */
-  SITE_IRREGULAR = SITE_COMPLEX | SITE_OUTERMOST | SITE_SIGNAL,
-  /* With SITE_COMPLEX: GCC has realigned the stack. The CFA is the word at FP - cfa_offset, and the
-     caller's FP is the word at FP. That is all that an array backtrace needs. */
-  SITE_REALIGNED = 1 << 4,
+  SITE_SIGNAL = 2 << 2,    /* The caller's registers are in the kernel's ucontext_t. */
+  /* GCC has realigned the stack. The CFA is the word at FP - cfa_offset. The caller's FP is the word at
+     FP, and the shape counts as if the CFA were FRAME_LINK_BYTES above that. */
+  SITE_REALIGNED = 3 << 2,
+  SITE_SAVES_SCRATCH = 4 << 2, /* By another calling convention, it preserves more registers. */
+  SITE_IRREGULAR = SITE_COMPLEX | SITE_KIND,
 
   /* What a throw has to do here. */
   SITE_CLEANUP = 1 << 5, /* The personality would only send us to `landing_pad`. */
@@ -33,6 +35,12 @@ enum site_flag {
      that none is needed to check the clauses, they have been found plain already. */
   SITE_LONG_TABLE = 1 << 11,
 };
+
+enum { FRAME_LINK_BYTES = 2 * SLOT_BYTES }; /* A saved frame pointer and a return address. */
+
+ALWAYS_INLINE uint64_t site_kind(uint64_t shape) {
+  return shape & SITE_KIND;
+}
 
 struct site {
   uint64_t shape;
@@ -62,7 +70,8 @@ bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *s
 ALWAYS_INLINE bool site_set_shape(struct site *site, const struct fde *fde,
                                   const struct saves *saves, uint64_t cfa_register,
                                   uint64_t cfa_offset) {
-  site->shape = cfa_register == UNCOIL_FP ? SITE_CFA_FROM_FP : 0;
+  site->shape = (cfa_register == UNCOIL_FP ? SITE_CFA_FROM_FP : 0) |
+                (saves_have_scratch(saves) ? SITE_SAVES_SCRATCH : 0);
   site->cfa_offset = (uint32_t)cfa_offset;
   return (cfa_register == UNCOIL_SP || cfa_register == UNCOIL_FP) && cfa_offset <= UINT32_MAX &&
          shape_from_saves(saves, fde->marks, cfa_offset, &site->shape);

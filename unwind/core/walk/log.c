@@ -19,11 +19,11 @@ static void log_place(const struct walk *walk, const char *what, const char *rem
 void log_frame(const struct walk *walk, uncoil_status status) {
   const uint64_t shape = status == UNCOIL_OK ? walk->site.shape : 0;
   log_place(walk, "",
-            status != UNCOIL_OK             ? status_text(status)
-            : (shape & SITE_ASK) != 0       ? "has a personality to ask"
-            : (shape & SITE_CLEANUP) != 0   ? "has a cleanup"
-            : (shape & SITE_OUTERMOST) != 0 ? "outermost"
-                                            : "nothing to run");
+            status != UNCOIL_OK                  ? status_text(status)
+            : (shape & SITE_ASK) != 0            ? "has a personality to ask"
+            : (shape & SITE_CLEANUP) != 0        ? "has a cleanup"
+            : site_kind(shape) == SITE_OUTERMOST ? "outermost"
+                                                 : "nothing to run");
 }
 
 void log_failure(const struct walk *walk, const char *what, const char *cause) {

@@ -129,7 +129,7 @@ static NOINLINE uncoil_status step_by_rules(struct walk *walk, uint64_t *saved_a
   const struct memory stack = {reach_read, &reach};
   struct local_program local;
   struct caller caller;
-  const uncoil_status status = (walk->site.shape & (SITE_SIGNAL | SITE_COMPLEX)) == SITE_SIGNAL
+  const uncoil_status status = (walk->site.shape & SITE_IRREGULAR) == SITE_SIGNAL
                                    ? caller_of_signal(&walk->registers, &stack, &caller, saved_at)
                                    : caller_in(local_program(&local, &walk->open), &walk->registers,
                                                &stack, &caller, saved_at);
@@ -142,30 +142,57 @@ static NOINLINE uncoil_status step_by_rules(struct walk *walk, uint64_t *saved_a
   return walk_move_to(walk, &caller);
 }
 
-static bool has_shape(const struct walk *walk) {
-  return (walk->site.shape & (SITE_COMPLEX | SITE_SIGNAL)) == 0 &&
+/* Whether site_cfa applies. */
+static bool has_plain_cfa(const struct walk *walk) {
+  const uint64_t kind = walk->site.shape & SITE_IRREGULAR;
+  return (kind == 0 || kind == SITE_OUTERMOST || kind == SITE_SAVES_SCRATCH) &&
          (walk->registers.known & CALL_REGISTERS) == CALL_REGISTERS;
 }
 
-uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at) {
-  if (!has_shape(walk))
-    return step_by_rules(walk, saved_at);
+/* False unless the whole frame is within the limit. */
+static bool step_realigned(struct walk *walk, uint64_t *saved_at) {
+  uint64_t *const value = walk->registers.value;
+  const uint64_t fp = value[UNCOIL_FP], top = fp + FRAME_LINK_BYTES;
+  if (fp < walk_sp(walk) || fp >= walk->limit || top > walk->limit)
+    return false;
+  const uint64_t cfa = load_word(fp - walk->site.cfa_offset);
+  if (cfa < top || cfa > walk->limit)
+    return false;
+  walk_take_step(walk, walk->site.shape, top, saved_at);
+  value[UNCOIL_SP] = cfa;
+  value[UNCOIL_PC] = load_word(cfa - SLOT_BYTES);
+  if (saved_at != NULL)
+    saved_at[UNCOIL_PC] = cfa - SLOT_BYTES;
+  return true;
+}
+
+static bool step_by_shape(struct walk *walk, uint64_t *saved_at) {
   const uint64_t shape = walk->site.shape;
+  if (!has_plain_cfa(walk))
+    return (shape & SITE_IRREGULAR) == SITE_REALIGNED && step_realigned(walk, saved_at);
   const uint64_t sp = walk_sp(walk);
   const uint64_t cfa = site_cfa(&walk->site, sp, walk->registers.value[UNCOIL_FP]);
-  if ((shape & SITE_OUTERMOST) != 0) {
+  if (site_kind(shape) == SITE_OUTERMOST) {
     reach_ended_well(&walk->reach);
     walk->registers.value[UNCOIL_PC] = 0;
     walk->registers.value[UNCOIL_SP] = cfa;
     walk->depth++;
-  } else if (cfa > sp && cfa - sp >= SLOT_BYTES &&
-             reach_extend(&walk->reach, (shape & SITE_CFA_FROM_FP) != 0 ? 0 : sp,
-                          cfa - shape_depth(shape), cfa)) {
-    walk_take_step(walk, shape, cfa, saved_at);
-  } else {
-    return step_by_rules(walk, saved_at);
+    return true;
   }
-  walk->carried = walk->registers.known & SCRATCH_REGISTERS;
+  if (cfa <= sp || cfa - sp < SLOT_BYTES ||
+      !reach_extend(&walk->reach, (shape & SITE_CFA_FROM_FP) != 0 ? 0 : sp,
+                    cfa - shape_depth(shape), cfa))
+    return false;
+  walk_take_step(walk, shape, cfa, saved_at);
+  return true;
+}
+
+uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at) {
+  if (!step_by_shape(walk, saved_at))
+    return step_by_rules(walk, saved_at);
+  const register_set restored = shape_scratch(walk->site.shape);
+  walk->carried = walk->registers.known & SCRATCH_REGISTERS & ~restored;
+  walk->registers.known |= restored;
   walk->registers.interrupted = 0;
   walk->cfa_gap = 0;
   walk->found_by = UNCOIL_FOUND_BY_TABLE;
@@ -174,7 +201,7 @@ uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at) {
 }
 
 uint64_t walk_cfa(struct walk *walk) {
-  if (has_shape(walk))
+  if (has_plain_cfa(walk))
     return site_cfa(&walk->site, walk_sp(walk), walk->registers.value[UNCOIL_FP]);
   struct local_program local;
   struct caller caller;
