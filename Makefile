@@ -26,7 +26,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wstrict-pr
 	-Wundef -Wvla $(if $(WERROR),-Werror)
 # -fno-plt: the first call may come on a small signal stack, which lazy binding would overflow.
 CODE_FLAGS := -fPIC -fno-plt -fvisibility=hidden -fasynchronous-unwind-tables
-# PLAIN_PRIVATE_NAMES: see unwind/core/base/private_names.h.
+# PLAIN_PRIVATE_NAMES: see unwind/package/private_names.h.
 DEFINES := -D_GNU_SOURCE= -DPLAIN_PRIVATE_NAMES
 COMPILE = $(CC) -I. -Iunwind/include $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(CODE_FLAGS) -MMD -MP -c
 LINK = $(CC) $(CFLAGS) $(CODE_FLAGS) $(LDFLAGS) -o $@ $(filter-out %.map,$^) $(LIBC_LIBRARIES)

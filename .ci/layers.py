@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 LOWEST_FIRST = [
     "unwind/include",
+    "unwind/package/private_names.h",
     "unwind/core/base",
     "unwind/core/dwarf",
     "unwind/core/modules",

@@ -82,7 +82,7 @@ uncoil_headers(uncoil_libunwind nongnu)
 target_link_libraries(uncoil_libunwind INTERFACE dl)
 
 uncoil_files(files inspect)
-uncoil_files(runtime core)
+uncoil_files(runtime core trace)
 list(REMOVE_ITEM files ${runtime})
 add_library(uncoil_inspect_static STATIC EXCLUDE_FROM_ALL ${files})
 add_library(uncoil::inspect_static ALIAS uncoil_inspect_static)

@@ -113,8 +113,8 @@ void *remove_everywhere(const char *name, const void *table, bool is_its_own) {
 }
 
 fde_finder *libgcc_own_finder(uint64_t caller) {
-  fde_finder *finder = function_near(caller, "_Unwind_Find_FDE");
-  return finder != NULL ? finder : function_near(adopted, "_Unwind_Find_FDE");
+  void *finder = function_near(caller, "_Unwind_Find_FDE");
+  return (fde_finder *)(finder != NULL ? finder : function_near(adopted, "_Unwind_Find_FDE"));
 }
 
 bool hook_adopt_other_tables(uint64_t address) {

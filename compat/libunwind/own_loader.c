@@ -1,29 +1,24 @@
 #include "compat/libunwind/own_loader.h"
 
-#include <link.h>
+#include "unwind/libc/start_up_list.h"
 
 struct header_search {
   uint64_t address;
   uint64_t header, size; /* The .eh_frame_hdr of the module that holds it, or 0. */
 };
 
-static int consider_module(struct dl_phdr_info *module, size_t size, void *data) {
+static int consider_module(struct dl_phdr_info *info, size_t size, void *data) {
   (void)size;
   struct header_search *search = data;
-  const Elf64_Phdr *frames = NULL;
-  bool holds_address = false;
-  for (const Elf64_Phdr *at = module->dlpi_phdr; at < module->dlpi_phdr + module->dlpi_phnum;
-       at++) {
-    if (at->p_type == PT_GNU_EH_FRAME)
-      frames = at;
-    if (at->p_type == PT_LOAD && search->address - module->dlpi_addr - at->p_vaddr < at->p_memsz)
-      holds_address = true;
-  }
-  if (holds_address && frames != NULL) {
-    search->header = module->dlpi_addr + frames->p_vaddr;
+  const struct module module = module_of_info(info);
+  if (module_segment(&module, search->address) == NULL)
+    return false;
+  const Elf64_Phdr *frames = module_header(&module, PT_GNU_EH_FRAME);
+  if (frames != NULL) {
+    search->header = module.bias + frames->p_vaddr;
     search->size = frames->p_memsz;
   }
-  return holds_address;
+  return true;
 }
 
 static uncoil_status find_loaded_procedure(uint64_t address, struct procedure *procedure) {

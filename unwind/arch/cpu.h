@@ -16,6 +16,7 @@
    RED_ZONE_BYTES           How much below the stack pointer a signal leaves alone.
    CONTEXT_COLUMNS          How many columns libgcc's struct _Unwind_Context has.
    INSTRUCTION_ALIGNMENT    In bytes.
+   ELF_MACHINE              Its number in an ELF header.
    HAS_PSABI_CFA            Whether its ABI gives _Unwind_GetCFA another meaning than GCC does.
    FRAME_LINK_IS_AT_TOP     Whether a caller's frame begins just above what the frame pointer points at.
    SIGNS_RETURN_ADDRESSES   Whether tables can say that one is signed.

@@ -2,7 +2,6 @@
    of the CPU that they are built for. A port's tools/ folder defines all of this, and these constants:
 
    MACHINE_NAME        A string, for messages.
-   MACHINE_ELF_NUMBER  Its EM_ number.
    RELOCATION_RELATIVE, RELOCATION_JUMP_SLOT, RELOCATION_GLOBAL_DATA
 
    Any function may answer "no" throughout. Only the feature that its comment names is then lost. */

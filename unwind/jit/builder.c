@@ -7,7 +7,6 @@
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
 #include "unwind/jit/gdb.h"
-#include "unwind/jit/machine.h"
 #include "unwind/jit/store.h"
 
 PUBLIC uncoil_jit_builder *uncoil_jit_begin(const char *name) {
@@ -20,7 +19,7 @@ PUBLIC uncoil_jit_builder *uncoil_jit_begin(const char *name) {
                                   .blamed_offset = SIZE_MAX};
   builder->frame.instructions =
       writer_in(builder->instruction_storage, sizeof builder->instruction_storage);
-  builder->frame.now.stack_depth = jit_machine.first_depth;
+  builder->frame.now.stack_depth = FIRST_CFA_OFFSET;
   memcpy(builder->name, text, name_size);
   return builder;
 }

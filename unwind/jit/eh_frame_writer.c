@@ -1,7 +1,6 @@
 #include "unwind/jit/eh_frame_writer.h"
 
 #include "unwind/core/dwarf/rules.h"
-#include "unwind/jit/machine.h"
 
 enum { CIE_VERSION = 1, LENGTH_BYTES = 4, FDE_START_OFFSET = 8 };
 
@@ -30,7 +29,7 @@ void put_cie(struct writer *out, const struct cie_plan *cie) {
     put_uleb128(out, 1);
   }
   put_byte(out, cie->is_near ? DW_EH_PE_pcrel | DW_EH_PE_sdata4 : DW_EH_PE_absptr);
-  put_block(out, jit_machine.first_rules, jit_machine.first_rules_size);
+  put_block(out, FIRST_INSTRUCTIONS, sizeof FIRST_INSTRUCTIONS - 1);
   end_length(out, begun);
 }
 

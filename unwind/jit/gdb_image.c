@@ -3,7 +3,6 @@
 #include <elf.h>
 #include <string.h>
 
-#include "unwind/jit/machine.h"
 #include "unwind/jit/store.h"
 
 struct gdb_function *gdb_describe(const uncoil_jit_builder *builder, uint64_t start,
@@ -99,7 +98,7 @@ static void end_image(struct writer *out, struct image *image) {
   const Elf64_Ehdr header = {
       .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
       .e_type = ET_EXEC,
-      .e_machine = jit_machine.elf_machine,
+      .e_machine = ELF_MACHINE,
       .e_version = EV_CURRENT,
       .e_shoff = sizeof header,
       .e_ehsize = sizeof header,

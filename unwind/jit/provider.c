@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "unwind/jit/builder.h"
-#include "unwind/jit/machine.h"
 #include "unwind/jit/store.h"
 
 static uncoil_status step_by_provider(const struct frame_provider *self,
@@ -81,8 +80,9 @@ static uncoil_status encode_root(const uncoil_context_chain *given, struct chain
     return given->variable != NULL ? UNCOIL_OK : UNCOIL_INVALID_ARGUMENT;
   case UNCOIL_ROOT_THREAD_LOCAL:
     chain->root = address_of(given->variable) - thread_pointer();
-    return given->variable != NULL && (int64_t)chain->root >= jit_machine.lowest_tls &&
-                   (int64_t)chain->root <= jit_machine.highest_tls
+    /* Static thread-local storage lies close to the thread pointer, and all on one side. */
+    return (TLS_IS_ABOVE_THREAD_POINTER ? chain->root : ~chain->root) < INT32_MAX &&
+                   given->variable != NULL
                ? UNCOIL_OK
                : UNCOIL_INVALID_ARGUMENT;
   case UNCOIL_ROOT_REGISTER:

@@ -45,7 +45,7 @@ $(BUILD)/private_names.h: $(call parts,core static gcc_cfa psabi_cfa trace jit t
 
 .PHONY: private-names
 private-names: $(BUILD)/private_names.h
-	cp $< unwind/core/base
+	cp $< unwind/package
 
 $(BUILD)/libuncoil-inspect.a: $(call member,inspect)
 	$(archive)

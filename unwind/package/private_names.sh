@@ -5,7 +5,7 @@
 # them, since they may belong to another platform. `make private-names` runs it.
 set -eu
 export LC_ALL=C
-header=unwind/core/base/private_names.h
+header=unwind/package/private_names.h
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -23,8 +23,7 @@ cat <<'END'
 #pragma once
 
 /* clang-format off */
-#if defined(PLAIN_PRIVATE_NAMES)
-#elif defined(__ASSEMBLER__)
+#ifdef __ASSEMBLER__
 END
 {
   for object; do

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -21,20 +23,9 @@ struct file_scratch {
   uint64_t key[(sizeof(struct recorded_file) + PATH_MAX) / sizeof(uint64_t)];
 };
 
-static uint64_t take_hexadecimal(const char **text) {
-  uint64_t number = 0;
-  for (char digit; (digit = *(*text)++) >= '0';)
-    number = number * 16 + (uint64_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
-  return number;
-}
-
-static const char *path_in_line(const char *line, uint64_t address) {
-  const uint64_t start = take_hexadecimal(&line), end = take_hexadecimal(&line);
-  if (address < start || address >= end)
-    return NULL;
-  while (*line != '\0' && *line != '/')
-    line++;
-  return *line == '/' ? line : NULL;
+static const char *path_in_line(char *line, uint64_t address) {
+  const uint64_t start = strtoull(line, &line, 16), end = strtoull(line + 1, &line, 16);
+  return address >= start && address < end ? strchr(line, '/') : NULL;
 }
 
 /* The kernel's name for the file. The loader's may be relative to a directory left since. */
@@ -103,9 +94,8 @@ static COLD uint32_t add_file(struct recording *recording, const struct module *
   const char *path = mapped_path(module->base, scratch);
   if (path == NULL)
     path = module_path(module);
-  size_t length = 0;
-  for (; path != NULL && path[length] != '\0' && length < PATH_MAX - 1; length++)
-    file->path[length] = path[length];
+  const size_t length = path != NULL ? strnlen(path, PATH_MAX - 1) : 0;
+  load_bytes(address_of(path), file->path, length);
   struct stat status = {0};
   system_call(SYS_newfstatat, (uint64_t)AT_FDCWD, address_of(file->path), address_of(&status), 0,
               0);

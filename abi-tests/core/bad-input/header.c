@@ -26,8 +26,10 @@ static void unusual(void) {
   EXPECT(CAUGHT, omit_table());
   EXPECT(CAUGHT, header->count_encoding = DW_EH_PE_omit);
   EXPECT(CAUGHT, header->count = 0);
-  EXPECT(CAUGHT, header->table_encoding = DW_EH_PE_datarel | DW_EH_PE_sleb128);
-  EXPECT(CAUGHT, header->table_encoding = DW_EH_PE_funcrel | DW_EH_PE_sdata4);
+  EXPECT(CAUGHT, header->table_encoding = DW_EH_PE_datarel | DW_EH_PE_sleb128,
+         header->pairs[0][0] = 0);
+  EXPECT(CAUGHT, header->table_encoding = DW_EH_PE_funcrel | DW_EH_PE_sdata4,
+         header->pairs[0][0] = 0);
   // A scan ends with the segment, even with no terminator.
   EXPECT(ENDS(NO_TABLE), omit_table(), tables->fde.size = 1, tables->fde.length += 4);
   EXPECT(ENDS(NO_TABLE), entry_point = NULL);

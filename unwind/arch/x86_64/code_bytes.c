@@ -17,13 +17,13 @@ bool code_starts_fiber(const struct memory *code, uint64_t address) {
 uncoil_status caller_by_stack_top(const uncoil_registers *frame, uint64_t words,
                                   const struct memory *stack, struct caller *caller) {
   const uint64_t slot = frame->value[UNCOIL_RSP] + words * sizeof(uint64_t);
-  *caller = (struct caller){.registers.known = frame->known & CALL_REGISTERS,
+  *caller = (struct caller){.registers = *frame,
                             .cfa = slot + sizeof(uint64_t),
                             .return_slot = slot,
                             .found_by = UNCOIL_FOUND_BY_STACK_TOP};
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-    if (register_is_known(&caller->registers, number))
-      caller->registers.value[number] = frame->value[number];
+  caller->registers.known &= CALL_REGISTERS;
+  caller->registers.interrupted = 0;
+  registers_clear_unknown(&caller->registers);
   caller->registers.value[UNCOIL_RSP] = caller->cfa;
   return memory_read_word(stack, slot, &caller->registers.value[UNCOIL_RIP])
              ? UNCOIL_OK

@@ -6,11 +6,9 @@
 /* The first priority open to libraries, so that other constructors may report their settings. */
 __attribute__((constructor(101))) static void start_up(void) {
   /* Before a dlopen, the program may have done anything with its descriptors. */
-  if (environment_has_settings() && was_loaded_with_program(address_of(&settings)))
-    error_stream_note();
-  else
-    error_stream_doubt();
-  settings_load_and_report();
+  error_stream_note(environment_has_settings() && was_loaded_with_program(address_of(&settings)));
+  settings_load();
+  settings |= SETTINGS_LOADED; /* Even if the program has cleared its environment. */
   if (setting_is_on(SETTING_STATS | SETTING_LOG) && !hook_copy_is_idle())
     error_stream_keep();
 }

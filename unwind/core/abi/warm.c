@@ -38,9 +38,7 @@ ALWAYS_INLINE void warm_leave(const struct warm *warm) {
   struct walk *walk = warm->walk;
   walk->registers.value[UNCOIL_SP] = warm->sp;
   walk->registers.value[UNCOIL_PC] = warm->pc;
-  walk->depth = warm->depth;
-  walk->hint = site_home(warm->pc);
-  walk_complete(walk, true);
+  walk_resume(walk, warm->depth, true);
 }
 
 /* ---- Phase 1: the search for a handler */

@@ -1,7 +1,9 @@
 /* What every assembly file needs. */
 #pragma once
 
-#include "unwind/core/base/private_names.h"
+#ifndef PLAIN_PRIVATE_NAMES
+#include "unwind/package/private_names.h"
+#endif
 
 #include "unwind/arch/cpu.h"
 

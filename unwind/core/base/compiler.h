@@ -7,7 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "unwind/core/base/private_names.h"
+#ifndef PLAIN_PRIVATE_NAMES
+#include "unwind/package/private_names.h"
+#endif
 
 /* An exported definition. Link-time optimisation cannot see that a version script wants it. */
 #define PUBLIC __attribute__((visibility("default"), used))

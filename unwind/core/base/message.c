@@ -59,19 +59,16 @@ static int32_t find_descriptor(void) {
   return stream.copy != 0 && descriptor_is(stream.copy, stream.file) ? stream.copy : -1;
 }
 
-void error_stream_note(void) {
-  stream.file = identity_of(STDERR_FILENO);
-  stream.state = STREAM_NOTED;
-}
-
-START_UP_CODE void error_stream_doubt(void) {
-  stream.state = STREAM_DOUBTED;
+START_UP_CODE void error_stream_note(bool is_stderr) {
+  if (is_stderr)
+    stream.file = identity_of(STDERR_FILENO);
+  stream.state = is_stderr ? STREAM_NOTED : STREAM_DOUBTED;
 }
 
 void error_stream_keep(void) {
   if (stream.copy != 0 || find_descriptor() != STDERR_FILENO)
     return;
-  error_stream_note();
+  error_stream_note(true);
   const int64_t copy = call_on(STDERR_FILENO, SYS_fcntl, F_DUPFD_CLOEXEC, LOWEST_COPY);
   stream.copy = copy > 0 ? (int32_t)copy : 0;
 }

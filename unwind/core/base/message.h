@@ -13,12 +13,9 @@ const char *status_text(uncoil_status status);
    is gone. Controls are escaped. It takes no lock and does not call malloc. */
 void message(const char *format, ...) FORMATS(1);
 
-/* For start-up: descriptor 2 is known to be stderr, so note which file it is. */
-void error_stream_note(void);
-
-/* For start-up: it may be any file. It is then written to only if it is a terminal or a pipe, or
-   the same file as stdout. */
-void error_stream_doubt(void);
+/* For start-up. Unless descriptor 2 is known to be stderr, it is written to only if it is a terminal or a
+   pipe, or the same file as stdout. */
+void error_stream_note(bool is_stderr);
 
 /* For a constructor whose setting prints at exit: holds a copy of the descriptor, in case the
    program closes its own. */

@@ -53,34 +53,21 @@ void environment_refuse(const char *name, const char *why) {
             is_long ? "..." : "", why);
 }
 
-static bool read_switch(const char *name, bool usual, bool reports) {
+bool environment_switch(const char *name, bool usual) {
   const struct phrase value = phrase_of(environment_value(name));
   bool is_on = usual;
-  if (value.size != 0 && !phrase_to_switch(value, &is_on) && reports)
+  if (value.size != 0 && !phrase_to_switch(value, &is_on))
     environment_refuse(name, "expected on or off (or 1, true, yes; 0, false, no)");
   return is_on;
 }
 
-bool environment_switch(const char *name, bool usual) {
-  return environment_has_settings() ? read_switch(name, usual, true) : usual;
+static NOINLINE uint32_t read_switches(void) {
+  return (environment_switch("UNCOIL_CACHE", true) ? 0U : SETTING_CACHE_OFF) |
+         (environment_switch("UNCOIL_STATS", false) ? SETTING_STATS : 0U) |
+         (environment_switch("UNCOIL_LOG", false) ? SETTING_LOG : 0U);
 }
 
-static NOINLINE uint32_t read_switches(bool reports) {
-  return (read_switch("UNCOIL_CACHE", true, reports) ? 0U : SETTING_CACHE_OFF) |
-         (read_switch("UNCOIL_STATS", false, reports) ? SETTING_STATS : 0U) |
-         (read_switch("UNCOIL_LOG", false, reports) ? SETTING_LOG : 0U);
-}
-
-ALWAYS_INLINE void load(bool reports) {
-  const uint32_t found = environment_has_settings() ? read_switches(reports) : 0;
-  atomic_fetch_or_explicit(&settings, SETTINGS_LOADED | found, memory_order_relaxed);
-}
-
-void settings_load(void) {
+START_UP_CODE void settings_load(void) {
   if (!setting_is_on(SETTINGS_LOADED) && environment() != NULL)
-    load(false);
-}
-
-START_UP_CODE void settings_load_and_report(void) {
-  load(true);
+    settings |= SETTINGS_LOADED | (environment_has_settings() ? read_switches() : 0);
 }

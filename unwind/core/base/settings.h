@@ -18,9 +18,6 @@ extern HIDDEN _Atomic uint32_t settings;
 /* Reads the environment if there is one yet: a first walk may come before any constructor. */
 void settings_load(void);
 
-/* The same for start-up, with a line for each value that makes no sense. */
-void settings_load_and_report(void);
-
 /* For paths that only run after a cache miss has called settings_load(). */
 ALWAYS_INLINE bool setting_is_on(uint32_t any_of) {
   return (LOAD_RELAXED(settings) & any_of) != 0;

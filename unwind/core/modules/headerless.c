@@ -54,7 +54,7 @@ bool headerless_table_is_searched(const void *table, bool may_be_startup) {
   if (!may_be_startup && page_start(address) == LOAD_RELAXED(page_of_no_module))
     return false;
   /* Start files give storage. Without it the quick test is enough, which misses a static program. */
-  if ((!may_be_startup && module_span_at(address).base == 0) || !module_find(address, &module)) {
+  if ((!may_be_startup && module_base_at(address) == 0) || !module_find(address, &module)) {
     STORE_RELAXED(page_of_no_module, page_start(address));
     return false;
   }

@@ -10,13 +10,6 @@
 
 START_UP_DATA _Atomic uint64_t code_changes;
 
-const Elf64_Phdr *module_header(const struct module *module, uint32_t type) {
-  for (size_t i = 0; i < module->header_count; i++)
-    if (module->headers[i].p_type == type)
-      return &module->headers[i];
-  return NULL;
-}
-
 bool module_holds_constant(const struct module *module, uint64_t address, uint64_t size) {
   const Elf64_Phdr *segment = module_segment(module, address);
   if (segment == NULL || (segment->p_flags & PF_R) == 0 ||

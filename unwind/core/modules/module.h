@@ -31,13 +31,8 @@ bool module_find(uint64_t address, struct module *module);
 /* For a module that is not permanent: what module_find would give as `load`, much sooner. */
 uint64_t module_load_number(uint64_t address);
 
-/* The pages that a module spans. */
-struct module_span {
-  uint64_t base, end;
-};
-
-/* Also quicker than module_find. `base` is 0 if there is no module. */
-struct module_span module_span_at(uint64_t address);
+/* The same for `base`, of any module. 0 if there is none. */
+uint64_t module_base_at(uint64_t address);
 
 static inline bool module_is_permanent(const struct module *module) {
   return module->load == LOAD_PERMANENT;
@@ -68,7 +63,12 @@ bool module_of_vdso(struct module *module);
 const Elf64_Ehdr *vdso_header(void);
 
 /* The first header of a type, or null. */
-const Elf64_Phdr *module_header(const struct module *module, uint32_t type);
+static inline const Elf64_Phdr *module_header(const struct module *module, uint32_t type) {
+  for (size_t i = 0; i < module->header_count; i++)
+    if (module->headers[i].p_type == type)
+      return &module->headers[i];
+  return NULL;
+}
 
 /* The loaded segment that holds `address`, or null. */
 static inline const Elf64_Phdr *module_segment(const struct module *module, uint64_t address) {

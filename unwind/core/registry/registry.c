@@ -132,7 +132,7 @@ void registry_remove(struct code_range *range) {
 static bool is_module_code(uint64_t address) {
   if (page_start(address) == LOAD_RELAXED(page_of_no_module))
     return false;
-  if (module_span_at(address).base == 0) {
+  if (module_base_at(address) == 0) {
     STORE_RELAXED(page_of_no_module, page_start(address));
     return false;
   }

@@ -15,11 +15,9 @@ static void update_limit(struct walk *walk) {
 
 /* `walk->reach` is that of the running stack. */
 static void begin_from_here(struct walk *walk) {
-  cache_open();
+  walk_reset(walk, 0);
   checked_init(&walk->checked);
-  walk->hint = site_home(walk_pc(walk));
-  walk->shadow_stack = walk->depth = walk->cfa_gap = walk->open.code_size = walk->carried = 0;
-  walk->guard = (struct progress_guard){0};
+  walk->shadow_stack = 0;
   if (walk->registers.interrupted != 0)
     reach_follow_signal(&walk->reach, walk_sp(walk));
   update_limit(walk);

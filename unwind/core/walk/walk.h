@@ -38,22 +38,28 @@ ALWAYS_INLINE uint64_t walk_callee_cfa(const struct walk *walk) {
 
 /* ---- Beginning */
 
-/* For registers that an entry point has captured. Leaves `checked`, `hint` and `depth` as they are. */
-ALWAYS_INLINE void walk_complete(struct walk *walk, bool is_throw) {
-  walk->registers.known = CALL_REGISTERS;
-  walk->registers.interrupted = 0;
-  reach_begin(&walk->reach, walk_sp(walk), is_throw);
-  walk->limit = walk->reach.high;
+/* Sets what does not depend on where the registers came from. */
+ALWAYS_INLINE void walk_reset(struct walk *walk, uint64_t depth) {
+  cache_open();
+  walk->hint = site_home(walk_pc(walk));
+  walk->depth = depth;
   walk->cfa_gap = walk->open.code_size = walk->carried = 0;
   walk->guard.irregular_steps = walk->guard.operations = 0;
 }
 
+/* Goes on from a frame that has made an ordinary call, `depth` steps out. Keeps the checked stamps. */
+ALWAYS_INLINE void walk_resume(struct walk *walk, uint64_t depth, bool is_throw) {
+  walk_reset(walk, depth);
+  walk->registers.known = CALL_REGISTERS;
+  walk->registers.interrupted = 0;
+  reach_begin(&walk->reach, walk_sp(walk), is_throw);
+  walk->limit = walk->reach.high;
+}
+
+/* For registers that an entry point has captured. */
 ALWAYS_INLINE void walk_begin(struct walk *walk, bool is_throw) {
-  cache_open();
   checked_init(&walk->checked);
-  walk->hint = site_home(walk_pc(walk));
-  walk->depth = 0;
-  walk_complete(walk, is_throw);
+  walk_resume(walk, 0, is_throw);
 }
 
 /* Begins a backtrace at `walk->registers`, which may be anything. */

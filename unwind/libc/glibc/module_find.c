@@ -102,18 +102,14 @@ uint64_t module_load_number(uint64_t address) {
                                                               : LOAD_UNKNOWN;
 }
 
-struct module_span module_span_at(uint64_t address) {
+uint64_t module_base_at(uint64_t address) {
   struct found_object found = {0};
   struct module module;
   object_finder *const finder =
       loader_facts().has_finder != 0 ? LOAD_RELAXED(libc_find_object) : loader_find_object;
   if (finder != NULL)
-    return finder(address, &found) == 0 ? (struct module_span){page_start(found.start), found.end}
-                                        : (struct module_span){0, 0};
-  if (!find_without_finder(address, loader_facts(), &module))
-    return (struct module_span){0, 0};
-  const Elf64_Phdr *segment = module_segment(&module, address);
-  return (struct module_span){module.base, module.bias + segment->p_vaddr + segment->p_memsz};
+    return finder(address, &found) == 0 ? page_start(found.start) : 0;
+  return find_without_finder(address, loader_facts(), &module) ? module.base : 0;
 }
 
 bool was_loaded_with_program(uint64_t address) {

@@ -96,12 +96,9 @@ uint64_t module_load_number(uint64_t address) {
   return module_find(address, &module) ? module.load : LOAD_UNKNOWN;
 }
 
-struct module_span module_span_at(uint64_t address) {
+uint64_t module_base_at(uint64_t address) {
   struct module module;
-  if (!module_find(address, &module))
-    return (struct module_span){0, 0};
-  const Elf64_Phdr *segment = module_segment(&module, address);
-  return (struct module_span){module.base, module.bias + segment->p_vaddr + segment->p_memsz};
+  return module_find(address, &module) ? module.base : 0;
 }
 
 bool was_loaded_with_program(uint64_t address) {

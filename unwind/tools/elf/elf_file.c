@@ -1,5 +1,6 @@
 #include "unwind/tools/elf/elf_file.h"
 
+#include "unwind/arch/cpu.h"
 #include "unwind/arch/tools.h"
 #include "unwind/core/modules/elf_note.h"
 
@@ -7,7 +8,7 @@ const char *elf_check_header(const Elf64_Ehdr *header) {
   if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
     return "not an ELF file";
   if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
-      header->e_machine != MACHINE_ELF_NUMBER)
+      header->e_machine != ELF_MACHINE)
     return "an ELF file, but not for " MACHINE_NAME;
   if (header->e_phnum != 0 && header->e_phentsize != sizeof(Elf64_Phdr))
     return "malformed ELF header";
