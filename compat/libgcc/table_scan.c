@@ -30,27 +30,23 @@ static NOINLINE bool probe(uint64_t address, uint64_t size) {
   return true;
 }
 
-ALWAYS_INLINE bool can_read(uint64_t address, uint64_t size) {
+bool table_scan_can_read(uint64_t address, uint64_t size) {
   const uint64_t page = probed.latest;
   return LIKELY(page != 0 && ((address ^ page) | ((address + size - 1) ^ page)) < PAGE_BYTES) ||
          probe(address, size);
 }
 
-bool table_scan_can_read(uint64_t address, uint64_t size) {
-  return can_read(address, size);
-}
-
 /* The record's size, once all of it is known to be readable; 0 for a terminator. */
 ALWAYS_INLINE bool probe_record(uint64_t address, uint64_t *size) {
-  if (!can_read(address, 4))
+  if (!table_scan_can_read(address, 4))
     return false;
   const uint32_t short_length = (uint32_t)load_int32(address);
   const bool is_long = short_length == UINT32_MAX;
-  if (is_long && !can_read(address, 12))
+  if (is_long && !table_scan_can_read(address, 12))
     return false;
   const uint64_t length = is_long ? load_word(address + 4) : short_length;
   *size = length == 0 ? 0 : length + (is_long ? 12 : 4);
-  return length == 0 || (length <= MAX_RECORD_BYTES && can_read(address, *size));
+  return length == 0 || (length <= MAX_RECORD_BYTES && table_scan_can_read(address, *size));
 }
 
 static void remember(uint64_t latest[2], uint64_t cie) {
@@ -67,7 +63,7 @@ static bool is_far(uint8_t encoding) {
 /* For indirect pointers. */
 static bool read_probed(void *has_read, uint64_t address, void *out, size_t size) {
   *(bool *)has_read = true;
-  return can_read(address, size) && believed_memory.read(NULL, address, out, size);
+  return table_scan_can_read(address, size) && believed_memory.read(NULL, address, out, size);
 }
 
 /* Prepares table_scan_quickly for what follows an FDE. Lookups follow indirect pointers unchecked, so
@@ -128,7 +124,8 @@ struct scanned_record table_scan_parse(struct table_scan *scan, uint64_t at) {
 /* Only within the table's first page, which spares all other probes. */
 bool table_scan_single(uint64_t table, bool is_terminated, struct code *code) {
   const uint64_t page = page_start(table), end = page + PAGE_BYTES - sizeof(uint32_t);
-  if (table + FDE_START_AT > end || !can_read(table, FDE_START_AT) || load_int32(table) == 0)
+  if (table + FDE_START_AT > end || !table_scan_can_read(table, FDE_START_AT) ||
+      load_int32(table) == 0)
     return false;
   const bool has_cie = load_int32(table + FDE_ID_AT) == 0;
   const uint64_t at = has_cie ? table + FDE_ID_AT + (uint32_t)load_int32(table) : table;

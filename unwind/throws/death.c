@@ -10,7 +10,7 @@ static bool has_exception(void) {
 }
 
 static uint32_t describe(struct recorded_death *death, const void *context) {
-  struct recording *recording = recorder_recording();
+  struct recording *recording = attached_recording;
   const uint32_t count =
       death->signal != 0
           ? (uint32_t)uncoil_backtrace_from(context, (void **)death->frames, DEATH_FRAMES)
@@ -34,9 +34,9 @@ static uint32_t describe(struct recorded_death *death, const void *context) {
 }
 
 void death_watch_start(void) {
-  static const struct death_services services = {recorder_recording, recorder_stop, has_exception,
-                                                 describe, recording_add};
-  if (uncoil_private_watch_deaths != NULL && recorder_recording() != NULL &&
-      recorder_recording()->program != 0 && was_loaded_with_program(address_of(&services)))
+  static const struct death_services services = {&attached_recording, has_exception, describe,
+                                                 recording_add};
+  if (uncoil_private_watch_deaths != NULL && attached_recording != NULL &&
+      attached_recording->program != 0 && was_loaded_with_program(address_of(&services)))
     uncoil_private_watch_deaths(&services);
 }

@@ -7,8 +7,7 @@
 enum { DEATH_FRAMES = 1 << 20 }; /* More than an overflowed stack of 8 MiB has. */
 
 struct death_services {
-  struct recording *(*recording)(void); /* Null once it has stopped. */
-  void (*stop)(void);
+  struct recording *_Atomic *recording; /* Storing null there stops it. */
   bool (*has_exception)(void);
   /* Adds this thread's exceptions and frames, and returns the number of frames. `context` is a
      signal's, or if the death has no signal, the return address at which the stack begins. */

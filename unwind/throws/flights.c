@@ -4,7 +4,7 @@
 
 #include "unwind/core/base/system.h"
 
-enum { FLIGHT_COUNT = 2048, FLIGHT_PROBES = 16 };
+enum { FLIGHT_COUNT = 2048, FLIGHT_WAYS = 16 };
 
 /* An owner is 0 or an exception's address, and changes by compare-and-swap (acquire and release).
    Each has a cache line, which only the thread that throws there writes. */
@@ -12,7 +12,7 @@ static struct flight_table {
   struct flight_claim {
     _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t owner;
     _Atomic uint64_t tick;
-    _Atomic uint64_t origin; /* An origin_tag and a path. Relaxed: it is true by itself. */
+    _Atomic uint64_t origin; /* An origin_key and a path. Relaxed: it is true by itself. */
   } claims[FLIGHT_COUNT];
   struct flight flights[FLIGHT_COUNT];
 } * _Atomic table START_UP_DATA;
@@ -25,15 +25,15 @@ bool flights_prepare(void) {
   return table != NULL;
 }
 
-static struct flight_claim *claim_at(uint64_t address, size_t probe) {
-  return &table->claims[(mix_hash(0, address) + probe) % FLIGHT_COUNT];
+static struct flight_claim *claim_at(uint64_t address, size_t way) {
+  return &table->claims[(mix_hash(0, address) + way) % FLIGHT_COUNT];
 }
 
 /* The first that is free or the exception's; or else the oldest. */
 static struct flight_claim *best_claim(const struct exception *exception, uint64_t *owner) {
   struct flight_claim *chosen = NULL;
-  for (size_t probe = 0; probe < FLIGHT_PROBES; probe++) {
-    struct flight_claim *claim = claim_at(address_of(exception), probe);
+  for (size_t way = 0; way < FLIGHT_WAYS; way++) {
+    struct flight_claim *claim = claim_at(address_of(exception), way);
     const uint64_t its_owner = claim->owner;
     const bool is_free = its_owner == 0 || its_owner == address_of(exception);
     if (is_free || chosen == NULL || claim->tick < chosen->tick) {
@@ -47,9 +47,9 @@ static struct flight_claim *best_claim(const struct exception *exception, uint64
 }
 
 struct flight *flight_of(const struct exception *exception) {
-  for (size_t probe = 0; table != NULL && probe < FLIGHT_PROBES; probe++)
-    if (claim_at(address_of(exception), probe)->owner == address_of(exception))
-      return &table->flights[claim_at(address_of(exception), probe) - table->claims];
+  for (size_t way = 0; table != NULL && way < FLIGHT_WAYS; way++)
+    if (claim_at(address_of(exception), way)->owner == address_of(exception))
+      return &table->flights[claim_at(address_of(exception), way) - table->claims];
   return NULL;
 }
 
@@ -121,7 +121,7 @@ struct flight *flight_before(uint64_t tick, bool may_have_landed) {
   return newest;
 }
 
-static uint64_t origin_tag(uint64_t object) {
+static uint64_t origin_key(uint64_t object) {
   return object / 16 << REFERENCE_BITS;
 }
 
@@ -129,13 +129,13 @@ void flight_note_origin(const struct flight *flight) {
   const uint64_t object = flight->thrown.object;
   if (flight->is_first_throw)
     STORE_RELAXED(claim_at(object - UNWIND_HEADER_BYTES, 0)->origin,
-                  origin_tag(object) | flight->progress.path);
+                  origin_key(object) | flight->progress.path);
 }
 
 uint32_t flight_origin(const struct flight *flight) {
   const uint64_t object = flight->thrown.object;
   if (object == 0 || flight->is_first_throw)
     return 0;
-  const uint64_t path = claim_at(object - UNWIND_HEADER_BYTES, 0)->origin ^ origin_tag(object);
+  const uint64_t path = claim_at(object - UNWIND_HEADER_BYTES, 0)->origin ^ origin_key(object);
   return path >> REFERENCE_BITS == 0 ? (uint32_t)path : 0;
 }

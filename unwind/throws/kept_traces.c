@@ -7,7 +7,7 @@
 #include "unwind/core/base/system.h"
 #include "unwind/include/uncoil/throws.h"
 
-enum { TRACE_COUNT = 1 << 15, TRACE_PROBES = 64, TRACE_FRAMES = 128, BEING_WRITTEN = 1 };
+enum { TRACE_COUNT = 1 << 15, TRACE_WAYS = 64, TRACE_FRAMES = 128, BEING_WRITTEN = 1 };
 
 struct kept_trace {
   uint64_t destructor, count;
@@ -35,8 +35,8 @@ PUBLIC bool uncoil_keep_throw_traces(void) {
   return table != NULL;
 }
 
-static _Atomic uint64_t *owner_at(uint64_t object, size_t probe) {
-  return &table->owners[(mix_hash(0, object) + probe) % TRACE_COUNT];
+static _Atomic uint64_t *owner_at(uint64_t object, size_t way) {
+  return &table->owners[(mix_hash(0, object) + way) % TRACE_COUNT];
 }
 
 static struct kept_trace *trace_for(const _Atomic uint64_t *owner) {
@@ -44,9 +44,9 @@ static struct kept_trace *trace_for(const _Atomic uint64_t *owner) {
 }
 
 static _Atomic uint64_t *find_owner(uint64_t object) {
-  for (size_t probe = 0; probe < TRACE_PROBES; probe++)
-    if (*owner_at(object, probe) == object)
-      return owner_at(object, probe);
+  for (size_t way = 0; way < TRACE_WAYS; way++)
+    if (*owner_at(object, way) == object)
+      return owner_at(object, way);
   return NULL;
 }
 
@@ -61,8 +61,8 @@ static void destroy_thrown_object(void *object) {
 }
 
 static _Atomic uint64_t *claim_owner(uint64_t object) {
-  for (size_t probe = 0; probe < TRACE_PROBES; probe++) {
-    _Atomic uint64_t *owner = owner_at(object, probe);
+  for (size_t way = 0; way < TRACE_WAYS; way++) {
+    _Atomic uint64_t *owner = owner_at(object, way);
     uint64_t present = *owner;
     if (present == 0 && atomic_compare_exchange_strong(owner, &present, BEING_WRITTEN))
       return owner;

@@ -12,7 +12,7 @@
 #include "unwind/core/modules/module.h"
 #include "unwind/core/registry/registry.h"
 
-enum { LOAD_PROBES = 8 };
+enum { LOAD_WAYS = 8 };
 
 /* Each is 0, or the hash of one load of a module above its file's reference. Relaxed: a word is
    true by itself, and an unloaded module's never matches again. */
@@ -115,16 +115,16 @@ static COLD uint32_t add_file(struct recording *recording, const struct module *
 static uint32_t file_of(struct recording *recording, const struct module *module) {
   if (module->load == LOAD_UNKNOWN)
     return add_file(recording, module);
-  const uint64_t tag = mix_hash(mix_hash(0, module->base), module->load) >> REFERENCE_BITS | 1;
-  _Atomic uint64_t *group = &noted_loads[tag / 2 * LOAD_PROBES % COUNT_OF(noted_loads)];
-  uint64_t probe = 0;
-  for (uint64_t word; probe < LOAD_PROBES && (word = group[probe]) != 0; probe++)
-    if (word >> REFERENCE_BITS == tag)
+  const uint64_t hash = mix_hash(mix_hash(0, module->base), module->load) >> REFERENCE_BITS | 1;
+  _Atomic uint64_t *group = &noted_loads[hash / 2 * LOAD_WAYS % COUNT_OF(noted_loads)];
+  uint64_t way = 0;
+  for (uint64_t word; way < LOAD_WAYS && (word = group[way]) != 0; way++)
+    if (word >> REFERENCE_BITS == hash)
       return word & ((1 << REFERENCE_BITS) - 1);
   const uint32_t reference = add_file(recording, module);
-  if (probe == LOAD_PROBES)
-    probe = mix_hash(tag, cpu_tick()) % LOAD_PROBES;
-  group[probe] = tag << REFERENCE_BITS | reference;
+  if (way == LOAD_WAYS)
+    way = mix_hash(hash, cpu_tick()) % LOAD_WAYS;
+  group[way] = hash << REFERENCE_BITS | reference;
   return reference;
 }
 

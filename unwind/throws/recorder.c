@@ -8,8 +8,7 @@
 #include "unwind/core/base/system.h"
 #include "unwind/core/base/text.h"
 
-/* Set after the flights are ready. */
-static struct recording *_Atomic attached;
+struct recording *_Atomic attached_recording;
 /* An errno, until it has been reported. Most of a service's helpers never throw. */
 static _Atomic int start_error;
 
@@ -34,16 +33,8 @@ bool recorder_start(void) {
     recording->processes++;
   else
     start_error = error;
-  attached = recording;
+  attached_recording = recording;
   return true;
-}
-
-void recorder_stop(void) {
-  attached = NULL;
-}
-
-struct recording *recorder_recording(void) {
-  return attached;
 }
 
 static COLD void report_start_error(void) {
@@ -146,7 +137,7 @@ static void end_search(struct recording *recording, struct flight *flight,
 }
 
 void recorder_abandon_search(struct flight *flight) {
-  end_search(attached, flight, OUTCOME_UNKNOWN, NULL);
+  end_search(attached_recording, flight, OUTCOME_UNKNOWN, NULL);
 }
 
 /* No table says which of the functions that were inlined into a frame has the catch block. But the
@@ -198,7 +189,7 @@ static void land_throw(struct recording *recording, struct flight *flight) {
 
 void recorder_watch(enum throw_event event, struct flight *flight,
                     const struct watched_frame *frame) {
-  struct recording *recording = attached;
+  struct recording *recording = attached_recording;
   if (recording == NULL && event == THROW_BEGINS && start_error != 0)
     report_start_error();
   if (recording == NULL || flight == NULL)

@@ -8,9 +8,8 @@
 /* Acts on UNCOIL_THROWS, and returns whether throws should be watched. Called once. */
 bool recorder_start(void);
 
-/* Null if nothing is recorded. Only a copy of the process whose throws are not the program's stops it. */
-struct recording *recorder_recording(void);
-void recorder_stop(void);
+/* Set once the flights are ready. A copy of the process whose throws are not the program's clears it. */
+extern HIDDEN struct recording *_Atomic attached_recording;
 
 /* `flight` is null if there is none. */
 void recorder_watch(enum throw_event event, struct flight *flight,

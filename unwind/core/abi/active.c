@@ -132,44 +132,44 @@ static bool runtime_will_arrive(void) {
   return !(earlier.has_runtime && earlier.has_unwinder) || earlier.first_unwinder_is_uncoil;
 }
 
-enum route { ROUTE_NONE, ROUTE_TO_UNCOIL, ROUTE_ELSEWHERE };
+enum destination { TO_NOWHERE, TO_UNCOIL, TO_ANOTHER };
 
-static enum route route_if(bool arrives) {
-  return arrives ? ROUTE_TO_UNCOIL : ROUTE_ELSEWHERE;
+static enum destination to_uncoil_if(bool arrives) {
+  return arrives ? TO_UNCOIL : TO_ANOTHER;
 }
 
 /* A slot that is not bound yet leads into its own file. One may also lead to a stub or a wrapper. */
-static enum route route_from_runtime(const struct module *runtime, uint64_t raise) {
+static enum destination destination_from_runtime(const struct module *runtime, uint64_t raise) {
   struct module target;
   if (raise == 0)
-    return route_if(has_uncoil(runtime));
+    return to_uncoil_if(has_uncoil(runtime));
   if (module_find(raise, &target) && target.base != runtime->base && offers_unwinder(&target))
-    return route_if(has_uncoil(&target));
-  return route_if(runtime_will_arrive());
+    return to_uncoil_if(has_uncoil(&target));
+  return to_uncoil_if(runtime_will_arrive());
 }
 
-/* ROUTE_NONE if the file starts no throws, by itself or through a shared C++ runtime. */
-static enum route route_from(const struct module *file) {
+/* TO_NOWHERE if the file starts no throws, by itself or through a shared C++ runtime. */
+static enum destination destination_from(const struct module *file) {
   const struct bindings bound = bindings_of(file);
   struct module runtime;
   if (bound.personality != 0)
     return module_find(bound.personality, &runtime) && module_exports(&runtime, CXX_PERSONALITY)
-               ? route_from_runtime(&runtime, bindings_of(&runtime).raise)
-               : route_if(runtime_will_arrive());
+               ? destination_from_runtime(&runtime, bindings_of(&runtime).raise)
+               : to_uncoil_if(runtime_will_arrive());
   const bool has_own_runtime =
       bound.raise != 0 || has_uncoil(file) ||
       (bound.finds_modules && !bound.imports_unwinder && has_personality(file));
-  return has_own_runtime ? route_from_runtime(file, bound.raise) : ROUTE_NONE;
+  return has_own_runtime ? destination_from_runtime(file, bound.raise) : TO_NOWHERE;
 }
 
 PUBLIC __attribute__((noinline)) bool uncoil_is_active(void) {
   struct module file;
-  enum route route = ROUTE_NONE;
+  enum destination found = TO_NOWHERE;
   /* A copy that only one file can call is there for that file, even after a tail call. */
   if ((module_find(address_of(&context_maker), &file) && !offers_unwinder(&file)) ||
       module_find(address_of(__builtin_return_address(0)), &file))
-    route = route_from(&file);
-  if (route == ROUTE_NONE && module_of_program(&file))
-    route = route_from(&file);
-  return route == ROUTE_NONE ? runtime_will_arrive() : route == ROUTE_TO_UNCOIL;
+    found = destination_from(&file);
+  if (found == TO_NOWHERE && module_of_program(&file))
+    found = destination_from(&file);
+  return found == TO_NOWHERE ? runtime_will_arrive() : found == TO_UNCOIL;
 }

@@ -5,12 +5,6 @@ _Static_assert(sizeof(struct exception) == sizeof(struct _Unwind_Exception), "th
 
 const char context_maker = 0;
 
-void context_copy_known_registers(struct _Unwind_Context *context, const struct walk *walk) {
-  for (uint32_t number = 0; number < UNCOIL_REGISTER_COUNT; number++)
-    if (register_is_known(&walk->registers, number))
-      context->reg[column_of_register(number)] = walk->registers.value[number];
-}
-
 void context_show_siteless_frame(struct _Unwind_Context *context, struct walk *walk) {
   walk->site = (struct site){0};
   context_show_frame(context, walk);

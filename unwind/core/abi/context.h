@@ -67,8 +67,6 @@ ALWAYS_INLINE void context_init(struct _Unwind_Context *context, struct walk *wa
   context->exception = exception;
 }
 
-void context_copy_known_registers(struct _Unwind_Context *context, const struct walk *walk);
-
 /* Word by word: a wide load would stall on the narrow stores that the last step made. */
 ALWAYS_INLINE void copy_word(uint64_t *to, const uint64_t *from) {
   *to = *(const volatile uint64_t *)from;
@@ -90,7 +88,7 @@ ALWAYS_INLINE void context_show_registers(struct _Unwind_Context *context,
   if (LIKELY(walk->registers.known == CALL_REGISTERS))
     context_copy(context, walk, CALL_REGISTERS);
   else
-    context_copy_known_registers(context, walk);
+    context_copy(context, walk, walk->registers.known);
   context->ip = walk_pc(walk);
   context->callee_cfa = walk_callee_cfa(walk);
   context->flags = CONTEXT_HAS_BY_VALUE | (uint64_t)walk->registers.interrupted << 63;

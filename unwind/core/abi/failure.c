@@ -21,7 +21,7 @@ struct recheck {
 static bool site_is_stale(struct walk *walk) {
   struct site kept, fresh;
   struct stamp stamp;
-  site_hint hint = walk->hint - 1;
+  site_hint hint = site_home(walk_pc(walk));
   if (!site_recall(&hint, walk_pc(walk), walk->registers.interrupted != 0, &walk->checked,
                    SITE_PART_ALL, &kept, NULL))
     return false;
@@ -73,8 +73,7 @@ bool cache_was_wrong(const struct walk *failed, failure cause, struct exception 
   if (recheck.found_stale)
     cache_forget();
   /* Another thread may have found it first. */
-  return recheck.retries < MAX_RETRIES &&
-         (atomic_load(&code_changes) | STAMP_PERMANENT) != failed->checked.permanent;
+  return recheck.retries < MAX_RETRIES && cache_forgot_since(&failed->checked);
 }
 
 static const char *failure_text(const struct walk *walk, failure cause) {
@@ -98,5 +97,5 @@ static const char *failure_text(const struct walk *walk, failure cause) {
 }
 
 void report_failure(const struct walk *walk, const char *what, failure cause) {
-  log_failure(walk, what, failure_text(walk, cause));
+  log_place(walk, what, failure_text(walk, cause));
 }

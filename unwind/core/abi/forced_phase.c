@@ -64,18 +64,14 @@ failure run_forced_phase(struct walk *walk, struct exception *exception) {
   }
 }
 
-static _Unwind_Reason_Code run_for_caller(struct walk *walk, struct exception *exception) {
+CALLED_FROM_ASSEMBLY _Unwind_Reason_Code continue_forced_unwind(struct exception *exception,
+                                                                struct walk *walk) {
   const failure cause = run_forced_phase(walk, exception);
   if (cause == STOP_FUNCTION_STAYED)
     return _URC_END_OF_STACK;
   if (setting_is_on(SETTING_LOG))
     report_failure(walk, "forced unwind failed at ", cause);
   return _URC_FATAL_PHASE2_ERROR;
-}
-
-CALLED_FROM_ASSEMBLY _Unwind_Reason_Code continue_forced_unwind(struct exception *exception,
-                                                                struct walk *walk) {
-  return run_for_caller(walk, exception);
 }
 
 CALLED_FROM_ASSEMBLY _Unwind_Reason_Code force_unwind(struct exception *exception,
@@ -88,5 +84,5 @@ CALLED_FROM_ASSEMBLY _Unwind_Reason_Code force_unwind(struct exception *exceptio
   exception->stop = stop;
   exception->target = address_of(argument);
   watch_call(THROW_BEGINS, exception, walk_pc(walk), walk_sp(walk), 0);
-  return run_for_caller(walk, exception);
+  return continue_forced_unwind(exception, walk);
 }

@@ -17,39 +17,33 @@ static COLD uint64_t answer_of_passing(struct walk *walk, struct exception *exce
   return enters_cleanup ? ANSWER_CLEANUP : ANSWER_ASK;
 }
 
-/* Neither is inline, so that their contexts are off the stack afterwards. */
-static NOINLINE _Unwind_Reason_Code ask_to_learn(struct walk *walk, struct exception *exception,
-                                                 uint64_t *answer) {
-  struct _Unwind_Context context;
-  const _Unwind_Reason_Code code = ask_personality(walk, _UA_SEARCH_PHASE, exception, &context);
-  if (code == _URC_HANDLER_FOUND)
-    *answer = answer_of_catch(&walk->site, exception);
-  if (code == _URC_CONTINUE_UNWIND)
-    *answer = answer_of_passing(walk, exception, &context);
-  return code;
-}
-
-static NOINLINE _Unwind_Reason_Code ask_in_search(struct walk *walk, struct exception *exception) {
+/* Learns `*answer` unless that is null. Not inline, so that its context is off the stack afterwards. */
+static NOINLINE _Unwind_Reason_Code ask_in_search(struct walk *walk, struct exception *exception,
+                                                  uint64_t *answer) {
   struct _Unwind_Context context;
   watch(THROW_ASKS, exception, walk);
-  return ask_personality(walk, _UA_SEARCH_PHASE, exception, &context);
+  const _Unwind_Reason_Code code = ask_personality(walk, _UA_SEARCH_PHASE, exception, &context);
+  if (answer != NULL && code == _URC_HANDLER_FOUND)
+    *answer = answer_of_catch(&walk->site, exception);
+  if (answer != NULL && code == _URC_CONTINUE_UNWIND)
+    *answer = answer_of_passing(walk, exception, &context);
+  return code;
 }
 
 /* What the personality of a described SITE_CLAUSES frame said before, or says now. */
 static NOINLINE _Unwind_Reason_Code search_clauses(struct walk *walk, struct exception *exception) {
   const uint64_t pc = walk_pc(walk);
   uint64_t answer = answer_recall(pc, exception, &walk->checked, &cxx_header_of(exception)->found);
-  if (answer > ANSWER_ASK)
+  if (answer_is_known(answer))
     return answer_kind(answer) == ANSWER_CATCH ? _URC_HANDLER_FOUND : _URC_CONTINUE_UNWIND;
   if (answer == ANSWER_ASK || !answer_is_worth_keeping(pc, &walk->site, exception, &walk->checked))
-    return ask_in_search(walk, exception);
+    return ask_in_search(walk, exception, NULL);
   /* Learning asks once more than libgcc does, which a program's own type_info class would notice. */
-  const enum type_constancy constancy = answer_constancy(pc, &walk->site, exception);
+  const enum type_constancy constancy =
+      cxx_answer_constancy(&walk->site, pc - 1, cxx_thrown_type(exception));
   answer = ANSWER_ASK;
-  if (constancy != TYPE_VARIES)
-    watch(THROW_ASKS, exception, walk);
-  const _Unwind_Reason_Code code = constancy != TYPE_VARIES ? ask_to_learn(walk, exception, &answer)
-                                                            : ask_in_search(walk, exception);
+  const _Unwind_Reason_Code code =
+      ask_in_search(walk, exception, constancy != TYPE_VARIES ? &answer : NULL);
   answer_keep(pc, &walk->site, exception, &walk->checked, answer, constancy);
   return code;
 }
@@ -74,9 +68,10 @@ NOINLINE _Unwind_Reason_Code search_general(struct walk *walk, struct exception 
     if (status != UNCOIL_OK)
       return search_failed(walk, exception, status);
     const uint64_t shape = walk->site.shape;
-    const _Unwind_Reason_Code code = (shape & SITE_ASK) == 0       ? _URC_CONTINUE_UNWIND
-                                     : (shape & SITE_CLAUSES) != 0 ? search_clauses(walk, exception)
-                                                                   : ask_in_search(walk, exception);
+    const _Unwind_Reason_Code code = (shape & SITE_ASK) == 0 ? _URC_CONTINUE_UNWIND
+                                     : (shape & SITE_CLAUSES) != 0
+                                         ? search_clauses(walk, exception)
+                                         : ask_in_search(walk, exception, NULL);
     if (code == _URC_HANDLER_FOUND)
       break;
     if (code != _URC_CONTINUE_UNWIND)

@@ -7,7 +7,7 @@
 static _Unwind_Reason_Code finish(const struct walk *walk, uncoil_status status) {
   stats_add(UNCOIL_COUNT_FRAMES, walk->depth);
   if (UNLIKELY(setting_is_on(SETTING_LOG)) && status != UNCOIL_END_OF_STACK && status != UNCOIL_OK)
-    log_failure(walk, "backtrace ended at ", status_text(status));
+    log_place(walk, "backtrace ended at ", status_text(status));
   /* LuaJIT's traces have a personality and no rules: as good as no table, for a backtrace. */
   return is_end_of_frames(status) || status == UNCOIL_NO_RULES ? _URC_END_OF_STACK
                                                                : _URC_FATAL_PHASE1_ERROR;

@@ -53,7 +53,7 @@ ALWAYS_INLINE bool search_warm(struct warm *warm, struct exception *exception) {
           warm->pc, exception, &warm->walk->checked, &cxx_header_of(exception)->found));
       if (kind == ANSWER_CATCH)
         return true;
-      if (UNLIKELY(kind <= ANSWER_ASK))
+      if (UNLIKELY(!answer_is_known(kind)))
         break;
     }
     if (UNLIKELY(!warm_step(warm)))

@@ -41,10 +41,6 @@ bool answer_is_worth_keeping(uint64_t pc, const struct site *site, const void *e
   return ring_has_room(&cache);
 }
 
-enum type_constancy answer_constancy(uint64_t pc, const struct site *site, const void *exception) {
-  return cxx_answer_constancy(site, pc - 1, cxx_thrown_type(exception));
-}
-
 /* A virtual base is where the object's vtable says, and files that share a type_info may each have a
    vtable of their own. So such an answer holds for one vtable, which must last as long as the type. */
 static bool note_vtable(const void *exception, uint64_t type_load, uint64_t *vtable) {

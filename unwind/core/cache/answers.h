@@ -25,6 +25,10 @@ ALWAYS_INLINE enum answer_kind answer_kind(uint64_t answer) {
   return (enum answer_kind)(uint8_t)answer;
 }
 
+ALWAYS_INLINE bool answer_is_known(uint64_t answer) {
+  return answer_kind(answer) > ANSWER_ASK;
+}
+
 ALWAYS_INLINE uint64_t answer_selector(uint64_t answer) {
   return answer % (1 << ACTION_SHIFT) >> SELECTOR_SHIFT;
 }
@@ -91,8 +95,6 @@ bool answer_is_worth_keeping(uint64_t pc, const struct site *site, const void *e
                              const struct checked_stamps *checked);
 
 /* With TYPE_VARIES the answer might be different next time, and only ANSWER_ASK may be kept. */
-enum type_constancy answer_constancy(uint64_t pc, const struct site *site, const void *exception);
-
 void answer_keep(uint64_t pc, const struct site *site, const void *exception,
                  struct checked_stamps *checked, uint64_t answer, enum type_constancy constancy);
 

@@ -70,8 +70,8 @@ uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_sta
     *site = (struct site){.shape = SITE_COMPLEX, .function_start = found->code.start};
   else if (status != UNCOIL_OK || (status = decode(&fde, address, site)) != UNCOIL_OK)
     return status;
-  if (!local.origin
-           .is_module) { /* Its personality and LSDA are believed, as libgcc believes them. */
+  /* Registered code's personality and LSDA are believed, as libgcc believes them. */
+  if (!local.origin.is_module) {
     *stamp = (struct stamp){found->rank != 0 ? registry_stamp(found) : 0, found->range};
     return UNCOIL_OK;
   }

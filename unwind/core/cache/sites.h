@@ -54,14 +54,22 @@ bool entry_range_holds(const struct cache_entry *entry, uint32_t sequence, uint6
 ALWAYS_INLINE bool entry_open(const struct cache_entry **entry, uint64_t key,
                               struct checked_stamps *checked, uint64_t end, bool may_call,
                               uint32_t *sequence) {
-  if (!entry_try(*entry, key, sequence) &&
-      !entry_try(*entry = ring_home(cache, key), key, sequence) &&
-      !(may_call && entry_try(*entry = ring_find(&cache, key), key, sequence)))
-    return false;
+  if (!entry_try(*entry, key, sequence)) {
+    *entry = ring_home(cache, key);
+    if (!entry_try(*entry, key, sequence)) {
+      if (!may_call)
+        return false;
+      *entry = ring_find(&cache, key);
+      if (!entry_try(*entry, key, sequence))
+        return false;
+    }
+  }
   const uint64_t stamp = LOAD_RELAXED((*entry)->stamp);
-  return LIKELY(stamp == checked->permanent) || LIKELY(stamp == checked->loaded[0]) ||
-         (may_call && (stamp >= STAMP_LOADED ? module_stamp_holds(checked, stamp, end - 1)
-                                             : entry_range_holds(*entry, *sequence, end - 1)));
+  if (LIKELY(stamp == checked->permanent) || LIKELY(stamp == checked->loaded[0]))
+    return true;
+  const bool is_of_plugin = stamp >= STAMP_LOADED;
+  return may_call && (is_of_plugin ? module_stamp_holds(checked, stamp, end - 1)
+                                   : entry_range_holds(*entry, *sequence, end - 1));
 }
 
 /* Null if the entry is being written. Otherwise ring_end_writing must follow. */

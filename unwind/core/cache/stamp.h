@@ -58,3 +58,7 @@ ALWAYS_INLINE bool module_stamp_holds(struct checked_stamps *checked, uint64_t v
 static inline void cache_forget(void) {
   atomic_fetch_add(&code_changes, 1);
 }
+
+static inline bool cache_forgot_since(const struct checked_stamps *checked) {
+  return (code_changes | STAMP_PERMANENT) != checked->permanent;
+}

@@ -54,6 +54,18 @@ ALWAYS_INLINE uint64_t site_cfa(const struct site *site, uint64_t sp, uint64_t f
   return ((site->shape & SITE_CFA_FROM_FP) != 0 ? fp : sp) + site->cfa_offset;
 }
 
+/* Whether the site's shape leads from `sp` to a CFA above it, and within `limit`. */
+ALWAYS_INLINE bool step_is_usual(const struct site *site, uint64_t sp, const uint64_t *fp,
+                                 uint64_t limit, uint64_t *cfa) {
+  *cfa = sp + site->cfa_offset; /* No wrapping: if `limit` is not 0, `sp` is on a stack. */
+  if (UNLIKELY((site->shape & (SITE_IRREGULAR | SITE_CFA_FROM_FP)) != 0)) {
+    *cfa = *fp + site->cfa_offset;
+    if (UNLIKELY((site->shape & SITE_IRREGULAR) != 0 || *fp < sp || *fp > limit))
+      return false;
+  }
+  return LIKELY(*cfa <= limit);
+}
+
 /* The function that a site's personality field leads to, or 0. */
 ALWAYS_INLINE uint64_t site_personality(const struct site *site) {
   return (site->shape & SITE_PERSONALITY_IS_INDIRECT) != 0 ? load_word(site->personality)
@@ -70,8 +82,8 @@ bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *s
 ALWAYS_INLINE bool site_set_shape(struct site *site, const struct fde *fde,
                                   const struct saves *saves, uint64_t cfa_register,
                                   uint64_t cfa_offset) {
-  site->shape = (cfa_register == UNCOIL_FP ? SITE_CFA_FROM_FP : 0) |
-                (saves_have_scratch(saves) ? SITE_SAVES_SCRATCH : 0);
+  site->shape = cfa_register == UNCOIL_FP ? SITE_CFA_FROM_FP : 0;
+  site->shape |= saves_have_scratch(saves) ? SITE_SAVES_SCRATCH : 0U;
   site->cfa_offset = (uint32_t)cfa_offset;
   return (cfa_register == UNCOIL_SP || cfa_register == UNCOIL_FP) && cfa_offset <= UINT32_MAX &&
          shape_from_saves(saves, fde->marks, cfa_offset, &site->shape);

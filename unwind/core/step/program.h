@@ -1,6 +1,6 @@
-/* The uncached route: from a frame to its caller by whatever describes its code, in this process or
-   another. That is an FDE, a JIT's provider, or instructions that prove where the caller is: the signal
-   trampoline, the middle of libc's clone, and stubs that only jump. */
+/* What describes a frame's code, in this process or another, and the uncached step by that. It is an FDE,
+   a JIT's provider, or instructions that prove where the caller is: the signal trampoline, the middle of
+   libc's clone, and stubs that only jump. */
 #pragma once
 
 #include "unwind/arch/code.h"
@@ -44,6 +44,7 @@ struct local_program {
   uint64_t page_read;   /* The last of code, or 0. Outside modules, each new one takes a probe. */
 };
 
+/* lookup_code, unless an interposer knows better or the frame is the signal trampoline's. */
 uncoil_status local_find_fde(struct program *self, const uncoil_registers *frame, struct fde *fde);
 
 bool local_read(void *page_read, uint64_t address, void *out, size_t size);

@@ -3,12 +3,14 @@
 #include "unwind/core/base/message.h"
 
 /* The address is given within the file too, ready for addr2line or `uncoil inspect`. */
-static void log_place(const struct walk *walk, const char *what, const char *remark) {
+void log_place(const struct walk *walk, const char *what, const char *remark) {
   const uint64_t pc = walk->registers.value[UNCOIL_PC];
   const uint64_t address = lookup_address(&walk->registers);
   struct module module;
   struct found_code code;
-  if (module_find(address, &module))
+  if (pc == 0 && walk->registers.interrupted == 0)
+    message("%sthe end of the stack, after %lu frames: %s", what, walk->depth, remark);
+  else if (module_find(address, &module))
     message("%sframe %lu, 0x%lx (%s+0x%lx): %s", what, walk->depth, pc, module_path(&module),
             pc - module.bias, remark);
   else
@@ -24,11 +26,4 @@ void log_frame(const struct walk *walk, uncoil_status status) {
             : (shape & SITE_CLEANUP) != 0        ? "has a cleanup"
             : site_kind(shape) == SITE_OUTERMOST ? "outermost"
                                                  : "nothing to run");
-}
-
-void log_failure(const struct walk *walk, const char *what, const char *cause) {
-  if (walk->registers.value[UNCOIL_PC] == 0 && walk->registers.interrupted == 0)
-    message("%sthe end of the stack, after %lu frames: %s", what, walk->depth, cause);
-  else
-    log_place(walk, what, cause);
 }

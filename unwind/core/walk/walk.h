@@ -96,18 +96,6 @@ static inline bool is_end_of_frames(uncoil_status status) {
 /* ---- Stepping. `saved_at` is null, or is kept up to date with the address where each register is
    saved: 0 for nowhere, and junk for the stack pointer. */
 
-/* Whether the site's shape leads from `sp` to a CFA above it, and within `limit`. */
-ALWAYS_INLINE bool step_is_usual(const struct site *site, uint64_t sp, const uint64_t *fp,
-                                 uint64_t limit, uint64_t *cfa) {
-  *cfa = sp + site->cfa_offset; /* No wrapping: if `limit` is not 0, `sp` is on a stack. */
-  if (UNLIKELY((site->shape & (SITE_IRREGULAR | SITE_CFA_FROM_FP)) != 0)) {
-    *cfa = *fp + site->cfa_offset;
-    if (UNLIKELY((site->shape & SITE_IRREGULAR) != 0 || *fp < sp || *fp > limit))
-      return false;
-  }
-  return LIKELY(*cfa <= limit);
-}
-
 ALWAYS_INLINE bool walk_step_is_usual(const struct walk *walk, uint64_t *cfa) {
   return LIKELY(walk->limit != 0) &&
          step_is_usual(&walk->site, walk_sp(walk), &walk->registers.value[UNCOIL_FP], walk->limit,
@@ -144,8 +132,8 @@ uint64_t walk_cfa(struct walk *walk);
 /* A frame that has just been described, with that result. */
 COLD void log_frame(const struct walk *walk, uncoil_status status);
 
-/* `what`, which ends in "at ", the frame, and `cause`. Prints whether or not the log is on. */
-COLD void log_failure(const struct walk *walk, const char *what, const char *cause);
+/* `what`, which ends in "at ", the frame, and `remark`. Prints whether or not the log is on. */
+COLD void log_place(const struct walk *walk, const char *what, const char *remark);
 
 /* ---- Landing */
 

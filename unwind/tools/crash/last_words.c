@@ -28,7 +28,7 @@ static bool exit_may_be_terminate(void) {
 
 static uint32_t add_death(struct recorded_death *death, uint32_t frame_count) {
   const uint32_t word_count = (uint32_t)(sizeof *death / sizeof(uint64_t)) + frame_count;
-  return recorder->add(recorder->recording(), (struct item_key){ITEM_DEATH, word_count, death},
+  return recorder->add(*recorder->recording, (struct item_key){ITEM_DEATH, word_count, death},
                        &(bool){false});
 }
 
@@ -47,7 +47,7 @@ static uint32_t describe_death(struct recorded_death *death, const siginfo_t *in
   /* A process that is exiting still runs, and must not get a child that it never made. */
   for (uint32_t i = 0; info != NULL && i < death->exception_count; i++)
     if (death->exceptions[i].object != 0)
-      fetch_what(&death->exceptions[i], recorder->stop);
+      fetch_what(&death->exceptions[i], recorder->recording);
   death->is_cut = count == DEATH_FRAMES;
   const uint32_t reference = add_death(death, count);
   death->is_cut = true;
@@ -55,7 +55,7 @@ static uint32_t describe_death(struct recorded_death *death, const siginfo_t *in
 }
 
 static void record_death(const siginfo_t *info, const void *context) {
-  struct recording *recording = recorder->recording();
+  struct recording *recording = *recorder->recording;
   if (recording == NULL || (info == NULL && !exit_may_be_terminate()))
     return;
   const int32_t process = (int32_t)system_call(SYS_getpid, 0, 0, 0, 0, 0);

@@ -60,12 +60,12 @@ static void close_all_files(void) {
       system_call(SYS_close, descriptor, 0, 0, 0, 0);
 }
 
-void fetch_what(struct dying_exception *exception, void (*stop_recording)(void)) {
+void fetch_what(struct dying_exception *exception, struct recording *_Atomic *recording) {
   const int64_t child = system_call(SYS_clone, SIGCHLD, 0, 0, 0, 0);
   if (child == 0) {
     system_call(SYS_prctl, PR_SET_DUMPABLE, 0, 0, 0, 0);
     system_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
-    stop_recording();
+    *recording = NULL;
     close_all_files();
     copy_what(exception);
     system_call(SYS_exit_group, 0, 0, 0, 0, 0);

@@ -5,4 +5,4 @@
 #include "unwind/throws/recording.h"
 
 /* `exception` is C++'s, and lies in shared memory. */
-void fetch_what(struct dying_exception *exception, void (*stop_recording)(void));
+void fetch_what(struct dying_exception *exception, struct recording *_Atomic *recording);

@@ -1,9 +1,9 @@
 /* The lines that uncoil inspect begins with: whether throws reach uncoil, and what to do if not. */
 #include <stdlib.h>
 
+#include "unwind/tools/cli/arrival.h"
 #include "unwind/tools/cli/commands.h"
 #include "unwind/tools/cli/inspect/inspect_command.h"
-#include "unwind/tools/cli/reach.h"
 #include "unwind/tools/cli/run/obstacles.h"
 
 static void print_lines(struct arena *arena, const char *lines) {
@@ -11,15 +11,15 @@ static void print_lines(struct arena *arena, const char *lines) {
     print_field("", "%s", line);
 }
 
-static bool is_whole(const struct reach *reach) {
-  return reach->obstacles == NULL && reach->notes == NULL;
+static bool is_whole(const struct arrival *arrival) {
+  return arrival->obstacles == NULL && arrival->notes == NULL;
 }
 
-static void print_shortfall(struct arena *arena, const struct reach *reach, const char *partly,
+static void print_shortfall(struct arena *arena, const struct arrival *arrival, const char *partly,
                             const char *none) {
-  print_field("verdict", "%s", reach->some_arrive ? partly : none);
-  print_lines(arena, reach->obstacles);
-  print_lines(arena, reach->notes);
+  print_field("verdict", "%s", arrival->some_arrive ? partly : none);
+  print_lines(arena, arrival->obstacles);
+  print_lines(arena, arrival->notes);
 }
 
 /* The verdict is only as good as the libraries that were read. */
@@ -36,11 +36,11 @@ static void print_unread(const struct libraries *libraries, bool is_active) {
 }
 
 /* A library's own unwinder is certain. One that it shares depends on what was loaded before it. */
-static void print_active(const struct library *file, const struct reach *reach) {
+static void print_active(const struct library *file, const struct arrival *arrival) {
   if (!linkage_is_library(&file->object->elf) ||
       (file->carried == UNWINDER_UNCOIL && !file->offers_unwinder))
     print_field("verdict", "active: its throws reach uncoil");
-  else if (file->carried == UNWINDER_UNCOIL && !reach->is_used)
+  else if (file->carried == UNWINDER_UNCOIL && !arrival->is_used)
     print_field("verdict", "this is uncoil: a program uses it by loading it first");
   else
     print_field("verdict", "active, unless the program that loads it has another unwinder already");
@@ -49,8 +49,8 @@ static void print_active(const struct library *file, const struct reach *reach) 
 void print_file_verdict(const struct libraries *libraries) {
   const struct library *file = &libraries->at[0];
   struct arena *arena = &file->object->arena;
-  const struct reach alone = reach_of_libraries(arena, libraries, false);
-  const struct reach preloaded = reach_of_libraries(arena, libraries, true);
+  const struct arrival alone = arrival_of_libraries(arena, libraries, false);
+  const struct arrival preloaded = arrival_of_libraries(arena, libraries, true);
   const char *refusal = why_loader_ignores_preload(arena, file->object->path);
   const bool is_active = alone.uncoil != NULL && is_whole(&alone);
   if (is_active) {
@@ -76,21 +76,21 @@ void print_file_verdict(const struct libraries *libraries) {
 
 int inspect_process(int pid) {
   struct arena arena = {0};
-  struct reach reach;
+  struct arrival arrival;
   const char *program;
   uncoil_error error;
   int status = EXIT_FAILURE;
-  if (reach_of_process(&arena, pid, &reach, &program, &error)) {
-    const bool is_active = reach.uncoil != NULL && is_whole(&reach);
+  if (arrival_of_process(&arena, pid, &arrival, &program, &error)) {
+    const bool is_active = arrival.uncoil != NULL && is_whole(&arrival);
     if (is_active)
       print_field("verdict", "active: its throws reach uncoil");
     else
-      print_shortfall(&arena, &reach, "partly active: some throws miss uncoil",
-                      reach.uncoil != NULL ? "not active: uncoil is loaded, but throws miss it"
-                                           : "not active: uncoil is not loaded");
+      print_shortfall(&arena, &arrival, "partly active: some throws miss uncoil",
+                      arrival.uncoil != NULL ? "not active: uncoil is loaded, but throws miss it"
+                                             : "not active: uncoil is not loaded");
     print_field("program", "%s", program);
-    if (reach.uncoil != NULL)
-      print_field("uncoil", "%s", reach.uncoil);
+    if (arrival.uncoil != NULL)
+      print_field("uncoil", "%s", arrival.uncoil);
     status = is_active ? EXIT_SUCCESS : EXIT_INACTIVE;
   } else {
     complain("process %d: %s", pid, error.message);

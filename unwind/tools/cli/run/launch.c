@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "unwind/core/base/text.h"
+#include "unwind/tools/cli/arrival.h"
 #include "unwind/tools/cli/commands.h"
 #include "unwind/tools/cli/find_binary.h"
 #include "unwind/tools/cli/platform.h"
-#include "unwind/tools/cli/reach.h"
 #include "unwind/tools/cli/run/obstacles.h"
 #include "unwind/tools/cli/run/path_list.h"
 
@@ -120,7 +120,7 @@ static bool set_environment(struct launch *launch) {
 static void examine_libraries(struct launch *launch, const struct libraries *libraries) {
   struct arena *arena = &launch->arena;
   const struct library *program = &libraries->at[0], *first = program->provider;
-  const struct reach reach = reach_of_libraries(arena, libraries, false);
+  const struct arrival arrival = arrival_of_libraries(arena, libraries, false);
   launch->obstacles = why_libgcc_is_too_old(arena, libraries);
   if (launch->obstacles == NULL && first != NULL && first != program &&
       first->carried != UNWINDER_UNCOIL)
@@ -130,8 +130,8 @@ static void examine_libraries(struct launch *launch, const struct libraries *lib
                      launch->options.uses_library_path ? "Leave out --library-path"
                                                        : "Take it out of LD_PRELOAD");
   if (launch->obstacles == NULL)
-    launch->obstacles = reach.obstacles;
-  complain_of_each("note: ", reach.notes);
+    launch->obstacles = arrival.obstacles;
+  complain_of_each("note: ", arrival.notes);
   const struct library *libunwind = libraries_named(libraries, LIBUNWIND_NAME);
   if (launch->libunwind != NULL && libunwind != NULL &&
       strcmp(libunwind->object->path, launch->libunwind) != 0)

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "unwind/core/base/spelling.h"
-#include "unwind/tools/cli/reach.h"
+#include "unwind/tools/cli/arrival.h"
 #include "unwind/tools/cli/run/launch.h"
 #include "unwind/tools/cli/stack/signal_name.h"
 #include "unwind/tools/cli/throws/running_recordings.h"

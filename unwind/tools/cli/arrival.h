@@ -5,7 +5,7 @@
 #include "unwind/tools/cli/libraries.h"
 
 /* The texts are lines for the user, each with its cure, or null if there are none. */
-struct reach {
+struct arrival {
   const char *uncoil;    /* The path of a file that has uncoil in it, or null. */
   bool is_used;          /* Some file starts throws with an unwinder that it does not carry. */
   bool some_arrive;      /* Some file starts its throws with uncoil. */
@@ -14,12 +14,12 @@ struct reach {
 };
 
 /* With `is_preloaded`, judges as if uncoil came ahead of all the libraries. */
-struct reach reach_of_libraries(struct arena *arena, const struct libraries *libraries,
-                                bool is_preloaded);
+struct arrival arrival_of_libraries(struct arena *arena, const struct libraries *libraries,
+                                    bool is_preloaded);
 
 /* Judges by what the loader has really bound. It does not stop the process. `*program` is its path. */
-bool reach_of_process(struct arena *arena, int pid, struct reach *reach, const char **program,
-                      uncoil_error *error);
+bool arrival_of_process(struct arena *arena, int pid, struct arrival *arrival, const char **program,
+                        uncoil_error *error);
 
 /* Its obstacles and notes together. Null if there are none, or if the process cannot be read. */
 const char *why_process_misses_uncoil(struct arena *arena, int pid);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "unwind/core/base/text.h"
-#include "unwind/tools/cli/reach.h"
+#include "unwind/tools/cli/arrival.h"
 #include "unwind/tools/process/module_object.h"
 
 /* The modules in the loader's order, from the program on. */
@@ -135,8 +135,8 @@ static void find_providers(struct loaded *loaded) {
   }
 }
 
-bool reach_of_process(struct arena *arena, int pid, struct reach *reach, const char **program,
-                      uncoil_error *error) {
+bool arrival_of_process(struct arena *arena, int pid, struct arrival *arrival, const char **program,
+                        uncoil_error *error) {
   struct loaded *loaded = arena_allocate(arena, 1, sizeof *loaded);
   if (loaded == NULL)
     return report_error(error, ENOMEM, "out of memory");
@@ -145,7 +145,7 @@ bool reach_of_process(struct arena *arena, int pid, struct reach *reach, const c
   const bool is_listed = list_modules(arena, loaded);
   if (is_listed) {
     find_providers(loaded);
-    *reach = reach_of_libraries(arena, &loaded->libraries, false);
+    *arrival = arrival_of_libraries(arena, &loaded->libraries, false);
     *program = arena_format(arena, "%s", loaded->libraries.at[0].name);
   }
   uncoil_process_close(loaded->process);
@@ -153,11 +153,11 @@ bool reach_of_process(struct arena *arena, int pid, struct reach *reach, const c
 }
 
 const char *why_process_misses_uncoil(struct arena *arena, int pid) {
-  struct reach reach = {0};
+  struct arrival arrival = {0};
   const char *program;
-  if (!reach_of_process(arena, pid, &reach, &program, NULL))
+  if (!arrival_of_process(arena, pid, &arrival, &program, NULL))
     return NULL;
-  if (reach.obstacles != NULL && reach.notes != NULL)
-    return arena_format(arena, "%s\n%s", reach.obstacles, reach.notes);
-  return reach.obstacles != NULL ? reach.obstacles : reach.notes;
+  if (arrival.obstacles != NULL && arrival.notes != NULL)
+    return arena_format(arena, "%s\n%s", arrival.obstacles, arrival.notes);
+  return arrival.obstacles != NULL ? arrival.obstacles : arrival.notes;
 }

@@ -1,11 +1,11 @@
 /* Judges each file by where its throws go: to an unwinder of its own, or to the one it is bound to. */
-#include "unwind/tools/cli/reach.h"
+#include "unwind/tools/cli/arrival.h"
 
 static bool uses_shared_runtime(const struct library *file) {
   return linkage_imports(&file->object->elf, "__gxx_personality_v0", NULL);
 }
 
-static void add_private_unwinder(struct arena *arena, struct reach *reach,
+static void add_private_unwinder(struct arena *arena, struct arrival *arrival,
                                  const struct library *file, bool is_first) {
   const char *kind = file->carried == UNWINDER_LIBGCC ? "-static-libgcc" : "a static libunwind";
   const char *effect = uses_shared_runtime(file)
@@ -13,7 +13,7 @@ static void add_private_unwinder(struct arena *arena, struct reach *reach,
                            : "so its throws do not reach uncoil";
   const char *cure = linkage_is_library(&file->object->elf) ? "Link it with -l:libuncoil.a"
                                                             : "Link it with -luncoil";
-  arena_add_line(arena, is_first ? &reach->obstacles : &reach->notes,
+  arena_add_line(arena, is_first ? &arrival->obstacles : &arrival->notes,
                  "%s carries its own unwinder (%s), %s. %s.", file->name, kind, effect, cure);
 }
 
@@ -36,37 +36,37 @@ static const char *cure_for_provider(const struct libraries *libraries,
                       : "Start the program with 'uncoil run', or link it with -luncoil";
 }
 
-struct reach reach_of_libraries(struct arena *arena, const struct libraries *libraries,
-                                bool is_preloaded) {
-  struct reach reach = {0};
+struct arrival arrival_of_libraries(struct arena *arena, const struct libraries *libraries,
+                                    bool is_preloaded) {
+  struct arrival arrival = {0};
   const struct library *program = &libraries->at[0], *end = program + libraries->count;
-  for (const struct library *file = program; file < end && reach.uncoil == NULL; file++)
+  for (const struct library *file = program; file < end && arrival.uncoil == NULL; file++)
     if (file->carried == UNWINDER_UNCOIL)
-      reach.uncoil = arena_format(arena, "%s", path_of(file));
+      arrival.uncoil = arena_format(arena, "%s", path_of(file));
   if (linkage_is_static(&program->object->elf) && program->carried != UNWINDER_UNCOIL) {
-    arena_add_line(arena, &reach.obstacles,
+    arena_add_line(arena, &arrival.obstacles,
                    "%s is statically linked, so uncoil cannot be preloaded. Link it with -luncoil.",
                    program->name);
-    return reach;
+    return arrival;
   }
   /* A program's own definitions come ahead of any preload. */
   is_preloaded &= !program->offers_unwinder || linkage_is_library(&program->object->elf);
   for (const struct library *file = program; file < end; file++) {
     const struct elf *elf = &file->object->elf;
     const bool raises = linkage_imports(elf, "_Unwind_RaiseException", NULL);
-    reach.is_used |= raises;
+    arrival.is_used |= raises;
     if (file->carried == UNWINDER_UNCOIL) {
-      reach.some_arrive |= !uses_shared_runtime(file) && anchor_address(elf) != 0;
+      arrival.some_arrive |= !uses_shared_runtime(file) && anchor_address(elf) != 0;
     } else if (file->carried != UNWINDER_NONE) {
       if (!file->offers_unwinder || (file == program && !linkage_is_library(elf)))
-        add_private_unwinder(arena, &reach, file, file == program);
+        add_private_unwinder(arena, &arrival, file, file == program);
     } else if (raises) {
       if (is_preloaded || (file->provider != NULL && file->provider->carried == UNWINDER_UNCOIL))
-        reach.some_arrive = true;
+        arrival.some_arrive = true;
       else if (file->provider != NULL)
-        arena_add_line(arena, &reach.obstacles, "%s throws with %s. %s.", file->name,
+        arena_add_line(arena, &arrival.obstacles, "%s throws with %s. %s.", file->name,
                        path_of(file->provider), cure_for_provider(libraries, file->provider));
     }
   }
-  return reach;
+  return arrival;
 }
