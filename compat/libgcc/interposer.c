@@ -61,13 +61,9 @@ uncoil_status hook_consult_interposer(uint64_t address, uncoil_status ours, stru
   const void *record = finder(pointer_at(address), &bases);
   if (record == NULL || (ours == UNCOIL_OK && record == fde->record))
     return ours;
-  /* Nothing says how far its FDE and CIE go, and libgcc does not ask. */
   *origin = (struct origin){0};
-  fde->section = (struct dwarf_section){.begin = pointer_at(PAGE_BYTES),
-                                        .end = pointer_at(INT64_MAX),
-                                        .text_base = address_of(bases.tbase),
-                                        .data_base = address_of(bases.dbase),
-                                        .memory = &believed_memory};
+  fde->section =
+      believed_section((struct table_bases){address_of(bases.tbase), address_of(bases.dbase)});
   if (dwarf_parse_fde_in_place(record, fde) != UNCOIL_OK)
     return UNCOIL_BAD_TABLE;
   return fde_covers(fde, address) ? UNCOIL_OK : UNCOIL_NO_TABLE;

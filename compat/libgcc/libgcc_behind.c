@@ -1,9 +1,15 @@
 #include "unwind/libc/gnu_source.h"
 
+#include <dlfcn.h>
+
 #include "compat/libgcc/others.h"
 #include "unwind/core/base/text.h"
 #include "unwind/core/modules/module_tables.h"
+#include "unwind/libc/libc.h"
 #include "unwind/libc/start_up_list.h"
+
+/* Older C libraries have it in libdl. Without that, we can only be in the program's own scope. */
+#pragma weak dlsym
 
 #define LIBGCC "libgcc_s.so.1"
 /* Every libgcc_s has it. We keep its address to find the library by, which may be unloaded. */
@@ -68,14 +74,33 @@ static bool is_bound_to_itself(uint64_t landmark) {
   return registration_remove(&empty);
 }
 
+/* A reference to dlopen would draw a warning from every static link. */
+void *open_library(const char *name) {
+  struct module program;
+  if (dlsym == NULL || !module_of_program(&program) || module_header(&program, PT_INTERP) == NULL)
+    return NULL;
+  void *(*open)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_DEFAULT, "dlopen");
+  return open != NULL ? open(name, RTLD_LAZY) : NULL;
+}
+
+/* A plugin that is linked with libuncoil needs no libgcc_s, but a later one may throw with it. */
+static bool load_libgcc_for_plugin(void) {
+  struct module self;
+  return module_find(address_of(&tried), &self) && !was_loaded_with_program(address_of(&tried)) &&
+         text_names_file("libuncoil.so", dynamic_soname(dynamic_of(&self))) &&
+         open_library(LIBGCC) != NULL;
+}
+
 /* Without uncoil, whoever registers a table would have loaded libgcc_s by now. So if there is none at
-   first there will be none, but one that came with a plugin may be unloaded and bound anew. */
+   first we look no more, but one that came with a plugin may be unloaded and bound anew. */
 bool libgcc_is_apart(void) {
   const uint64_t last = tried;
   if (last == NONE || (last != UNKNOWN && module_load_number(last) == tried_load))
     return is_apart;
-  const uint64_t landmark =
-      start_up_definition(LANDMARK) == 0 ? other_definition(LIBGCC, LANDMARK, &(uint64_t){0}) : 0;
+  const bool is_late = start_up_definition(LANDMARK) == 0;
+  uint64_t landmark = is_late ? find_landmark() : 0;
+  if (is_late && landmark == 0 && load_libgcc_for_plugin())
+    landmark = find_landmark();
   is_apart = is_bound_to_itself(landmark);
   if (landmark != 0)
     tried_load = module_load_number(landmark);
@@ -118,9 +143,10 @@ fde_finder *libgcc_own_finder(uint64_t caller) {
 }
 
 bool hook_adopt_other_tables(uint64_t address) {
-  struct module module;
-  if (module_find(address, &module))
+  if (module_code_is_at(address))
     return false;
+  if (registration_find_unread(address))
+    return true;
   /* Another thread may have adopted it since this one looked. */
   if (libgcc_own_finder(0) != NULL)
     return hook_consult_interposer(address, UNCOIL_NO_TABLE, &(struct fde){0},

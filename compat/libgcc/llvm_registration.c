@@ -35,8 +35,7 @@ void llvm_remove_fde(const void *fde) {
 static bool tell_others(const char *name, table_call *volatile libgccs_call, const void *table) {
   if (pass_on(name, table))
     return true;
-  if (module_base_at((uintptr_t)libgccs_call) ==
-      module_base_at(address_of(&llvm_at_first)))
+  if (module_base_at((uintptr_t)libgccs_call) == module_base_at(address_of(&llvm_at_first)))
     return false;
   libgccs_call(table);
   return true;

@@ -39,6 +39,9 @@ void *remove_everywhere(const char *name, const void *table, bool is_its_own);
    Takes no lock. */
 fde_finder *libgcc_own_finder(uint64_t caller);
 
+/* dlopen, or null in a program that has no loader. */
+void *open_library(const char *name);
+
 /* The first definition of `name` in a file that is not uncoil, and has that soname unless it is null.
    Not dlsym, which would miss a library that was opened for one plugin. If the loader's count of loads
    is `*loads` it gives 0 at once; otherwise it sets that. Takes the loader's lock. */

@@ -24,7 +24,7 @@ static const void *find_fde(uint64_t address, struct dwarf_eh_bases *bases) {
 
 PUBLIC const void *_Unwind_Find_FDE(void *address, struct dwarf_eh_bases *bases) {
   const void *record = find_fde(address_of(address), bases);
-  if (LIKELY(record != NULL) || module_base_at(address_of(address)) != 0)
+  if (LIKELY(record != NULL) || module_code_is_at(address_of(address)))
     return record;
   fde_finder *finder = libgcc_own_finder(address_of(__builtin_return_address(0)));
   return finder != NULL ? finder(address, bases) : NULL;

@@ -1,6 +1,7 @@
 #include "compat/libgcc/registration.h"
 
 #include "compat/libgcc/table_handles.h"
+#include "compat/libgcc/table_scan.h"
 #include "unwind/core/base/message.h"
 #include "unwind/core/base/settings.h"
 #include "unwind/core/modules/module_tables.h"
@@ -60,6 +61,18 @@ bool registration_remove(struct registration *registration) {
   table_remove_ranges(has_heir ? NULL : handle.ranges);
   registry_unlock();
   return handle.pointer != NULL;
+}
+
+bool registration_find_unread(uint64_t address) {
+  if (!LOAD_RELAXED(tables_have_unread_parts))
+    return false;
+  registry_lock();
+  table_scan_forget_pages();
+  bool is_found = registry_newest(ALL_CODE, address, address + 1) != NULL; /* By another thread. */
+  for (struct handle *handle = NULL; !is_found && (handle = handles_after(handle)) != NULL;)
+    is_found = table_add_covering(handle, address);
+  registry_unlock();
+  return is_found;
 }
 
 static void visit_range(const struct code *code, uint64_t table, fde_visitor *visit) {

@@ -23,6 +23,9 @@ bool registration_add(const struct registration *registration);
 /* Removes the newest with that pointer, and fills in its `object` and `told`. False if there is none. */
 bool registration_remove(struct registration *registration);
 
+/* Looks in the parts of tables that were left unread, if any. True if an FDE there covers `address`. */
+bool registration_find_unread(uint64_t address);
+
 /* Gives each FDE with its code and the pointer that it was registered by. `visit` is called with the
    registry's lock held, so it must not register anything. */
 typedef void fde_visitor(uint64_t start, uint64_t end, uint64_t fde, uint64_t table);

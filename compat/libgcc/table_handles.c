@@ -128,10 +128,10 @@ struct handle handles_take(struct registration *registration) {
   return handle;
 }
 
-const struct handle *handles_after(const struct handle *handle) {
+struct handle *handles_after(const struct handle *last) {
   const struct buckets buckets = present_buckets();
-  struct handle **bucket = handle != NULL ? bucket_of(buckets, handle->pointer) + 1 : buckets.at;
-  handle = handle != NULL ? handle->next[buckets.link] : NULL;
+  struct handle **bucket = last != NULL ? bucket_of(buckets, last->pointer) + 1 : buckets.at;
+  struct handle *handle = last != NULL ? last->next[buckets.link] : NULL;
   while (handle == NULL && bucket != buckets.at + ((size_t)1 << buckets.bits))
     handle = *bucket++;
   return handle;

@@ -25,12 +25,18 @@ uint64_t handles_highest(void);
 struct handle handles_take(struct registration *registration);
 
 /* Goes through the newest handle of each pointer, from null to null. */
-const struct handle *handles_after(const struct handle *handle);
+struct handle *handles_after(const struct handle *last);
 
 /* From table_ranges.c: lists a table's ranges in its new handle. Gives UNCOIL_BAD_TABLE if a record had
    to be passed over, or UNCOIL_NO_MEMORY. */
 uncoil_status table_add_ranges(const struct registration *registration, struct handle *handle,
                                bool *begins_at_fde);
+
+/* Adds the FDE for `address`, if the handle's table begins at an FDE and has one. */
+bool table_add_covering(struct handle *handle, uint64_t address);
+
+/* Whether some table has been read short of its zero length. */
+extern HIDDEN atomic_bool tables_have_unread_parts;
 
 /* Removes a list of ranges. */
 void table_remove_ranges(struct code_range *ranges);

@@ -4,12 +4,19 @@
 
    Such a registration's list is cut into pieces. Each piece is a CODE_RECORDS range over a few hundred
    bytes of the table, followed by the ranges of their code. A later registration that points into a
-   piece reads that piece again, and takes over the rest of the list unread. */
+   piece reads that piece again, and takes over the rest of the list unread. What a removal
+   leaves to an earlier registration is read only if a throw finds no table. */
 #include "compat/libgcc/table_handles.h"
 
 #include "compat/libgcc/table_scan.h"
 
 enum { PIECE_BYTES = 896 }; /* About one group of usual FDEs. */
+
+atomic_bool tables_have_unread_parts;
+
+/* The records of the last long list that was removed. Two in a row with one end show a JIT that adds and
+   removes each FDE in turn. As many registrations as there is room for then read only their first. */
+static struct { uint64_t start, end, registrations; } removed;
 
 struct table_job {
   struct table_scan scan;
@@ -56,7 +63,10 @@ ALWAYS_INLINE bool is_anothers(const struct table_job *job, uint64_t record) {
 static NOINLINE struct scanned_record parse_next(struct table_job *job, uint64_t at) {
   const struct scanned_record none = {0};
   const struct scanned_record next = job->is_one_fde ? none : table_scan_parse(&job->scan, at);
-  return next.address != 0 && !next.is_cie && is_anothers(job, at) ? none : next;
+  if (next.address == 0 || next.is_cie || !is_anothers(job, at))
+    return next;
+  STORE_RELAXED(tables_have_unread_parts, true);
+  return none;
 }
 
 /* Adds the next FDE, with those that can share its range and lie before `limit`. */
@@ -192,6 +202,11 @@ static bool add_table(struct table_job *job, struct handle *handle) {
   job->last_handle = handles_highest();
   /* A pointer that is registered again stands for what is there now. */
   struct code_range *piece = handle->older == NULL ? registry_records_at(table) : NULL;
+  job->is_one_fde = piece == NULL && removed.registrations != 0 &&
+                    removed.end - table <= 2 * (removed.end - removed.start);
+  removed.registrations -= job->is_one_fde;
+  if (piece != NULL || job->is_one_fde)
+    STORE_RELAXED(tables_have_unread_parts, true);
   return (piece != NULL ? split_piece(job, piece) : add_pieces(job, table, UINT64_MAX)) &&
          uncover_first(&handle->ranges);
 }
@@ -236,7 +251,37 @@ uncoil_status table_add_ranges(const struct registration *registration, struct h
   return handle->ranges != NULL ? UNCOIL_OK : UNCOIL_NO_MEMORY;
 }
 
+bool table_add_covering(struct handle *handle, uint64_t address) {
+  struct table_job job;
+  struct code_range *found = NULL;
+  begin_job(&job, address_of(handle->pointer), (struct table_bases){0}, &found);
+  job.last_handle = handles_highest();
+  if (job.next.end == 0)
+    return false;
+  while (job.next.address != 0 && address - job.next.start >= job.next.end - job.next.start)
+    job.next = parse_next(&job, job.next.next);
+  job.is_one_fde = true;
+  if (!add_groups(&job, UINT64_MAX) || found == NULL)
+    return false;
+  found->next = handle->ranges;
+  set_link(&handle->ranges, found);
+  return true;
+}
+
 void table_remove_ranges(struct code_range *ranges) {
+  uint64_t start = 0, end = 0;
+  for (const struct code_range *range = ranges; range != NULL; range = range->next) {
+    if (code_kind_of(LOAD_RELAXED(range->rank)) == CODE_RECORDS) {
+      start = start != 0 ? start : range->code.start;
+      end = range->code.end;
+    }
+  }
+  if (end > start + PIECE_BYTES) {
+    removed.registrations =
+        end == removed.end && start != removed.start ? (end - start) / NEAR_FDE_BYTES : 0;
+    removed.start = start;
+    removed.end = end;
+  }
   table_scan_forget_pages();
   remove_until(ranges, NULL);
 }

@@ -16,6 +16,8 @@ struct local_lsda {
 static inline uncoil_status local_find_call_site(const struct module *module, uint64_t lsda_address,
                                                  uint64_t function_start, uint64_t address,
                                                  struct local_lsda *lsda) {
+  lsda->header = (struct lsda){0};
+  lsda->call_site = (struct call_site){0};
   lsda->is_constant = module != NULL && module_open_bytes(module, lsda_address, &lsda->section);
   if (module == NULL)
     open_bytes(pointer_at(lsda_address), pointer_at(INT64_MAX), &lsda->section);

@@ -10,8 +10,7 @@
 #include "unwind/jit/eh_frame_writer.h"
 #include "unwind/libc/libc.h"
 
-/* Older C libraries have it in libdl. Without that, we can only be in the program's own scope. */
-#pragma weak dlsym
+#pragma weak dlsym /* It is there wherever open_library works. */
 
 struct unwinder {
   void (*add)(const void *fde), (*remove)(const void *fde);
@@ -59,16 +58,11 @@ static bool include(struct unwinders *unwinders, void *library) {
 /* The handles stay open, since the libraries must outlast our functions. */
 static struct unwinders find_others(void) {
   struct unwinders unwinders = {0};
-  struct module program;
-  if (dlsym == NULL || !module_of_program(&program) || module_header(&program, PT_INTERP) == NULL)
-    return unwinders;
-  /* A reference to dlopen would draw a warning from every static link. */
-  void *(*open)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_DEFAULT, "dlopen");
-  void *scope = open != NULL ? open(NULL, RTLD_LAZY) : NULL;
+  void *scope = open_library(NULL);
   /* libgcc_s asks the scope's _Unwind_Find_FDE rather than its own, unless it is bound to itself. */
   if (scope == NULL || (include(&unwinders, scope) && !libgcc_is_apart()))
     return unwinders;
-  void *library = libc_unwinder_name != NULL ? open(libc_unwinder_name, RTLD_NOW) : NULL;
+  void *library = libc_unwinder_name != NULL ? open_library(libc_unwinder_name) : NULL;
   /* The drop-in must not keep itself loaded. */
   if (library != NULL && include(&unwinders, library))
     ((int (*)(void *))dlsym(RTLD_DEFAULT, "dlclose"))(library);

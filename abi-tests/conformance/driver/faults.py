@@ -22,7 +22,7 @@ EXPRESSION = "unwind/core/dwarf/expression.c"
 # fmt: off
 FAULTS = [
     Fault("a wrong CFA", "psabi/cfa_in_personality",
-          "unwind/core/walk/walk.c", "if (has_plain_cfa(walk)) return",
+          "unwind/core/walk/walk.c", "if (has_shape(walk) && site_kind(walk->site.shape) != SITE_REALIGNED) return",
           "return walk_callee_cfa(walk); {&}"),
     Fault("a register not restored", "psabi/callee_saved_restored",
           LAND, "movq 14*8(%r8), %r14", "xorl %r14d, %r14d"),

@@ -2,8 +2,10 @@
 // Their callers get the registers that libgcc_s gives them.
 //
 // REQUIRES: x86_64
-// RUN: %cxx -O2 %include %s -o %t && %t > %t.expected && FileCheck %s < %t.expected
-// RUN: for cache in on off; do %preloaded UNCOIL_CACHE=$cache %t | diff %t.expected - || exit; done
+// RUN: for flag in -UBOTH -DBOTH; do \
+// RUN:   %cxx -O2 $flag %include %s -o %t && %t > %t.expected && FileCheck %s < %t.expected || exit; \
+// RUN:   for cache in on off; do %preloaded UNCOIL_CACHE=$cache %t | diff %t.expected - || exit; done; \
+// RUN: done
 // CHECK-COUNT-4: rsi is the CFA: 1, rdi: 55, rbx: 33, 3 destructors, caught 7
 
 #include <alloca.h>
@@ -34,7 +36,7 @@ static _Unwind_Reason_Code show(_Unwind_Context *context, void *) {
   return _URC_NO_REASON;
 }
 
-[[gnu::noipa]] static void realigns(int depth) {
+[[gnu::noinline]] static void realigns(int depth) {
   const Counted counted;
   alignas(64) char block[64];
   asm volatile("xor %%ebx, %%ebx; xor %%r12d, %%r12d" ::"m"(block), "r"(alloca(room))
@@ -46,6 +48,10 @@ static _Unwind_Reason_Code show(_Unwind_Context *context, void *) {
 }
 
 extern "C" [[gnu::ms_abi]] void preserves_more() {
+#ifdef BOTH
+  alignas(64) char block[64];
+  asm volatile("" ::"m"(block), "r"(alloca(room)));
+#endif
   realigns(3);
 }
 

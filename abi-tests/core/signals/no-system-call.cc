@@ -6,7 +6,7 @@
 // RUN: %cxx -O2 %include %s %with_dropin -pthread -o %t
 // RUN: %cxx -O2 -fno-omit-frame-pointer %include %s %link -pthread -o %t.pointers
 // RUN: for case in main thread fiber fiber-on-thread signal-stack huge-frame huge-frame-on-fiber \
-// RUN:     stack-below stack-above other-code generated-c++; do \
+// RUN:     no-handler stack-below stack-above other-code generated-c++; do \
 // RUN:   %t $case %t.so && %t.pointers $case %t.so || exit; \
 // RUN: done
 // RUN: %cxx -O2 -static -w %include %s %static_link -pthread -o %t.static && %t.static fiber
@@ -15,6 +15,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string>
+#include <unwind.h>
 
 #include "Inputs/fiber.h"
 #include "Inputs/other-code.h"
@@ -38,6 +39,15 @@ static volatile size_t frame_bytes = 70000;
 
 static void throw_from_depth() {
   descend(5);
+}
+
+[[gnu::noinline]] static _Unwind_Reason_Code raise_from_depth(int depth) {
+  static _Unwind_Exception exception;
+  char fixed[9000];
+  const _Unwind_Reason_Code code =
+      depth > 1 ? raise_from_depth(depth - 1) : _Unwind_RaiseException(&exception);
+  asm volatile("" ::"r"(fixed) : "memory");
+  return code;
 }
 
 // Calls `thrower` four times, and ends the process.
@@ -86,7 +96,7 @@ asm(".pushsection .text\ncall_on_stack: .cfi_startproc; push %rbp; .cfi_def_cfa_
     ".cfi_endproc\n.popsection");
 
 // A generated function with C++'s personality and a cleanup, all in memory that no module holds.
-extern "C" void __gxx_personality_v0(), _Unwind_Resume(void *);
+extern "C" void __gxx_personality_v0();
 static void (*generate_with_cleanup())(void (*)()) {
   auto *pages = static_cast<uint8_t *>(mmap(nullptr, 3 * 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
                                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
@@ -139,6 +149,11 @@ int main(int, char **argv) {
   } else if (name == "huge-frame-on-fiber") {
     frame_bytes = 40 << 20;
     Stack(64 << 20).run(on_this_stack);
+  } else if (name == "no-handler") {
+    Stack(1 << 20).run([] {
+      ENTER_SANDBOX(SANDBOX_KILL, ALLOW_CALL(exit_group));
+      _exit(raise_from_depth(5) == _URC_END_OF_STACK ? 0 : 1);
+    });
   } else if (name == "stack-below" || name == "stack-above") {
     static const Stack stacks[] = {Stack(64 << 20), Stack(64 << 20)};
     static const Stack &other = stacks[name == "stack-below"];

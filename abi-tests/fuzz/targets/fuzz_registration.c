@@ -27,7 +27,7 @@ static void check_cached(struct range *range) {
   if (range->stamp != 0 && registry_stamp_holds(range->stamp, range->cached.range, range->start))
     assert(is_found && found.code.data == range->cached.code.data);
   range->cached = found;
-  range->stamp = is_found ? registry_stamp(&found) : 0;
+  range->stamp = is_found ? registry_stamp(&found, UINT32_MAX) : 0;
 }
 
 static void check_ranges_at(uint64_t address) {
@@ -220,7 +220,7 @@ static void play_bytes(struct reader input) {
     lists[i][2] = NULL;
     pointers[i] = is_list ? lists[i] : lists[i][0];
     registration_add(&(struct registration){
-        pointers[i], is_list ? FORM_LIST : FORM_TABLE, objects[i], {CODE * has_bases, 0}});
+        pointers[i], is_list ? FORM_LIST : FORM_TABLE, objects[i], {CODE * has_bases, 0}, 0});
     if (i == 0)
       check_sound_fdes(address_of(lists[0][0]), (struct table_bases){CODE * has_bases, 0});
   }

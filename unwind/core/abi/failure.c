@@ -19,19 +19,18 @@ struct recheck {
 };
 
 static bool site_is_stale(struct walk *walk) {
-  struct site kept, fresh;
+  const struct site *kept = &walk->site;
+  struct site fresh;
   struct stamp stamp;
-  site_hint hint = site_home(walk_pc(walk));
-  if (!site_recall(&hint, walk_pc(walk), walk->registers.interrupted != 0, &walk->checked,
-                   SITE_PART_ALL, &kept, NULL))
+  if (kept->function_start == 0) /* A stub, which is never cached. */
     return false;
-  const bool was_predicted = (kept.shape & SITE_UNPREDICTED) == 0;
+  const bool was_predicted = (kept->shape & SITE_UNPREDICTED) == 0;
   return site_from_tables(&walk->registers, &walk->checked, &walk->open, was_predicted, &fresh,
                           &stamp) != UNCOIL_OK ||
-         fresh.shape != kept.shape || fresh.cfa_offset != kept.cfa_offset ||
-         fresh.personality != kept.personality || fresh.lsda != kept.lsda ||
-         fresh.function_start != kept.function_start ||
-         (fresh.landing_pad != 0 && fresh.landing_pad != kept.landing_pad);
+         fresh.shape != kept->shape || fresh.cfa_offset != kept->cfa_offset ||
+         fresh.personality != kept->personality || fresh.lsda != kept->lsda ||
+         fresh.function_start != kept->function_start ||
+         (fresh.landing_pad != 0 && fresh.landing_pad != kept->landing_pad);
 }
 
 /* Only a stock personality's answer is ever kept, and asking one again shows nowhere. */
@@ -48,6 +47,8 @@ static _Unwind_Reason_Code recheck_frame(struct _Unwind_Context *context, void *
   struct walk *walk = context->walk;
   if (walk == NULL)
     return _URC_NORMAL_STOP;
+  if (walk->depth == 0) /* These frames have been read already, so none needs a probe. */
+    walk_resume(walk, 0, true);
   /* The failed walk is in the frame of the entry point that the program called. */
   if (recheck->entry_point == 0) {
     if (walk_sp(walk) == address_of(recheck->failed))

@@ -45,7 +45,7 @@ ALWAYS_INLINE void warm_leave(const struct warm *warm) {
 
 /* True at a frame that is known to catch the exception, whose header it has then filled in. */
 ALWAYS_INLINE bool search_warm(struct warm *warm, struct exception *exception) {
-  while (LIKELY(warm_describe(warm, SITE_PART_STEP))) {
+  while (LIKELY(warm_describe(warm, SITE_PART_SEARCH))) {
     if (UNLIKELY((warm->site.shape & SITE_ASK) != 0)) {
       if (UNLIKELY((warm->site.shape & SITE_CLAUSES) == 0))
         break;

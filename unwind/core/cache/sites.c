@@ -11,7 +11,7 @@ START_UP_DATA struct ring_counts cache_counts;
 
 bool entry_range_holds(const struct cache_entry *entry, uint32_t sequence, uint64_t address) {
   const uint64_t stamp = LOAD_RELAXED(entry->stamp);
-  const struct code_range *range = LOAD_RELAXED(entry->site.range);
+  const struct code_range *range = pointer_at(LOAD_RELAXED(entry->site.source));
   return entry_was_steady(entry, sequence) && stamp != 0 && stamp < STAMP_PERMANENT &&
          registry_stamp_holds(stamp, range, address);
 }
@@ -72,7 +72,8 @@ uncoil_status site_from_tables(const uncoil_registers *frame, struct checked_sta
     return status;
   /* Registered code's personality and LSDA are believed, as libgcc believes them. */
   if (!local.origin.is_module) {
-    *stamp = (struct stamp){found->rank != 0 ? registry_stamp(found) : 0, found->range};
+    *stamp = (struct stamp){found->rank != 0 ? registry_stamp(found, site->fde_bytes_read) : 0,
+                            found->range};
     return UNCOIL_OK;
   }
   stamp->value = open->may_change ? 0 : stamp_of_load(checked, open->module.load);
@@ -110,7 +111,8 @@ void site_keep(const uncoil_registers *frame, const struct site *site, struct st
   STORE_RELAXED(entry->site.personality, site->personality);
   STORE_RELAXED(entry->site.pad_distance, (int32_t)pad);
   STORE_RELAXED(entry->site.start_and_args, (uint32_t)(start << CHAR_BIT | args_slots));
-  STORE_RELAXED(entry->site.range, stamp.range);
+  STORE_RELAXED(entry->site.source,
+                rests_on_pointer(site->shape) ? site_personality(site) : address_of(stamp.range));
   ring_end_writing(entry, key);
   *hint = entry + 1;
 }

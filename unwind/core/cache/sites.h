@@ -21,7 +21,7 @@ struct cache_entry {
       _Atomic uint64_t shape, personality;
       _Atomic int32_t pad_distance;    /* From the site's address. */
       _Atomic uint32_t start_and_args; /* 24 bits back to the function's start; args_size / 8. */
-      const struct code_range *_Atomic range;
+      _Atomic uint64_t source; /* Registered code's range, or the personality that was predicted. */
     } site;
     struct {
       _Atomic uint64_t word, type, type_stamp, vtable;
@@ -103,9 +103,14 @@ ALWAYS_INLINE site_hint site_home(uint64_t key) {
   return ring_home(cache, key);
 }
 
-/* How much of a site is wanted. Each has those before it too. The first is the step, but only if that
-   needs no call, so that a small function need save no registers. */
-enum site_part { SITE_PART_STEP_AT_HAND, SITE_PART_STEP, SITE_PART_LANDING, SITE_PART_ALL };
+/* How much of a site is wanted. */
+enum site_part {
+  SITE_PART_STEP_AT_HAND, /* The step, if that needs no call. A small function then saves no registers. */
+  SITE_PART_STEP,
+  SITE_PART_SEARCH,  /* The step, if the personality is still the one that was predicted. */
+  SITE_PART_LANDING, /* The step and the landing pad. */
+  SITE_PART_ALL,
+};
 
 /* For a live frame at `pc`. Unless `stamp` is null, gives the value of the site's there. */
 ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted,
@@ -130,8 +135,18 @@ ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted
   }
   if (stamp != NULL)
     *stamp = LOAD_RELAXED(entry->stamp);
-  if (UNLIKELY(!entry_was_steady(entry, sequence)))
+  if ((part == SITE_PART_SEARCH || part == SITE_PART_ALL) && rests_on_pointer(site->shape)) {
+    const uint64_t pointer = LOAD_RELAXED(entry->site.personality),
+                   was = LOAD_RELAXED(entry->site.source);
+    if (UNLIKELY(!entry_was_steady(entry, sequence)))
+      return false;
+    if (UNLIKELY(load_word(pointer) != was)) {
+      cache_forget(); /* Phase 2 meets other sites that rest on it, and does not check. */
+      return false;
+    }
+  } else if (UNLIKELY(!entry_was_steady(entry, sequence))) {
     return false;
+  }
   *hint = entry + 1;
   return true;
 }

@@ -174,6 +174,7 @@ uncoil_status dwarf_find_rules(const struct fde *fde, uint64_t address, struct r
       return UNCOIL_BAD_TABLE;
   }
   rules->args_size = progress.args_size;
+  rules->read_to = progress.code.at;
   rules->end =
       progress.location > address && progress.location < fde->end ? progress.location : fde->end;
   return UNCOIL_OK;

@@ -56,8 +56,9 @@ enum rule_kind {
 struct rules {
   uint64_t cfa_expression; /* If 0, the CFA is cfa_register + cfa_offset. */
   uint64_t cfa_register, cfa_offset;
-  uint64_t args_size;  /* Bytes of pushed arguments, which a landing pad expects to be gone. */
-  uint64_t end;        /* Where the next row begins. */
+  uint64_t args_size;     /* Bytes of pushed arguments, which a landing pad expects to be gone. */
+  uint64_t end;           /* Where the next row begins. */
+  const uint8_t *read_to; /* No instruction from here on was looked at. */
   uint64_t sign_state; /* 1 if the return address is signed, 0 if not, or an expression for that. */
   uint64_t operand[UNCOIL_REGISTER_COUNT]; /* Not set where the kind is RULE_NONE. */
   register_set mentioned; /* A bit for each register whose kind may be other than RULE_NONE. */

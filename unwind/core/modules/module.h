@@ -84,6 +84,11 @@ static inline bool module_has_code_at(const struct module *module, uint64_t addr
   return segment != NULL && (segment->p_flags & PF_X) != 0;
 }
 
+static inline bool module_code_is_at(uint64_t address) {
+  struct module module;
+  return module_find(address, &module) && module_has_code_at(&module, address);
+}
+
 /* This process's memory. Only what no module holds takes a probe. */
 extern HIDDEN const struct memory module_memory;
 

@@ -33,28 +33,33 @@ bool registry_find(uint64_t address, struct found_code *found) {
   return is_found;
 }
 
-/* Adds the record at `at` to a hash. Gives the address of its CIE, if it is an FDE. */
-ALWAYS_INLINE uint64_t hash_record(const struct dwarf_section *section, const uint8_t *at,
-                                   uint64_t *hash) {
+/* Adds the record at `at` to a hash, up to `most` bytes. Gives the address of its CIE, if it is an FDE. */
+ALWAYS_INLINE uint64_t hash_record(const uint8_t *at, uint64_t most, uint64_t *hash) {
+  const struct dwarf_section section = believed_section((struct table_bases){0});
   struct record record;
-  const enum record_kind kind = dwarf_read_record(section, at, &record);
+  const enum record_kind kind =
+      dwarf_read_record(&section, section_at(&section, address_of(at)), &record);
   if (kind != RECORD_FDE && kind != RECORD_CIE)
     return 0;
-  const uint64_t last = address_of(record.body.end) - sizeof(uint64_t);
+  const uint64_t size = (uint64_t)(record.body.end - at);
+  const uint64_t last = address_of(at) + (size < most ? size : most) - sizeof(uint64_t);
   for (uint64_t word = address_of(at); word < last; word += sizeof word)
     *hash = mix_hash(*hash, load_word(word));
   *hash = mix_hash(*hash, load_word(last));
   return record.cie;
 }
 
-uint64_t registry_stamp(const struct found_code *found) {
+/* A table's stamp ends in the logarithm of the number of its FDE's bytes that count. */
+enum { SIZE_BITS = 6 };
+
+uint64_t registry_stamp(const struct found_code *found, uint64_t fde_bytes) {
   uint64_t hash = found->rank + found->overlaps; /* Neither ever falls. */
   if (code_kind_of(hash) != CODE_TABLE)
     return hash;
-  const struct dwarf_section section = code_section(&found->code, found->bases, NULL);
-  hash_record(&section, section_at(&section, hash_record(&section, found->code.data, &hash)),
-              &hash);
-  return hash >> 2;
+  const uint32_t size = 64 - (uint32_t)__builtin_clzll((fde_bytes - 1) | sizeof hash);
+  const uint64_t cie = hash_record(found->code.data, UINT64_C(1) << size % 64, &hash);
+  hash_record(pointer_at(cie), UINT64_MAX, &hash);
+  return hash >> (SIZE_BITS + 2) << SIZE_BITS | size;
 }
 
 bool registry_stamp_holds(uint64_t stamp, const struct code_range *range, uint64_t address) {
@@ -65,7 +70,7 @@ bool registry_stamp_holds(uint64_t stamp, const struct code_range *range, uint64
   if (!find_in(&range, &(struct code_search){address, address + 1, ALL_CODE, .best = &found}))
     return false;
   found.overlaps = overlaps;
-  return registry_stamp(&found) == stamp;
+  return registry_stamp(&found, UINT64_C(1) << stamp % (1 << SIZE_BITS)) == stamp;
 }
 
 struct code_range *registry_newest(uint32_t kinds, uint64_t start, uint64_t end) {
@@ -136,8 +141,7 @@ static bool is_module_code(uint64_t address) {
     STORE_RELAXED(page_of_no_module, page_start(address));
     return false;
   }
-  struct module module;
-  return module_find(address, &module) && module_has_code_at(&module, address);
+  return module_code_is_at(address);
 }
 
 static void release_memory(void) {

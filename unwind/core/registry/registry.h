@@ -82,8 +82,8 @@ struct found_code {
 bool registry_find(uint64_t address, struct found_code *found);
 
 /* A number below 2^62 for what was found, which changes if other code comes to overlap any. A program
-   may rewrite its table at any time, so it includes a hash of that FDE and its CIE. */
-uint64_t registry_stamp(const struct found_code *found);
+   may rewrite its table at any time, so it includes a hash of the CIE and that much of the FDE. */
+uint64_t registry_stamp(const struct found_code *found, uint64_t fde_bytes);
 
 /* Whether the code at a live frame's `address` still has the stamp that it had in `range`. */
 bool registry_stamp_holds(uint64_t stamp, const struct code_range *range, uint64_t address);
@@ -100,6 +100,15 @@ ALWAYS_INLINE struct dwarf_section code_section(const struct code *code, struct 
                                 .text_base = bases.text,
                                 .data_base = bases.data,
                                 .memory = memory};
+}
+
+/* For a table that nothing bounds, or that may have been rewritten. libgcc believes its lengths too. */
+ALWAYS_INLINE struct dwarf_section believed_section(struct table_bases bases) {
+  return (struct dwarf_section){.begin = pointer_at(PAGE_BYTES),
+                                .end = pointer_at(INT64_MAX),
+                                .text_base = bases.text,
+                                .data_base = bases.data,
+                                .memory = &believed_memory};
 }
 
 /* Not for signal handlers. The holder calls neither the loader nor malloc, whose locks a thread that

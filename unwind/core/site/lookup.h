@@ -23,6 +23,6 @@ static inline uncoil_status lookup_fde(uint64_t address, struct fde *fde) {
 uncoil_status hook_consult_interposer(uint64_t address, uncoil_status ours, struct fde *fde,
                                       struct origin *origin);
 
-/* For a throw that has found no table at `address`. True if libgcc_s has one in a list of its own,
-   which hook_consult_interposer reads from then on. */
+/* For a throw that has found no table at `address`. True if there is one now: in a part of a registered
+   table that had not been read, or in libgcc_s's own list, which hook_consult_interposer reads from then on. */
 bool hook_adopt_other_tables(uint64_t address);

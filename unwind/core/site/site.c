@@ -48,7 +48,7 @@ static bool set_realigned_shape(const struct fde *fde, const struct rules *rules
   const uint64_t distance = -offset_from(fde, rules->cfa_expression, UNCOIL_FP, true);
   site->shape = SITE_REALIGNED;
   site->cfa_offset = (uint32_t)distance;
-  return FRAME_LINK_IS_AT_TOP && distance <= SHAPE_OVERHANG_BYTES && !saves_have_scratch(saves) &&
+  return FRAME_LINK_IS_AT_TOP && distance <= SHAPE_OVERHANG_BYTES &&
          saves_get(saves, UNCOIL_FP) == FRAME_LINK_BYTES &&
          shape_from_saves(saves, fde->marks, FRAME_LINK_BYTES, &site->shape);
 }
@@ -80,6 +80,7 @@ uncoil_status site_from_rules(const struct fde *fde, uint64_t address, struct si
   if (!set_shape(fde, &rules, site))
     site->shape = SITE_COMPLEX;
   site->args_size = rules.args_size;
+  site->fde_bytes_read = (uint32_t)(rules.read_to - fde->record);
   site_set_function(site, fde);
   return UNCOIL_OK;
 }

@@ -45,6 +45,7 @@ ALWAYS_INLINE uint64_t site_kind(uint64_t shape) {
 struct site {
   uint64_t shape;
   uint32_t cfa_offset;
+  uint32_t fde_bytes_read; /* To make it. Not cached. */
   uint64_t function_start, personality, lsda;
   uint64_t landing_pad;
   uint64_t args_size;
@@ -70,6 +71,12 @@ ALWAYS_INLINE bool step_is_usual(const struct site *site, uint64_t sp, const uin
 ALWAYS_INLINE uint64_t site_personality(const struct site *site) {
   return (site->shape & SITE_PERSONALITY_IS_INDIRECT) != 0 ? load_word(site->personality)
                                                            : site->personality;
+}
+
+/* Whether what the site says of throws depends on a word that the program may change. */
+ALWAYS_INLINE bool rests_on_pointer(uint64_t shape) {
+  return (shape & SITE_PERSONALITY_IS_INDIRECT) != 0 &&
+         (shape & (SITE_ASK | SITE_CLAUSES)) != SITE_ASK;
 }
 
 /* Makes the site for `address` from DWARF's row, with SITE_ASK if it has a personality. */

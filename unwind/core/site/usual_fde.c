@@ -74,6 +74,7 @@ bool site_from_usual_fde(const struct fde *fde, uint64_t address, struct site *s
   }
   if (code.failed || !site_set_shape(site, fde, &state.saves, state.cfa_register, state.cfa_offset))
     return false;
+  site->fde_bytes_read = (uint32_t)(code.at - fde->record);
   site_set_function(site, fde);
   return true;
 }

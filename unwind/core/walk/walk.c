@@ -140,21 +140,20 @@ static NOINLINE uncoil_status step_by_rules(struct walk *walk, uint64_t *saved_a
   return walk_move_to(walk, &caller);
 }
 
-/* Whether site_cfa applies. */
-static bool has_plain_cfa(const struct walk *walk) {
-  const uint64_t kind = walk->site.shape & SITE_IRREGULAR;
-  return (kind == 0 || kind == SITE_OUTERMOST || kind == SITE_SAVES_SCRATCH) &&
+static bool has_shape(const struct walk *walk) {
+  return (walk->site.shape & SITE_COMPLEX) == 0 && site_kind(walk->site.shape) != SITE_SIGNAL &&
          (walk->registers.known & CALL_REGISTERS) == CALL_REGISTERS;
 }
 
-/* False unless the whole frame is within the limit. */
+/* False unless the whole frame is within reach. */
 static bool step_realigned(struct walk *walk, uint64_t *saved_at) {
   uint64_t *const value = walk->registers.value;
   const uint64_t fp = value[UNCOIL_FP], top = fp + FRAME_LINK_BYTES;
-  if (fp < walk_sp(walk) || fp >= walk->limit || top > walk->limit)
+  const uint64_t limit = reach_limit(&walk->reach, walk_sp(walk));
+  if (fp < walk_sp(walk) || fp >= limit || top > limit)
     return false;
   const uint64_t cfa = load_word(fp - walk->site.cfa_offset);
-  if (cfa < top || cfa > walk->limit)
+  if (cfa < top || cfa > limit)
     return false;
   walk_take_step(walk, walk->site.shape, top, saved_at);
   value[UNCOIL_SP] = cfa;
@@ -166,8 +165,8 @@ static bool step_realigned(struct walk *walk, uint64_t *saved_at) {
 
 static bool step_by_shape(struct walk *walk, uint64_t *saved_at) {
   const uint64_t shape = walk->site.shape;
-  if (!has_plain_cfa(walk))
-    return (shape & SITE_IRREGULAR) == SITE_REALIGNED && step_realigned(walk, saved_at);
+  if (site_kind(shape) == SITE_REALIGNED)
+    return step_realigned(walk, saved_at);
   const uint64_t sp = walk_sp(walk);
   const uint64_t cfa = site_cfa(&walk->site, sp, walk->registers.value[UNCOIL_FP]);
   if (site_kind(shape) == SITE_OUTERMOST) {
@@ -186,7 +185,7 @@ static bool step_by_shape(struct walk *walk, uint64_t *saved_at) {
 }
 
 uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at) {
-  if (!step_by_shape(walk, saved_at))
+  if (!has_shape(walk) || !step_by_shape(walk, saved_at))
     return step_by_rules(walk, saved_at);
   const register_set restored = shape_scratch(walk->site.shape);
   walk->carried = walk->registers.known & SCRATCH_REGISTERS & ~restored;
@@ -199,7 +198,7 @@ uncoil_status walk_step_any(struct walk *walk, uint64_t *saved_at) {
 }
 
 uint64_t walk_cfa(struct walk *walk) {
-  if (has_plain_cfa(walk))
+  if (has_shape(walk) && site_kind(walk->site.shape) != SITE_REALIGNED)
     return site_cfa(&walk->site, walk_sp(walk), walk->registers.value[UNCOIL_FP]);
   struct local_program local;
   struct caller caller;

@@ -31,8 +31,10 @@ static void *leave(void *) {
 }
 
 int main() {
+  alignas(4096) static char variable[4096];
   char *page = static_cast<char *>(
-      mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+      mmap(variable, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+           MAP_PRIVATE | MAP_ANONYMOUS | (getenv("IN_VARIABLE") ? MAP_FIXED : 0), -1, 0));
   memcpy(page, code, sizeof code);
   void *object[8];
   call_named("ADD", memcpy(page + 16, table, sizeof table), object);
