@@ -85,7 +85,7 @@ static void play_ranges(struct reader input) {
 
 /* ---- Sound sections, registered from any of their FDEs ---- */
 
-enum { SECTIONS = 3, FDES = 48, FUNCTION_BYTES = 16, NOBODY = -1 };
+enum { SECTIONS = 3, FDES = 48, FUNCTION_BYTES = 16 };
 
 static struct section {
   uint8_t cie[16];
@@ -94,21 +94,19 @@ static struct section {
     uint64_t start, size;
   } fdes[FDES];
   uint32_t terminator;
-  int owner[FDES]; /* The model: the FDE at which the registration that holds this one begins. */
-  bool is_whole;   /* Registered from its CIE too, which is apart from those. */
-  bool was_whole;  /* Then the model may have missed what a registration took. */
+  bool begins[FDES +
+              1]; /* The model: whether a registration begins at that FDE, or last, at the CIE. */
 } sections[SECTIONS];
 
 static void write_sections(void) {
   static const uint8_t cie[] = {12, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0x78, 16, 0x0c, 7, 8};
   for (size_t s = 0; s < SECTIONS; s++) {
-    sections[s].was_whole = false;
+    memset(sections[s].begins, 0, sizeof sections[s].begins);
     memcpy(sections[s].cie, cie, sizeof cie);
     for (size_t i = 0; i < FDES; i++) {
       struct plain_fde *fde = &sections[s].fdes[i];
       *fde = (struct plain_fde){sizeof *fde - 4, (uint32_t)((uint8_t *)&fde->cie - sections[s].cie),
                                 CODE + (i * SECTIONS + s) * FUNCTION_BYTES, FUNCTION_BYTES};
-      sections[s].owner[i] = NOBODY;
     }
   }
 }
@@ -118,27 +116,25 @@ static void toggle(struct section *section, int first) {
   const void *pointer = first == FDES ? (void *)section->cie : &section->fdes[first];
   static uint64_t objects[SECTIONS][FDES + 1][6];
   void *object = objects[section - sections][first];
-  const int old_owner = first == FDES ? NOBODY : section->owner[first];
   struct registration removed = {.pointer = pointer};
-  if (first == FDES ? section->is_whole : old_owner == first)
+  if (section->begins[first])
     assert(registration_remove(&removed) && removed.object == object);
   else
     registration_add(&(struct registration){.pointer = pointer, .object = object});
-  section->is_whole ^= first == FDES;
-  section->was_whole |= section->is_whole;
-  for (int i = first; i < FDES && section->owner[i] == old_owner; i++)
-    section->owner[i] = old_owner == first ? NOBODY : first;
+  section->begins[first] ^= true;
 
+  /* As in libgcc, a registration covers all from its pointer on. A throw finds any of that. */
+  bool is_covered = section->begins[FDES];
   for (int i = 0; i < FDES; i++) {
     const struct plain_fde *fde = &section->fdes[i];
     struct found_code found;
-    const bool is_registered = registry_find(fde->start, &found);
-    /* A registration may also take the FDEs after its own that nobody has, as libgcc does. */
-    if (is_registered && !section->is_whole && section->owner[i] == NOBODY && i > first &&
-        section->owner[i - 1] == first)
-      section->owner[i] = first;
-    assert(is_registered == (section->owner[i] != NOBODY || section->is_whole) ||
-           (is_registered && section->was_whole));
+    bool is_registered = registry_find(fde->start, &found);
+    is_covered |= section->begins[i];
+    assert(is_registered ? is_covered : !section->begins[i] && !section->begins[FDES]);
+    if (!is_registered && (i + first) % 16 == 0) {
+      is_registered = registration_find_unread(fde->start) && registry_find(fde->start, &found);
+      assert(is_registered == is_covered);
+    }
     assert(!is_registered || found.code.data == fde);
     assert((registry_newest(ALL_CODE, fde->start, fde->start + fde->size) != NULL) ==
            is_registered);
@@ -153,7 +149,7 @@ static void play_sections(struct reader input) {
   }
   for (struct section *section = sections; section < sections + SECTIONS; section++)
     for (int i = 0; i <= FDES; i++)
-      if (i == FDES ? section->is_whole : section->owner[i] == i)
+      if (section->begins[i])
         toggle(section, i);
 }
 
