@@ -25,8 +25,9 @@ bait_sources += unwind/package/static/bait.S
 # What -luncoil adds to every file that is linked with the shared library.
 anchor_sources += unwind/package/anchor.S unwind/libc/$(LIBC)/get_cfa/linked.S
 
-# libuncoil.so.1 and the drop-in each add their own line, and then the last.
+# libuncoil.so.1 and the drop-in each add their own lines, and then the shared ones.
 libuncoil_sources += unwind/libc/$(LIBC)/get_cfa/libuncoil.S unwind/arch/$(ARCH)/libgcc.map
+libuncoil_sources += compat/libgcc/libuncoil/*.c
 dropin_sources += unwind/libc/$(LIBC)/get_cfa/dropin.S unwind/arch/$(ARCH)/dropin/*.[cS]
 shared_sources += unwind/package/own.map unwind/libc/$(LIBC)/execinfo/shared.S
 shared_sources += unwind/libc/$(LIBC)/execinfo/*.c unwind/arch/$(ARCH)/$(LIBC).map

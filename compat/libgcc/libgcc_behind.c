@@ -5,13 +5,11 @@
 #include "compat/libgcc/others.h"
 #include "unwind/core/base/text.h"
 #include "unwind/core/modules/module_tables.h"
-#include "unwind/libc/libc.h"
 #include "unwind/libc/start_up_list.h"
 
 /* Older C libraries have it in libdl. Without that, we can only be in the program's own scope. */
 #pragma weak dlsym
 
-#define LIBGCC "libgcc_s.so.1"
 /* Every libgcc_s has it. We keep its address to find the library by, which may be unloaded. */
 #define LANDMARK "__emutls_get_address"
 
@@ -83,24 +81,13 @@ void *open_library(const char *name) {
   return open != NULL ? open(name, RTLD_LAZY) : NULL;
 }
 
-/* A plugin that is linked with libuncoil needs no libgcc_s, but a later one may throw with it. */
-static bool load_libgcc_for_plugin(void) {
-  struct module self;
-  return module_find(address_of(&tried), &self) && !was_loaded_with_program(address_of(&tried)) &&
-         text_names_file("libuncoil.so", dynamic_soname(dynamic_of(&self))) &&
-         open_library(LIBGCC) != NULL;
-}
-
 /* Without uncoil, whoever registers a table would have loaded libgcc_s by now. So if there is none at
    first we look no more, but one that came with a plugin may be unloaded and bound anew. */
 bool libgcc_is_apart(void) {
   const uint64_t last = tried;
   if (last == NONE || (last != UNKNOWN && module_load_number(last) == tried_load))
     return is_apart;
-  const bool is_late = start_up_definition(LANDMARK) == 0;
-  uint64_t landmark = is_late ? find_landmark() : 0;
-  if (is_late && landmark == 0 && load_libgcc_for_plugin())
-    landmark = find_landmark();
+  const uint64_t landmark = start_up_definition(LANDMARK) == 0 ? find_landmark() : 0;
   is_apart = is_bound_to_itself(landmark);
   if (landmark != 0)
     tried_load = module_load_number(landmark);

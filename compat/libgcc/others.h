@@ -25,6 +25,8 @@ void interposer_shun_unwinders(void);
    itself, and then we have the only list of tables. But RTLD_DEEPBIND binds it to itself, and dlsym on
    its handle leads straight to its own list. */
 
+#define LIBGCC "libgcc_s.so.1"
+
 /* Whether it is bound to itself, and so must be told of tables. */
 bool libgcc_is_apart(void);
 

@@ -9,8 +9,7 @@
 /* Whether it is a module's own section, in which a lookup finds the FDEs anyway. Start files
    register those. */
 static bool is_known_already(const struct registration *registration) {
-  if (registration->form != FORM_TABLE ||
-      (registration->bases.text | registration->bases.data) != 0)
+  if (!registration_is_plain(registration))
     return false;
   const bool is_searched =
       headerless_table_is_searched(registration->pointer, registration->object != NULL);
@@ -52,8 +51,13 @@ bool registration_add(const struct registration *registration) {
   return begins_at_fde;
 }
 
+/* 0 until a removal may have left FDEs unread. Then 1, or an address that none of them covers. */
+static _Atomic uint64_t not_among_unread;
+
 bool registration_remove(struct registration *registration) {
   registry_lock();
+  if (tables_have_met)
+    STORE_RELAXED(not_among_unread, 1);
   const struct handle handle = handles_take(registration);
   const bool has_heir = handle.older != NULL && handle.older->ranges == NULL;
   if (has_heir)
@@ -64,13 +68,16 @@ bool registration_remove(struct registration *registration) {
 }
 
 bool registration_find_unread(uint64_t address) {
-  if (!LOAD_RELAXED(tables_have_unread_parts))
+  if (not_among_unread == 0 || not_among_unread == address)
     return false;
   registry_lock();
   table_scan_forget_pages();
-  bool is_found = registry_newest(ALL_CODE, address, address + 1) != NULL; /* By another thread. */
-  for (struct handle *handle = NULL; !is_found && (handle = handles_after(handle)) != NULL;)
-    is_found = table_add_covering(handle, address);
+  for (struct handle *handle = NULL; registry_newest(ALL_CODE, address, address + 1) == NULL &&
+                                     (handle = handles_after(handle)) != NULL;)
+    if (handle_is_plain(handle))
+      table_add_unread(handle, address);
+  const bool is_found = registry_newest(ALL_CODE, address, address + 1) != NULL;
+  not_among_unread = is_found ? 1 : address;
   registry_unlock();
   return is_found;
 }

@@ -17,13 +17,18 @@ struct registration {
   uint64_t told; /* Names the libgcc_s that has it too, or is 0. */
 };
 
+static inline bool registration_is_plain(const struct registration *registration) {
+  return registration->form == FORM_TABLE &&
+         (registration->bases.text | registration->bases.data) == 0;
+}
+
 /* Registers the FDEs that are well formed. Returns whether the pointer itself is one. */
 bool registration_add(const struct registration *registration);
 
 /* Removes the newest with that pointer, and fills in its `object` and `told`. False if there is none. */
 bool registration_remove(struct registration *registration);
 
-/* Looks in the parts of tables that were left unread, if any. True if an FDE there covers `address`. */
+/* Looks among the FDEs that removals have left to earlier registrations. True if one covers `address`. */
 bool registration_find_unread(uint64_t address);
 
 /* Gives each FDE with its code and the pointer that it was registered by. `visit` is called with the

@@ -88,9 +88,9 @@ struct handle *handles_add(const struct registration *registration) {
   if (count >= INT64_C(1) << (present_buckets().bits + 1))
     resize(present_buckets().bits + RESIZE_BITS);
   const struct buckets buckets = present_buckets();
-  /* As the cell's kind, `told` takes no room. */
-  struct handle *handle = pool_take(&pool, sizeof *handle, registration->told),
-                *older = handles_find(pointer);
+  /* As the cell's kind, these two take no room. */
+  const uint64_t kind = 2 * registration->told + registration_is_plain(registration);
+  struct handle *handle = pool_take(&pool, sizeof *handle, kind), *older = handles_find(pointer);
   if (handle == NULL)
     return NULL;
   *handle = (struct handle){pointer, registration->object, .older = older};
@@ -108,6 +108,10 @@ struct handle *handles_add(const struct registration *registration) {
   return handle;
 }
 
+bool handle_is_plain(const struct handle *handle) {
+  return pool_chunk_of(&pool, handle)->kind % 2 != 0;
+}
+
 struct handle handles_take(struct registration *registration) {
   const struct buckets buckets = present_buckets();
   struct handle **link = link_to(buckets, registration->pointer), *cell = *link;
@@ -115,7 +119,7 @@ struct handle handles_take(struct registration *registration) {
     return (struct handle){0};
   const struct handle handle = *cell;
   registration->object = handle.object;
-  registration->told = pool_chunk_of(&pool, cell)->kind;
+  registration->told = pool_chunk_of(&pool, cell)->kind / 2;
   if (handle.older != NULL)
     handle.older->next[buckets.link] = handle.next[buckets.link];
   __atomic_store_n(link, handle.older != NULL ? handle.older : handle.next[buckets.link],

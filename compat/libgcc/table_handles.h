@@ -15,6 +15,9 @@ struct handle {
 /* Null if out of memory. */
 struct handle *handles_add(const struct registration *registration);
 
+/* Whether it is of FORM_TABLE, with no bases. */
+bool handle_is_plain(const struct handle *handle);
+
 /* The newest handle for `pointer`, or null. */
 struct handle *handles_find(const void *pointer);
 
@@ -32,11 +35,11 @@ struct handle *handles_after(const struct handle *last);
 uncoil_status table_add_ranges(const struct registration *registration, struct handle *handle,
                                bool *begins_at_fde);
 
-/* Adds the FDE for `address`, if the handle's table begins at an FDE and has one. */
-bool table_add_covering(struct handle *handle, uint64_t address);
+/* If the handle's table begins at an FDE and has one for `address`, adds all whose code has no range. */
+void table_add_unread(struct handle *handle, uint64_t address);
 
-/* Whether some table has been read short of its zero length. */
-extern HIDDEN atomic_bool tables_have_unread_parts;
+/* Whether one registration has ever ended where another begins. */
+extern HIDDEN bool tables_have_met;
 
 /* Removes a list of ranges. */
 void table_remove_ranges(struct code_range *ranges);

@@ -12,11 +12,7 @@
 
 enum { PIECE_BYTES = 896 }; /* About one group of usual FDEs. */
 
-atomic_bool tables_have_unread_parts;
-
-/* The records of the last long list that was removed. Two in a row with one end show a JIT that adds and
-   removes each FDE in turn. As many registrations as there is room for then read only their first. */
-static struct { uint64_t start, end, registrations; } removed;
+bool tables_have_met;
 
 struct table_job {
   struct table_scan scan;
@@ -65,7 +61,7 @@ static NOINLINE struct scanned_record parse_next(struct table_job *job, uint64_t
   const struct scanned_record next = job->is_one_fde ? none : table_scan_parse(&job->scan, at);
   if (next.address == 0 || next.is_cie || !is_anothers(job, at))
     return next;
-  STORE_RELAXED(tables_have_unread_parts, true);
+  tables_have_met = true;
   return none;
 }
 
@@ -202,11 +198,7 @@ static bool add_table(struct table_job *job, struct handle *handle) {
   job->last_handle = handles_highest();
   /* A pointer that is registered again stands for what is there now. */
   struct code_range *piece = handle->older == NULL ? registry_records_at(table) : NULL;
-  job->is_one_fde = piece == NULL && removed.registrations != 0 &&
-                    removed.end - table <= 2 * (removed.end - removed.start);
-  removed.registrations -= job->is_one_fde;
-  if (piece != NULL || job->is_one_fde)
-    STORE_RELAXED(tables_have_unread_parts, true);
+  tables_have_met |= piece != NULL;
   return (piece != NULL ? split_piece(job, piece) : add_pieces(job, table, UINT64_MAX)) &&
          uncover_first(&handle->ranges);
 }
@@ -251,37 +243,36 @@ uncoil_status table_add_ranges(const struct registration *registration, struct h
   return handle->ranges != NULL ? UNCOIL_OK : UNCOIL_NO_MEMORY;
 }
 
-bool table_add_covering(struct handle *handle, uint64_t address) {
+/* From the handle's first FDE, up to another registration's. */
+static void begin_again(struct table_job *job, const struct handle *handle) {
+  begin_job(job, address_of(handle->pointer), (struct table_bases){0}, NULL);
+  job->last_handle = handles_highest();
+}
+
+void table_add_unread(struct handle *handle, uint64_t address) {
   struct table_job job;
-  struct code_range *found = NULL;
-  begin_job(&job, address_of(handle->pointer), (struct table_bases){0}, &found);
-  job.last_handle = handles_highest();
+  begin_again(&job, handle);
   if (job.next.end == 0)
-    return false;
+    return;
   while (job.next.address != 0 && address - job.next.start >= job.next.end - job.next.start)
     job.next = parse_next(&job, job.next.next);
-  job.is_one_fde = true;
-  if (!add_groups(&job, UINT64_MAX) || found == NULL)
-    return false;
-  found->next = handle->ranges;
-  set_link(&handle->ranges, found);
-  return true;
+  if (job.next.address == 0)
+    return;
+  /* A new range has the highest rank, so it must not hide a later table for the same code. */
+  for (begin_again(&job, handle); job.next.address != 0;) {
+    const struct scanned_record fde = job.next;
+    struct code_range *added = NULL;
+    job.tail = &added;
+    if (registry_newest(ALL_CODE, fde.start, fde.end) == NULL && add_group(&job, 0) &&
+        added != NULL) {
+      added->next = handle->ranges;
+      set_link(&handle->ranges, added);
+    }
+    job.next = parse_next(&job, fde.next);
+  }
 }
 
 void table_remove_ranges(struct code_range *ranges) {
-  uint64_t start = 0, end = 0;
-  for (const struct code_range *range = ranges; range != NULL; range = range->next) {
-    if (code_kind_of(LOAD_RELAXED(range->rank)) == CODE_RECORDS) {
-      start = start != 0 ? start : range->code.start;
-      end = range->code.end;
-    }
-  }
-  if (end > start + PIECE_BYTES) {
-    removed.registrations =
-        end == removed.end && start != removed.start ? (end - start) / NEAR_FDE_BYTES : 0;
-    removed.start = start;
-    removed.end = end;
-  }
   table_scan_forget_pages();
   remove_until(ranges, NULL);
 }

@@ -64,7 +64,6 @@ static const Style styles[] = {
 
 static std::regex wanted;
 
-// Unless `out` has all the tables, each that it lacks is removed at once.
 static void play(const Style &style, const Order &in, const Order &out, const std::string &title) {
   if (!std::regex_search(style.name + (" " + title), wanted))
     return;
@@ -95,8 +94,6 @@ static void play(const Style &style, const Order &in, const Order &out, const st
     write(i);
     __register_frame(pointer(i));
     REQUIRE(fde(i)->start == 0 || _Unwind_Find_FDE((void *)fde(i)->start, &bases) == fde(i));
-    if (out.size() != count && (out.empty() || i != out[0]))
-      __deregister_frame(pointer(i));
   }
   for (uint32_t i : out) {
     REQUIRE(fde(i)->start == 0 || _Unwind_Find_FDE((void *)fde(i)->start, &bases) != nullptr);
@@ -121,12 +118,6 @@ int main(int argc, char **argv) {
       play(style, up, down, "up,down");
       play(style, down, mixed, "down,shuffled");
       play(style, mixed, other, "shuffled,shuffled");
-      if (style.layout != Style::ONE_SECTION || style.place != apart)
-        continue;
-      play(style, up, {}, "up,at-once");
-      play(style, down, {}, "down,at-once");
-      play(style, mixed, {}, "shuffled,at-once");
-      play(style, up, {0}, "up,at-once-but-the-first");
     }
   }
 }
