@@ -110,7 +110,24 @@ enum site_part {
   SITE_PART_SEARCH,  /* The step, if the personality is still the one that was predicted. */
   SITE_PART_LANDING, /* The step and the landing pad. */
   SITE_PART_ALL,
+  SITE_PART_THROW, /* All, on the same condition as a search. */
 };
+
+/* entry_was_steady, and that a pointer which the prediction rests on has not changed. Which frames have
+   one is hard for the CPU to foresee, so there is no branch on that. */
+ALWAYS_INLINE bool personality_holds(const struct cache_entry *entry, uint32_t sequence,
+                                     uint64_t shape) {
+  const uint64_t mask = -(uint64_t)rests_on_pointer(shape);
+  const uint64_t pointer =
+      (LOAD_RELAXED(entry->site.personality) & mask) | (address_of(entry) & ~mask);
+  const uint64_t predicted = LOAD_RELAXED(entry->site.source);
+  if (!entry_was_steady(entry, sequence))
+    return false;
+  if (LIKELY(((load_word(pointer) ^ predicted) & mask) == 0))
+    return true;
+  cache_forget(); /* Phase 2 meets other sites that rest on it, and does not check. */
+  return false;
+}
 
 /* For a live frame at `pc`. Unless `stamp` is null, gives the value of the site's there. */
 ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted,
@@ -128,25 +145,17 @@ ALWAYS_INLINE bool site_recall(site_hint *hint, uint64_t pc, bool is_interrupted
     site->landing_pad = pc + (uint64_t)(int64_t)LOAD_RELAXED(entry->site.pad_distance);
     site->args_size = (uint8_t)packed * (uint64_t)SLOT_BYTES;
   }
-  if (part == SITE_PART_ALL) {
+  if (part >= SITE_PART_ALL) {
     site->personality = LOAD_RELAXED(entry->site.personality);
     site->lsda = LOAD_RELAXED(entry->lsda);
     site->function_start = pc - (packed >> CHAR_BIT);
   }
   if (stamp != NULL)
     *stamp = LOAD_RELAXED(entry->stamp);
-  if ((part == SITE_PART_SEARCH || part == SITE_PART_ALL) && rests_on_pointer(site->shape)) {
-    const uint64_t pointer = LOAD_RELAXED(entry->site.personality),
-                   was = LOAD_RELAXED(entry->site.source);
-    if (UNLIKELY(!entry_was_steady(entry, sequence)))
-      return false;
-    if (UNLIKELY(load_word(pointer) != was)) {
-      cache_forget(); /* Phase 2 meets other sites that rest on it, and does not check. */
-      return false;
-    }
-  } else if (UNLIKELY(!entry_was_steady(entry, sequence))) {
+  if (UNLIKELY(part == SITE_PART_SEARCH || part == SITE_PART_THROW
+                   ? !personality_holds(entry, sequence, site->shape)
+                   : !entry_was_steady(entry, sequence)))
     return false;
-  }
   *hint = entry + 1;
   return true;
 }

@@ -80,8 +80,8 @@ uncoil_status walk_describe_any(struct walk *walk, bool for_throw);
 ALWAYS_INLINE uncoil_status walk_describe(struct walk *walk, bool for_throw) {
   site_hint hint = walk->hint;
   if (UNLIKELY(walk->limit == 0 ||
-               !site_recall(&hint, walk_pc(walk), false, &walk->checked, SITE_PART_ALL, &walk->site,
-                            NULL) ||
+               !site_recall(&hint, walk_pc(walk), false, &walk->checked,
+                            for_throw ? SITE_PART_THROW : SITE_PART_ALL, &walk->site, NULL) ||
                (for_throw && (walk->site.shape & SITE_UNPREDICTED) != 0)))
     return walk_describe_any(walk, for_throw);
   walk->hint = hint;
