@@ -75,8 +75,9 @@ ALWAYS_INLINE uint64_t site_personality(const struct site *site) {
 
 /* Whether what the site says of throws depends on a word that the program may change. */
 ALWAYS_INLINE bool rests_on_pointer(uint64_t shape) {
-  const uint64_t only_asks = shape / SITE_ASK & ~shape / SITE_CLAUSES;
-  return (shape / SITE_PERSONALITY_IS_INDIRECT & ~only_asks & 1) != 0;
+  const bool is_predicted = (shape & (SITE_ASK | SITE_CLAUSES)) != SITE_ASK;
+  const bool is_indirect = (shape & SITE_PERSONALITY_IS_INDIRECT) != 0;
+  return is_predicted & is_indirect;
 }
 
 /* Makes the site for `address` from DWARF's row, with SITE_ASK if it has a personality. */
