@@ -87,7 +87,8 @@ bool libgcc_is_apart(void) {
   const uint64_t last = tried;
   if (last == NONE || (last != UNKNOWN && module_load_number(last) == tried_load))
     return is_apart;
-  const uint64_t landmark = start_up_definition(LANDMARK) == 0 ? find_landmark() : 0;
+  const uint64_t landmark =
+      start_up_definition(LANDMARK) == 0 ? other_definition(LIBGCC, LANDMARK, &(uint64_t){0}) : 0;
   is_apart = is_bound_to_itself(landmark);
   if (landmark != 0)
     tried_load = module_load_number(landmark);

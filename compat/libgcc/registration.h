@@ -17,9 +17,12 @@ struct registration {
   uint64_t told; /* Names the libgcc_s that has it too, or is 0. */
 };
 
+static inline bool has_bases(struct table_bases bases) {
+  return (bases.text | bases.data) != 0;
+}
+
 static inline bool registration_is_plain(const struct registration *registration) {
-  return registration->form == FORM_TABLE &&
-         (registration->bases.text | registration->bases.data) == 0;
+  return registration->form == FORM_TABLE && !has_bases(registration->bases);
 }
 
 /* Registers the FDEs that are well formed. Returns whether the pointer itself is one. */

@@ -32,10 +32,6 @@ ALWAYS_INLINE void begin_job(struct table_job *job, uint64_t table, struct table
   job->is_one_fde = false;
 }
 
-static bool has_bases(struct table_bases bases) {
-  return (bases.text | bases.data) != 0;
-}
-
 /* A forked child may find the list as any one store leaves it. */
 static void set_link(struct code_range **link, struct code_range *range) {
   __atomic_store_n(link, range, __ATOMIC_RELEASE);

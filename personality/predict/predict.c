@@ -1,4 +1,3 @@
-
 #include "personality/predict/predict.h"
 
 enum { LONG_TABLE_BYTES = 4096 };

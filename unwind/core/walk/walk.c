@@ -85,9 +85,7 @@ uncoil_status walk_describe_any(struct walk *walk, bool for_throw) {
   const bool is_interrupted = walk->registers.interrupted != 0;
   if (walk_pc(walk) == 0 && !is_interrupted)
     return UNCOIL_END_OF_STACK;
-  if (site_recall(&walk->hint, walk_pc(walk), is_interrupted, &walk->checked,
-                  for_throw ? SITE_PART_THROW : SITE_PART_ALL, &walk->site, NULL) &&
-      !(for_throw && (walk->site.shape & SITE_UNPREDICTED) != 0))
+  if (walk_recall(walk, &walk->hint, is_interrupted, for_throw))
     return UNCOIL_OK;
   return learn(walk, for_throw);
 }

@@ -76,13 +76,18 @@ bool walk_begin_at_signal(struct walk *walk, const void *ucontext);
 /* With `for_throw`, the site also says what a throw has to do there. */
 uncoil_status walk_describe_any(struct walk *walk, bool for_throw);
 
+/* Takes the frame's site from the cache. One that a backtrace left there may not do for a throw. */
+ALWAYS_INLINE bool walk_recall(struct walk *walk, site_hint *hint, bool is_interrupted,
+                               bool for_throw) {
+  return site_recall(hint, walk_pc(walk), is_interrupted, &walk->checked,
+                     for_throw ? SITE_PART_THROW : SITE_PART_ALL, &walk->site, NULL) &&
+         !(for_throw && (walk->site.shape & SITE_UNPREDICTED) != 0);
+}
+
 /* Finds the frame's site. UNCOIL_END_OF_STACK if the last step left the outermost frame. */
 ALWAYS_INLINE uncoil_status walk_describe(struct walk *walk, bool for_throw) {
   site_hint hint = walk->hint;
-  if (UNLIKELY(walk->limit == 0 ||
-               !site_recall(&hint, walk_pc(walk), false, &walk->checked,
-                            for_throw ? SITE_PART_THROW : SITE_PART_ALL, &walk->site, NULL) ||
-               (for_throw && (walk->site.shape & SITE_UNPREDICTED) != 0)))
+  if (UNLIKELY(walk->limit == 0 || !walk_recall(walk, &hint, false, for_throw)))
     return walk_describe_any(walk, for_throw);
   walk->hint = hint;
   return UNCOIL_OK;
